@@ -1,0 +1,55 @@
+GOLANGCI_LINT_VERSION = 2.12.2
+CONTROLLER_GEN = go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+CONTROLLERS = workspace taskrun devworkspace memberset
+TOOLS = $(CURDIR)/.tools
+
+.PHONY: help build test lint generate mutants bench replay api-check
+
+help: ## List the targets
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 22
+
+build: ## Build podsim and podsim-controllers in bin
+	go build -o bin/ ./cmd/...
+
+test: ## Run every test that needs neither Docker nor a browser
+	GOGC=400 go test -vet=off -timeout=30m ./...
+
+lint: $(TOOLS)/lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint ## Run golangci-lint and go vet
+	$< run --allow-serial-runners ./...
+	go vet ./...
+
+$(TOOLS)/lint-%/bin/golangci-lint:
+ifeq ($(shell command -v micromamba),)
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$*
+else
+	micromamba create --yes --quiet --prefix $(TOOLS)/lint-$* --override-channels --channel conda-forge golangci-lint=$*
+endif
+
+generate: ## Generate the reference controllers' CRDs, RBAC and deep copies
+	for c in $(CONTROLLERS); do \
+		$(CONTROLLER_GEN) object crd rbac:roleName=podsim-$$c paths=./controller/$$c \
+			output:crd:dir=controller/$$c/config/crd output:rbac:dir=controller/$$c/config/rbac || exit; \
+	done
+
+mutants: ## Hunt the mutants; ONLY=workspace/ narrows them
+	mkdir -p bin/mutants
+	go run ./controller/internal/mutants/overlay bin/mutants $(ONLY)
+	go build -overlay bin/mutants/overlay.json -ldflags=-w -o bin/hunt ./controller/internal/mutants/hunt
+	bin/hunt
+
+bench: ## Measure the figures in docs/figures.md; takes over an hour
+	GOGC=400 go test -vet=off -p 1 -timeout 0 -run '^$$' -cpu 1 -benchtime 200x -bench 'Against|AtRest|GeneratedRun' ./controller/internal/bench
+	go test -vet=off -timeout 0 -run '^$$' -benchtime 1x -bench TwoCores ./cmd/podsim/internal/cli
+	go test -vet=off -timeout 0 -run '^$$' -benchtime 1x -bench Scale ./kubeletfake
+	GOGC=400 go test -vet=off -timeout 0 -run '^$$' -cpu 1 -benchtime 1x -bench Heap ./controller/internal/bench
+
+replay: ## Run 1,000 seeds in each of two processes, and compare their traces
+	GOGC=400 go test -vet=off -count 1 -run SeedReplays ./controller -seeds 1000
+
+api-check: $(TOOLS)/apidiff ## Compare the exported Go API with the last release's
+	.ci/api-check $<
+
+$(TOOLS)/apidiff:
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@v0.0.0-20260410095643-746e56fc9e2f
+
+include $(wildcard */*.mk cmd/*/*.mk)
