@@ -1,0 +1,70 @@
+package machine
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+)
+
+// adopt rebuilds the runtime from the status. A real kubelet that restarts finds its containers
+// still there; a fake one that restarts has only what it wrote about them.
+func (p *Pod) adopt() {
+	status, r := &p.api.Status, &p.runtime
+	for spec := range containersOf(p.api) {
+		if s := statusOf(status, spec.Name); s != nil {
+			p.adoptContainer(spec, s)
+		}
+	}
+	if len(r.processes) == 0 && status.PodIP == "" {
+		return
+	}
+	c := conditionOf(status.Conditions, corev1.PodReadyToStartContainers)
+	r.sandbox, r.mounted, r.ip = 1, true, status.PodIP
+	r.sandboxUp = !isTerminal(status.Phase) && (c == nil || c.Status == corev1.ConditionTrue)
+	if r.sandboxUp {
+		put(&p.Node.IPs.adopted, r.ip, true)
+	}
+	if !isTerminal(status.Phase) {
+		p.grant(p.api, claimOf(p.api))
+	}
+	for _, proc := range r.processes {
+		if proc.running() && !p.mustWait(proc.script) {
+			p.follow(proc, proc.startedAt)
+		}
+	}
+}
+
+func (p *Pod) adoptContainer(spec *corev1.Container, s *corev1.ContainerStatus) {
+	r, starts := &p.runtime, int(s.RestartCount)
+	base := container{
+		id: s.ContainerID, name: s.Name, image: s.Image, resolvedImage: s.Image, imageID: s.ImageID,
+		sandbox: 1, attempt: s.RestartCount, resources: ptr.Deref(s.Resources, spec.Resources),
+	}
+	if resolved, _ := resolveImage(spec.Image); resolved == s.Image || s.Image == "" {
+		base.image = spec.Image
+	}
+	known := len(r.processes)
+	if running := s.State.Running; running != nil {
+		proc := &process{container: base, script: p.Script.Process(p.api, s.Name, starts, starts), held: true}
+		if proc.startedAt = running.StartedAt.Time; proc.id == "" {
+			proc.id = p.newContainerID()
+		}
+		r.processes = append(r.processes, proc)
+	}
+	for _, end := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
+		if end == nil || end.ContainerID == "" {
+			continue
+		}
+		c := base
+		c.id, c.startedAt, c.finishedAt = end.ContainerID, end.StartedAt.Time, end.FinishedAt.Time
+		c.exited, c.exitCode, c.reason, c.message = true, end.ExitCode, end.Reason, end.Message
+		r.processes = append(r.processes, &process{container: c})
+		put(&r.exitedByItself, s.Name, true)
+	}
+	if len(r.processes) > known {
+		starts++
+		put(&r.pulled, base.image, true)
+		put(&r.logs, s.Name, s.RestartCount+1)
+	}
+	put(&r.starts, s.Name, starts)
+	put(&r.startsOfImage, containerImage{s.Name, base.image}, starts)
+}

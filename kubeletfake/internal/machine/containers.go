@@ -1,0 +1,164 @@
+package machine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+)
+
+// stamp is a time as the API keeps it.
+func stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
+
+func unknownEnd(message string) corev1.ContainerState {
+	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+		ExitCode: killedCode, Reason: reasonUnknown, Message: "The container could not be located when the pod was " + message,
+	}}
+}
+
+const reasonUnknown = "ContainerStatusUnknown"
+
+func (a *agent) addContainerStatuses(status *corev1.PodStatus, seen snapshot) {
+	for spec, r := range containersOf(a.pod) {
+		s := a.containerStatus(spec, r, seen)
+		if r == roleMain {
+			status.ContainerStatuses = append(status.ContainerStatuses, s)
+		} else {
+			status.InitContainerStatuses = append(status.InitContainerStatuses, s)
+		}
+	}
+	slices.SortFunc(status.ContainerStatuses, func(x, y corev1.ContainerStatus) int { return cmp.Compare(x.Name, y.Name) })
+}
+
+func (a *agent) containerStatus(spec *corev1.Container, r role, seen snapshot) corev1.ContainerStatus {
+	latest := seen.latest(spec.Name)
+	var s corev1.ContainerStatus
+	if latest == nil {
+		s = a.absentStatus(spec)
+	} else {
+		s = a.presentStatus(spec, latest, seen)
+	}
+	s.VolumeMounts = mountStatuses(spec)
+	initDone := r != roleMain && latest != nil && latest.exited && latest.exitCode == 0
+	cleanedUp := latest == nil && s.State.Terminated != nil && a.stage != syncing
+	if f, ok := a.failures[spec.Name]; ok && !initDone && !cleanedUp && shouldRestart(a.pod, latest) {
+		if s.State.Terminated != nil {
+			s.LastTerminationState = s.State
+		}
+		s.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: f.reason, Message: f.message}}
+	}
+	return s
+}
+
+func (a *agent) presentStatus(spec *corev1.Container, c *container, seen snapshot) corev1.ContainerStatus {
+	granted := a.granted(spec)
+	s := corev1.ContainerStatus{
+		Name: c.name, Image: c.resolvedImage, ImageID: c.imageID, ContainerID: c.id, RestartCount: c.attempt,
+		State: a.stateOf(c), AllocatedResources: granted.Requests, Resources: &granted,
+	}
+	if !c.exited {
+		s.Resources = ptr.To(c.resources)
+	}
+	if before := seen.find(func(o *container) bool { return o.name == c.name && o.id != c.id }); before != nil {
+		s.LastTerminationState = a.stateOf(before)
+	}
+	return s
+}
+
+// absentStatus is for a container that the runtime does not know: not yet, or no longer.
+func (a *agent) absentStatus(spec *corev1.Container) corev1.ContainerStatus {
+	waiting := &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
+	if len(a.pod.Spec.InitContainers) > 0 {
+		waiting.Reason = "PodInitializing"
+	}
+	s := corev1.ContainerStatus{Name: spec.Name, Image: spec.Image, State: corev1.ContainerState{Waiting: waiting}}
+	old := statusOf(a.lastStatus(), spec.Name)
+	if old == nil {
+		return s
+	}
+	if old.State.Terminated != nil {
+		return *old
+	}
+	s.RestartCount, s.LastTerminationState = old.RestartCount, old.LastTerminationState
+	if old.State.Running != nil && old.LastTerminationState.Terminated == nil {
+		s.LastTerminationState = unknownEnd("deleted.  The container used to be Running")
+		if a.pod.DeletionTimestamp == nil {
+			s.RestartCount++
+		}
+	}
+	return s
+}
+
+func (a *agent) stateOf(c *container) corev1.ContainerState {
+	if !c.exited {
+		return corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: stamp(c.startedAt)}}
+	}
+	share := maxPodMessageBytes / (len(a.pod.Spec.Containers) + len(a.pod.Spec.InitContainers))
+	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+		ExitCode: c.exitCode, Reason: c.reason, Message: strings.ToValidUTF8(c.message[:min(len(c.message), share)], "\uFFFD"),
+		StartedAt: stamp(c.startedAt), FinishedAt: stamp(c.finishedAt), ContainerID: c.id,
+	}}
+}
+
+func mountStatuses(spec *corev1.Container) []corev1.VolumeMountStatus {
+	var statuses []corev1.VolumeMountStatus
+	for _, m := range spec.VolumeMounts {
+		s := corev1.VolumeMountStatus{Name: m.Name, MountPath: m.MountPath, ReadOnly: m.ReadOnly}
+		if m.ReadOnly {
+			s.RecursiveReadOnly = ptr.To(corev1.RecursiveReadOnlyDisabled)
+		}
+		statuses = append(statuses, s)
+	}
+	return statuses
+}
+
+// finalStatus leaves no container waiting that had its turn, and no phase but a terminal one.
+// Whether the main containers had their turn is judged from pod, which may be out of date.
+func finalStatus(pod *corev1.Pod, last *corev1.PodStatus) *corev1.PodStatus {
+	status := last.DeepCopy()
+	inits := status.InitContainerStatuses
+	for len(inits) > 1 && !everRan(inits[len(inits)-1]) {
+		inits = inits[:len(inits)-1]
+	}
+	endAll(inits)
+	if pastInit(pod) {
+		endAll(status.ContainerStatuses)
+	}
+	if !isTerminal(status.Phase) {
+		status.Phase = corev1.PodFailed
+	}
+	return status
+}
+
+func endAll(statuses []corev1.ContainerStatus) {
+	for i := range statuses {
+		if statuses[i].State.Terminated == nil {
+			statuses[i].State = unknownEnd("terminated")
+		}
+	}
+}
+
+func everRan(s corev1.ContainerStatus) bool {
+	return s.State.Waiting == nil || s.LastTerminationState.Terminated != nil
+}
+
+func pastInit(pod *corev1.Pod) bool {
+	inits := pod.Spec.InitContainers
+	if len(inits) == 0 || slices.ContainsFunc(pod.Status.ContainerStatuses, everRan) {
+		return true
+	}
+	last := &inits[len(inits)-1]
+	s := statusOf(&pod.Status, last.Name)
+	return s != nil && initialized(s, IsSidecar(last))
+}
+
+func initialized(s *corev1.ContainerStatus, sidecar bool) bool {
+	if sidecar {
+		return ptr.Deref(s.Started, false)
+	}
+	return s.Ready
+}

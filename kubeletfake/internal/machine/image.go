@@ -1,0 +1,119 @@
+package machine
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/distribution/reference"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// imageSize is what a pull reports. No image is ever fetched, so all have the same.
+const imageSize = 1 << 20
+
+// resolveImage returns the runtime's full name for an image, and an ID made from that name.
+func resolveImage(image string) (name, id string) {
+	ref, err := reference.ParseDockerRef(image)
+	if err != nil {
+		return image, ""
+	}
+	if _, ok := ref.(reference.Digested); ok {
+		return ref.String(), ref.String()
+	}
+	return ref.String(), fmt.Sprintf("%s@sha256:%x", ref.Name(), sha256.Sum256([]byte(ref.String())))
+}
+
+// version is the tag or digest that a registry is asked for.
+func version(ref reference.Named) string {
+	switch r := ref.(type) {
+	case reference.Digested:
+		return r.Digest().String()
+	case reference.Tagged:
+		return r.Tag()
+	default:
+		return ""
+	}
+}
+
+func (a *agent) ensureImage(spec *corev1.Container, done func(*failure)) {
+	ref, err := reference.ParseDockerRef(spec.Image)
+	if err != nil {
+		message := fmt.Sprintf("Failed to apply default image tag %q: couldn't parse image name %q: %v", spec.Image, spec.Image, err)
+		a.event(spec.Name, corev1.EventTypeWarning, "InspectFailed", message)
+		done(&failure{"InvalidImageName", message})
+		return
+	}
+	image := a.Script.Image(a.pod, spec.Name)
+	present, b := !image.Absent || a.runtime.pulled[spec.Image], a.pullBackOff[spec.Image]
+	switch {
+	case present && spec.ImagePullPolicy != corev1.PullAlways:
+		a.event(spec.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf("Container image %q already present on machine", spec.Image))
+		done(nil)
+	case spec.ImagePullPolicy == corev1.PullNever:
+		message := fmt.Sprintf("Container image %q is not present with pull policy of Never", spec.Image)
+		a.event(spec.Name, corev1.EventTypeWarning, "ErrImageNeverPull", message)
+		done(&failure{"ErrImageNeverPull", message})
+	case a.now.Sub(b.updated) < b.wait:
+		message := fmt.Sprintf("Back-off pulling image %q", spec.Image)
+		a.event(spec.Name, corev1.EventTypeNormal, "BackOff", message)
+		done(&failure{"ImagePullBackOff", message + ": ErrImagePull: " + a.pullErrors[spec.Image]})
+	default:
+		a.pull(spec, ref, image, done)
+	}
+}
+
+func (a *agent) pull(spec *corev1.Container, ref reference.Named, image Image, done func(*failure)) {
+	a.event(spec.Name, corev1.EventTypeNormal, "Pulling", fmt.Sprintf("Pulling image %q", spec.Image))
+	takes := image.PullTakes + a.latency(pullTakes)
+	a.after(takes, func() {
+		failures := a.runtime.failedPulls[spec.Image]
+		if image.Failure == PullWorks || image.Failures > 0 && failures >= image.Failures {
+			put(&a.runtime.pulled, spec.Image, true)
+			a.event(spec.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf(
+				"Successfully pulled image %q in %v (%[2]v including waiting). Image size: %d bytes.",
+				spec.Image, takes.Truncate(time.Millisecond), imageSize))
+			done(nil)
+			return
+		}
+		cause := pullError(ref, image.Failure)
+		put(&a.runtime.failedPulls, spec.Image, failures+1)
+		put(&a.pullBackOff, spec.Image, a.pullBackOff[spec.Image].next(a.now, a.now))
+		put(&a.pullErrors, spec.Image, cause)
+		a.event(spec.Name, corev1.EventTypeWarning, "Failed", fmt.Sprintf("Failed to pull image %q: %s", spec.Image, cause))
+		done(&failure{"ErrImagePull", cause})
+	})
+}
+
+// pullError words a failure as containerd does.
+func pullError(ref reference.Named, failure PullFailure) string {
+	prefix := fmt.Sprintf("failed to pull and unpack image %q: failed to resolve reference %[1]q: ", ref.String())
+	host := reference.Domain(ref)
+	answered := fmt.Sprintf("%spulling from host %s failed with status code [manifests %s]: ", prefix, host, version(ref))
+	switch failure {
+	case PullUnauthorized:
+		return answered + "401 Unauthorized"
+	case PullUnavailable:
+		return answered + "503 Service Unavailable"
+	case PullRefused:
+		scheme, address := endpoint(host)
+		url := fmt.Sprintf("%s://%s/v2/%s/manifests/%s", scheme, host, reference.Path(ref), version(ref))
+		return fmt.Sprintf("%sfailed to do request: Head %q: %s", prefix, url, refused(address))
+	default:
+		return "rpc error: code = NotFound desc = " + prefix + ref.String() + ": not found"
+	}
+}
+
+// endpoint says how containerd would reach a registry: by plain HTTP only on loopback.
+func endpoint(host string) (scheme, address string) {
+	name, _, err := net.SplitHostPort(host)
+	if err != nil {
+		return "https", net.JoinHostPort(host, "443")
+	}
+	if ip, err := netip.ParseAddr(name); name == "localhost" || err == nil && ip.IsLoopback() {
+		return "http", host
+	}
+	return "https", host
+}

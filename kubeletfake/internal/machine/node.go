@@ -1,0 +1,188 @@
+package machine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/resource"
+	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
+)
+
+// Node is what the pods of one node share.
+type Node struct {
+	HostIP string
+	IPs    *IPPool
+	// Object is the newest version of the Node that was seen.
+	Object *corev1.Node
+
+	used  map[corev1.ResourceName]int64
+	ports map[hostPort]int
+}
+
+// IPPool hands out pod addresses in order. The zero value is ready to use.
+type IPPool struct {
+	last    netip.Addr
+	adopted map[string]bool
+}
+
+var (
+	podNetwork = netip.MustParsePrefix("10.128.0.0/9")
+	firstPodIP = netip.MustParseAddr("10.244.0.2")
+)
+
+func (pool *IPPool) take() string {
+	for {
+		if pool.last = pool.last.Next(); !podNetwork.Contains(pool.last) {
+			pool.last = firstPodIP
+		}
+		ip := pool.last.String()
+		if end := pool.last.As4()[3]; end > 1 && end < 255 && !pool.adopted[ip] {
+			return ip
+		}
+		delete(pool.adopted, ip)
+	}
+}
+
+type hostPort struct {
+	ip       string
+	protocol corev1.Protocol
+	port     int32
+}
+
+// claim is what a pod takes of its node.
+type claim struct {
+	amounts map[corev1.ResourceName]int64
+	ports   []hostPort
+}
+
+func amountsOf(list corev1.ResourceList) map[corev1.ResourceName]int64 {
+	amounts := make(map[corev1.ResourceName]int64, len(list)+1)
+	for name, quantity := range list {
+		amounts[name] = quantity.Value()
+		if name == corev1.ResourceCPU {
+			amounts[name] = quantity.MilliValue()
+		}
+	}
+	return amounts
+}
+
+func claimOf(pod *corev1.Pod) *claim {
+	c := &claim{amounts: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
+	c.amounts[corev1.ResourcePods] = 1
+	for spec, r := range containersOf(pod) {
+		for _, p := range spec.Ports {
+			if p.HostPort != 0 && r != roleInit {
+				c.ports = append(c.ports, hostPort{p.HostIP, cmp.Or(p.Protocol, corev1.ProtocolTCP), p.HostPort})
+			}
+		}
+	}
+	return c
+}
+
+func (n *Node) book(c *claim, sign int) {
+	for name, amount := range c.amounts {
+		put(&n.used, name, n.used[name]+int64(sign)*amount)
+	}
+	for _, p := range c.ports {
+		put(&n.ports, p, n.ports[p]+sign)
+	}
+}
+
+// shortage returns a resource that the node has too little of, for a claim on top of used.
+func (n *Node) shortage(c *claim, used map[corev1.ResourceName]int64) corev1.ResourceName {
+	capacity := amountsOf(n.Object.Status.Allocatable)
+	for _, name := range append([]corev1.ResourceName{corev1.ResourcePods, corev1.ResourceCPU, corev1.ResourceMemory}, slices.Sorted(maps.Keys(c.amounts))...) {
+		if limit, known := capacity[name]; known && c.amounts[name] > 0 && c.amounts[name]+used[name] > limit {
+			return name
+		}
+	}
+	return ""
+}
+
+// The reasons for a rejection. The first goes before a resource's name.
+const (
+	rejectResource = "OutOf"
+	rejectAffinity = "NodeAffinity"
+	rejectPorts    = "NodePorts"
+	rejectTaint    = "TaintToleration"
+)
+
+func (n *Node) rejection(pod *corev1.Pod, c *claim) string {
+	if name := n.shortage(c, n.used); name != "" {
+		return rejectResource + string(name)
+	}
+	if ok, err := nodeaffinity.GetRequiredNodeAffinity(pod).Match(n.Object); !ok || err != nil {
+		return rejectAffinity
+	}
+	if slices.ContainsFunc(c.ports, func(p hostPort) bool { return n.ports[p] > 0 }) {
+		return rejectPorts
+	}
+	evicts := func(t *corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute }
+	if _, found := corev1helpers.FindMatchingUntoleratedTaint(klog.Logger{}, n.Object.Spec.Taints, pod.Spec.Tolerations, evicts, true); found {
+		return rejectTaint
+	}
+	return ""
+}
+
+func (n *Node) rejectionMessage(reason string, c *claim) string {
+	if name, ok := strings.CutPrefix(reason, rejectResource); ok {
+		r := corev1.ResourceName(name)
+		return fmt.Sprintf("Node didn't have enough resource: %s, requested: %d, used: %d, capacity: %d",
+			r, c.amounts[r], n.used[r], amountsOf(n.Object.Status.Allocatable)[r])
+	}
+	switch reason {
+	case rejectAffinity:
+		return "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
+	case rejectPorts:
+		return "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports"
+	case rejectTaint:
+		return "Predicate TaintToleration failed: node(s) had taints that the pod didn't tolerate"
+	default:
+		return "Predicate " + reason + " failed"
+	}
+}
+
+// admit books the pod's resources, or fails it with one write that has no conditions or containers.
+func (a *agent) admit() {
+	c := claimOf(a.api)
+	reason := cmp.Or(a.Script.Rejection(), a.Node.rejection(a.api, c))
+	if reason == "" {
+		a.grant(a.api, c)
+		return
+	}
+	message := a.Node.rejectionMessage(reason, c)
+	a.event("", corev1.EventTypeWarning, reason, message)
+	a.stage, a.rejected = terminated, true
+	a.report(&corev1.PodStatus{Phase: corev1.PodFailed, Reason: reason, Message: "Pod was rejected: " + message})
+}
+
+func (p *Pod) grant(pod *corev1.Pod, c *claim) {
+	p.release()
+	p.Node.book(c, 1)
+	p.claim, p.allocated = c, nil
+	for spec := range containersOf(pod) {
+		put(&p.allocated, spec.Name, spec.Resources)
+	}
+}
+
+func (p *Pod) release() {
+	if p.claim != nil {
+		p.Node.book(p.claim, -1)
+		p.claim = nil
+	}
+}
+
+// granted is what a container was admitted with, or last resized to.
+func (p *Pod) granted(spec *corev1.Container) corev1.ResourceRequirements {
+	if r, ok := p.allocated[spec.Name]; ok {
+		return r
+	}
+	return spec.Resources
+}

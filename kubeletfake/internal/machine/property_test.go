@@ -1,0 +1,265 @@
+package machine
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	"pgregory.net/rapid"
+)
+
+// drawn is a Script of random images and processes.
+type drawn struct {
+	images map[string]Image
+	runs   map[string][]Process
+}
+
+func (drawn) Rejection() string                             { return "" }
+func (d drawn) Image(_ *corev1.Pod, container string) Image { return d.images[container] }
+
+func (d drawn) Process(_ *corev1.Pod, container string, starts, _ int) Process {
+	runs := d.runs[container]
+	return runs[min(starts, len(runs)-1)]
+}
+
+var (
+	durations = rapid.SampledFrom([]time.Duration{0, 300 * ms, time.Second, 3 * time.Second, 14 * time.Second, 50 * time.Second})
+	codes     = rapid.SampledFrom([]int32{0, 0, 1, 137})
+	endings   = rapid.Ptr(rapid.Custom(func(t *rapid.T) Ending {
+		return Ending{After: durations.Draw(t, "after"), Code: codes.Draw(t, "code")}
+	}), true)
+)
+
+func seldom(t *rapid.T, label string) bool { return rapid.IntRange(0, 5).Draw(t, label) == 5 }
+
+func drawProcess(t *rapid.T) Process {
+	p := Process{End: endings.Draw(t, "end"), OnTerm: endings.Draw(t, "onTerm"), ReadyAfter: durations.Draw(t, "ready"), StartedAfter: durations.Draw(t, "started")}
+	p.PreStop = &Hook{Takes: durations.Draw(t, "preStop")}
+	p.PostStart = &Hook{Takes: durations.Draw(t, "postStart"), Code: codes.Draw(t, "hook")}
+	if seldom(t, "oom") {
+		p.OOMAfter = ptr.To(time.Duration(0))
+	}
+	if seldom(t, "start error") {
+		p.StartError = "broken"
+	}
+	return p
+}
+
+func drawPod(t *rapid.T) (*corev1.Pod, drawn) {
+	script := drawn{map[string]Image{}, map[string][]Process{}}
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p", Generation: 1}, Status: corev1.PodStatus{Phase: corev1.PodPending}}
+	pod.Spec.RestartPolicy = rapid.SampledFrom([]corev1.RestartPolicy{"Never", "OnFailure", "Always"}).Draw(t, "policy")
+	if seldom(t, "deadline") {
+		pod.Spec.ActiveDeadlineSeconds = ptr.To[int64](20)
+	}
+	inits := rapid.IntRange(0, 3).Draw(t, "inits")
+	for i := range inits + rapid.IntRange(1, 3).Draw(t, "mains") {
+		c := corev1.Container{Name: fmt.Sprint("c", 9-i), Image: fmt.Sprint("image", i)}
+		script.runs[c.Name] = rapid.SliceOfN(rapid.Custom(drawProcess), 1, 3).Draw(t, "runs")
+		if seldom(t, "pull") {
+			script.images[c.Name] = Image{Absent: true, Failure: PullNotFound, Failures: rapid.IntRange(0, 2).Draw(t, "failures"), PullTakes: durations.Draw(t, "takes")}
+		}
+		if i < inits && rapid.Bool().Draw(t, "sidecar") {
+			c.RestartPolicy = ptr.To(corev1.ContainerRestartPolicyAlways)
+		}
+		if i >= inits || IsSidecar(&c) {
+			drawProbesAndHooks(t, &c)
+		}
+		if i < inits {
+			pod.Spec.InitContainers = append(pod.Spec.InitContainers, c)
+		} else {
+			pod.Spec.Containers = append(pod.Spec.Containers, c)
+		}
+	}
+	return pod, script
+}
+
+func drawProbesAndHooks(t *rapid.T, c *corev1.Container) {
+	for _, probe := range []**corev1.Probe{&c.StartupProbe, &c.ReadinessProbe, &c.LivenessProbe} {
+		if seldom(t, "probe") {
+			*probe = &corev1.Probe{PeriodSeconds: 2}
+		}
+	}
+	if seldom(t, "hooks") {
+		c.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{}, PreStop: &corev1.LifecycleHandler{}}
+	}
+}
+
+// world is a pod with the least of an API server round it, which judges every write.
+type world struct {
+	*rapid.T
+	pod  *Pod
+	now  time.Time
+	down bool
+}
+
+func (w *world) change(edit func(*corev1.Pod)) {
+	api := w.pod.API().DeepCopy()
+	edit(api)
+	w.pod.Update(w.now, api)
+}
+
+func (w *world) pass(d time.Duration) {
+	until := w.now.Add(d)
+	for steps := 0; ; steps++ {
+		at, ok := w.pod.Due()
+		if !ok || at.After(until) {
+			w.now = until
+			return
+		}
+		if steps > 100_000 {
+			w.Fatal("the machine spins")
+		}
+		if at.After(w.now) {
+			w.now = at
+		}
+		w.pod.Advance()
+		if status := w.pod.Requests().Status; status != nil {
+			w.Log(w.now.Format(time.TimeOnly), brief(status))
+			w.judge(&w.pod.API().Status, status)
+			w.pod.Stored(status)
+			w.change(func(api *corev1.Pod) { api.Status = *status })
+		}
+		if w.pod.Requests().Delete {
+			w.require(isTerminal(w.pod.API().Status.Phase), "deleted before its phase was terminal")
+			w.pod.Deleted()
+			w.pod.Remove(w.now)
+		}
+	}
+}
+
+func (w *world) require(ok bool, rule string) {
+	if !ok {
+		w.Fatal(rule)
+	}
+}
+
+func brief(s *corev1.PodStatus) string {
+	text := string(s.Phase)
+	for _, c := range slices.Concat(s.InitContainerStatuses, s.ContainerStatuses) {
+		state := "running"
+		if end := c.State.Terminated; end != nil {
+			state = fmt.Sprint(end.Reason, "/", end.ExitCode)
+		} else if c.State.Waiting != nil {
+			state = c.State.Waiting.Reason
+		}
+		text += fmt.Sprintf(", %s %s restarts=%d ready=%v", c.Name, state, c.RestartCount, c.Ready)
+	}
+	return text
+}
+
+// judge holds a write to the rules that every recording obeys.
+func (w *world) judge(old, s *corev1.PodStatus) {
+	pod := w.pod.API()
+	w.require(!isTerminal(old.Phase) || s.Phase == old.Phase, "a terminal phase changed")
+	w.require(s.StartTime != nil && (old.StartTime == nil || old.StartTime.Equal(s.StartTime)), "startTime changed")
+	w.require(s.ObservedGeneration >= old.ObservedGeneration && s.ObservedGeneration <= pod.Generation, "observedGeneration is wrong")
+	w.require(!revives(pod, old, s), "a container that had ended for good came back")
+	w.require(!isTerminal(s.Phase) || !slices.ContainsFunc(w.pod.runtime.processes, (*process).running), "the phase is terminal while something runs")
+	w.require(slices.IsSortedFunc(s.ContainerStatuses, func(x, y corev1.ContainerStatus) int { return int(x.Name[1]) - int(y.Name[1]) }), "statuses are not sorted")
+	for _, c := range s.Conditions {
+		was := conditionOf(old.Conditions, c.Type)
+		w.require(was == nil || was.Status != c.Status || was.LastTransitionTime.Equal(&c.LastTransitionTime), "lastTransitionTime moved without the status")
+	}
+	ready := conditionOf(s.Conditions, corev1.PodReady).Status == corev1.ConditionTrue
+	w.require(!ready || !isTerminal(s.Phase), "a terminal pod is ready")
+	for spec, r := range containersOf(pod) {
+		is, was := statusOf(s, spec.Name), statusOf(old, spec.Name)
+		w.require(was == nil || is.RestartCount >= was.RestartCount, "restartCount fell")
+		w.require(!*is.Started || is.State.Running != nil, "started without running")
+		w.require(r == roleInit || !is.Ready || is.State.Running != nil, "ready without running")
+		w.require(r == roleInit || !ready || is.Ready, "the pod is ready and a container is not")
+		w.require(!isTerminal(s.Phase) || is.State.Running == nil, "a terminal pod shows a running container")
+	}
+}
+
+func (w *world) strike(t *rapid.T, hit func(Target)) {
+	var names []string
+	for spec := range containersOf(w.pod.API()) {
+		names = append(names, spec.Name)
+	}
+	if target, ok := w.pod.Running(w.now, rapid.SampledFrom(names).Draw(t, "container")); ok {
+		hit(target)
+	}
+}
+
+func (w *world) delete(grace int64) {
+	if w.pod.API().DeletionTimestamp == nil {
+		w.change(func(api *corev1.Pod) {
+			api.DeletionTimestamp, api.DeletionGracePeriodSeconds = ptr.To(metav1.NewTime(w.now)), &grace
+			api.Generation++
+		})
+	}
+}
+
+func (w *world) causes() map[string]func(*rapid.T) {
+	return map[string]func(*rapid.T){
+		"":        func(t *rapid.T) { w.pass(durations.Draw(t, "pause")) },
+		"wait":    func(*rapid.T) { w.pass(20 * time.Second) },
+		"exit":    func(t *rapid.T) { w.strike(t, func(c Target) { c.Exit(codes.Draw(t, "code"), "") }) },
+		"oomKill": func(t *rapid.T) { w.strike(t, Target.OOMKill) },
+		"sandbox": func(t *rapid.T) { w.strike(t, Target.KillSandbox) },
+		"lose":    func(t *rapid.T) { w.strike(t, Target.Lose) },
+		"probe": func(t *rapid.T) {
+			kind := rapid.SampledFrom([]ProbeKind{Readiness, Liveness, Startup}).Draw(t, "kind")
+			w.strike(t, func(c Target) { c.Answer(kind, rapid.Bool().Draw(t, "passes")) })
+		},
+		"end": func(t *rapid.T) {
+			switch outcome := EvictionOutcome(rapid.IntRange(0, 9).Draw(t, "how")); {
+			case outcome <= EvictedSucceeded:
+				w.strike(t, func(c Target) { c.Evict(outcome) })
+			case outcome < 5:
+				w.delete(5)
+			}
+		},
+		"image": func(*rapid.T) {
+			w.change(func(api *corev1.Pod) { api.Spec.Containers[0].Image += "x"; api.Generation++ })
+		},
+		"kubelet": func(*rapid.T) {
+			if w.down = !w.down; w.down {
+				w.pod.StopKubelet(w.now)
+			} else {
+				w.pod.StartKubelet(w.now, time.Second)
+			}
+		},
+		"runtime": func(t *rapid.T) { w.pod.SetRuntimeDown(w.now, seldom(t, "down")) },
+		"reboot": func(*rapid.T) {
+			w.pod.PowerOff(w.now)
+			w.pod.StartKubelet(w.now, time.Second)
+			w.down = false
+		},
+		"takeover": func(*rapid.T) {
+			if old := w.pod; !old.removed {
+				old.release()
+				w.pod, w.down = NewPod(w.now, old.API(), old.Config), false
+				w.pod.StartKubelet(w.now, 0)
+			}
+		},
+	}
+}
+
+func TestEveryWriteObeysTheRulesAndEveryPodCanBeDeleted(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		api, script := drawPod(t)
+		node := &Node{HostIP: "10.0.0.1", IPs: &IPPool{}, Object: &corev1.Node{}}
+		w := &world{T: t, now: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		w.pod = NewPod(w.now, api, Config{
+			Node: node, Script: script, Vary: rapid.Bool().Draw(t, "vary"), Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
+		})
+		w.pod.StartKubelet(w.now, 0)
+		t.Repeat(w.causes())
+
+		if w.pod.SetRuntimeDown(w.now, false); w.down {
+			w.pod.StartKubelet(w.now, 0)
+		}
+		w.delete(30)
+		w.pass(30 * time.Minute)
+		w.require(w.pod.Over(), "the pod outlived its deletion")
+		w.require(node.used[corev1.ResourcePods] == 0, "the pod still takes up its node")
+	})
+}
