@@ -1,0 +1,221 @@
+package kubeletfake
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	clientretry "k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
+)
+
+const (
+	// version is that of the kubelet whose recordings this one is checked against.
+	version      = "v1.34.3"
+	leaseSeconds = 40
+)
+
+// atOnce retries a conflict without sleeping.
+var atOnce = wait.Backoff{Steps: 10}
+
+func (k *Kubelet) nodeObject(n *node) *corev1.Node {
+	capacity := corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("4"), corev1.ResourceMemory: resource.MustParse("16Gi"),
+		corev1.ResourceEphemeralStorage: resource.MustParse("100Gi"), corev1.ResourcePods: resource.MustParse("110"),
+	}
+	maps.Copy(capacity, k.options.Capacity)
+	object := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: n.name, Labels: map[string]string{
+			corev1.LabelHostname: n.name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
+		}},
+		Status: corev1.NodeStatus{
+			Capacity: capacity, Allocatable: capacity,
+			Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: n.shared.HostIP}, {Type: corev1.NodeHostName, Address: n.name}},
+			NodeInfo: corev1.NodeSystemInfo{
+				KubeletVersion: version, ContainerRuntimeVersion: "containerd://1.6.20", OperatingSystem: "linux", Architecture: "amd64",
+			},
+		},
+	}
+	setConditions(&object.Status, n.conditions())
+	return object
+}
+
+func (n *node) conditions() []corev1.NodeCondition {
+	fine := func(t corev1.NodeConditionType, reason, message string) corev1.NodeCondition {
+		return corev1.NodeCondition{Type: t, Status: corev1.ConditionFalse, Reason: reason, Message: message}
+	}
+	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"}
+	if n.notReady {
+		ready.Status, ready.Reason, ready.Message = corev1.ConditionFalse, "KubeletNotReady", "container runtime is down"
+	}
+	return []corev1.NodeCondition{
+		fine(corev1.NodeMemoryPressure, "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
+		fine(corev1.NodeDiskPressure, "KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
+		fine(corev1.NodePIDPressure, "KubeletHasSufficientPID", "kubelet has sufficient PID available"),
+		ready,
+	}
+}
+
+// isReported reports whether the Node, as last seen, has the conditions that are true of it.
+func (n *node) isReported() bool {
+	for _, want := range n.conditions() {
+		if !slices.ContainsFunc(n.shared.Object.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == want.Type && c.Status == want.Status
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+func setConditions(status *corev1.NodeStatus, conditions []corev1.NodeCondition) {
+	now := metav1.NewTime(time.Now().Truncate(time.Second))
+	for _, c := range conditions {
+		c.LastHeartbeatTime, c.LastTransitionTime = now, now
+		i := slices.IndexFunc(status.Conditions, func(old corev1.NodeCondition) bool { return old.Type == c.Type })
+		if i < 0 {
+			status.Conditions = append(status.Conditions, c)
+			continue
+		}
+		if status.Conditions[i].Status == c.Status {
+			c.LastTransitionTime = status.Conditions[i].LastTransitionTime
+		}
+		status.Conditions[i] = c
+	}
+}
+
+// createNode makes sure that the Node exists. An API server taints a new one as not ready, and a
+// test cluster may have no controller to lift that.
+func (k *Kubelet) createNode(ctx context.Context, n *node) error {
+	fresh, nodes, ready := k.nodeObject(n), k.client.CoreV1().Nodes(), !n.notReady
+	var object *corev1.Node
+	var created bool
+	err := k.unlocked(func() (err error) {
+		object, err = nodes.Create(ctx, fresh, metav1.CreateOptions{FieldManager: component})
+		if created = err == nil; !created && !apierrors.IsAlreadyExists(err) {
+			return err
+		}
+		stale := !created
+		return clientretry.RetryOnConflict(atOnce, func() (err error) {
+			if stale {
+				if object, err = nodes.Get(ctx, n.name, metav1.GetOptions{}); err != nil {
+					return err
+				}
+			}
+			stale = true
+			if taints := slices.DeleteFunc(slices.Clone(object.Spec.Taints), isNewNodeTaint); ready && len(taints) < len(object.Spec.Taints) {
+				object.Spec.Taints = taints
+				object, err = nodes.Update(ctx, object, metav1.UpdateOptions{FieldManager: component})
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	k.observeNode(object, false)
+	if created && n.isReported() {
+		n.owes.status, n.reportedAt = false, time.Now()
+	}
+	return nil
+}
+
+func isNewNodeTaint(t corev1.Taint) bool {
+	return t.Key == corev1.TaintNodeNotReady && t.Effect == corev1.TaintEffectNoSchedule
+}
+
+// postStatus keeps what others have put in the status, such as an extended resource. A Node that was
+// deleted under a running kubelet stays deleted, as in a real cluster.
+func (k *Kubelet) postStatus(ctx context.Context, n *node) error {
+	own, conditions, nodes := k.nodeObject(n).Status, n.conditions(), k.client.CoreV1().Nodes()
+	var object *corev1.Node
+	err := k.unlocked(func() error {
+		return clientretry.RetryOnConflict(atOnce, func() (err error) {
+			if object, err = nodes.Get(ctx, n.name, metav1.GetOptions{}); err != nil {
+				return err
+			}
+			s := &object.Status
+			if len(s.Allocatable) == 0 {
+				s.Capacity, s.Allocatable = own.Capacity, own.Allocatable
+			}
+			s.Addresses, s.NodeInfo = own.Addresses, own.NodeInfo
+			setConditions(s, conditions)
+			object, err = nodes.UpdateStatus(ctx, object, metav1.UpdateOptions{FieldManager: component})
+			return err
+		})
+	})
+	if err == nil {
+		n.reportedAt = time.Now()
+		k.observeNode(object, false)
+	}
+	return ignoreNotFound(err)
+}
+
+func ignoreNotFound(err error) error {
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+func (k *Kubelet) leaseFor(n *node) *coordinationv1.Lease {
+	renewed, duration := time.Now(), int32(leaseSeconds)
+	if n.down {
+		renewed = n.lastBeat(n.stoppedAt)
+	} else if k.options.QuietLeases {
+		duration = math.MaxInt32
+	}
+	lease := &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: corev1.NamespaceNodeLease, Name: n.name},
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: ptr.To(n.name), LeaseDurationSeconds: &duration, RenewTime: ptr.To(metav1.NewMicroTime(renewed))},
+	}
+	if uid := n.shared.Object.UID; uid != "" {
+		lease.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: n.name, UID: uid}}
+	}
+	return lease
+}
+
+// renewLease takes one call as a rule: an update of the version that it last wrote.
+func (k *Kubelet) renewLease(ctx context.Context, n *node) error {
+	want, lease, down := k.leaseFor(n), n.lease, n.down
+	leases := k.client.CoordinationV1().Leases(corev1.NamespaceNodeLease)
+	outOfDate := func(err error) bool {
+		return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
+	}
+	err := k.unlocked(func() (err error) {
+		for range atOnce.Steps {
+			switch {
+			case lease != nil:
+				want.ResourceVersion = lease.ResourceVersion
+				lease, err = leases.Update(ctx, want, metav1.UpdateOptions{FieldManager: component})
+			case down:
+				return nil
+			default:
+				want.ResourceVersion = ""
+				lease, err = leases.Create(ctx, want, metav1.CreateOptions{FieldManager: component})
+			}
+			if !outOfDate(err) {
+				return err
+			}
+			var readErr error
+			if lease, readErr = leases.Get(ctx, n.name, metav1.GetOptions{}); apierrors.IsNotFound(readErr) {
+				lease = nil
+			} else if readErr != nil {
+				return readErr
+			}
+		}
+		return err
+	})
+	if err == nil {
+		n.lease = lease
+	}
+	return err
+}

@@ -1,0 +1,217 @@
+package kubeletfake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/kubeletfake/internal/machine"
+)
+
+const (
+	// kubeletStartTakes and rebootTakes pass before a kubelet that starts turns to its pods.
+	kubeletStartTakes = time.Second
+	rebootTakes       = 3 * time.Second
+	// runtimeGrace is how long the runtime is down before the node says so.
+	runtimeGrace = 32 * time.Second
+	// runtimeReconnectTakes passes before a kubelet notices that the runtime is back.
+	runtimeReconnectTakes = 5 * time.Second
+
+	heartbeatPeriod = 10 * time.Second
+	// reportPeriod is how often a node's status is posted when nothing has changed.
+	reportPeriod = 5 * time.Minute
+)
+
+// node is one served node.
+type node struct {
+	name   string
+	shared machine.Node
+	pods   map[*pod]struct{}
+
+	down, runtimeDown bool
+	// startedAt is when its kubelet started, and servesAt when that turns to its pods.
+	startedAt, servesAt time.Time
+	stoppedAt           time.Time
+	// runtimeFailsAt and runtimeReturnsAt are when the kubelet comes to see the runtime so, if they are set.
+	runtimeFailsAt, runtimeReturnsAt time.Time
+	notReady                         bool
+
+	// report does what is owed to the API, and heartbeat renews the lease.
+	report, heartbeat task
+	owes              owed
+	retry             retry
+	reportedAt        time.Time
+	lease             *coordinationv1.Lease
+}
+
+// owed is what a node has yet to write.
+type owed struct{ registration, status, lease bool }
+
+func (k *Kubelet) newNode(name string, index int) *node {
+	n := &node{name: name, pods: map[*pod]struct{}{}}
+	n.shared = machine.Node{IPs: &k.ips, HostIP: fmt.Sprintf("10.99.%d.%d", index/250%256, index%250+1)}
+	n.shared.Object = k.nodeObject(n)
+	n.report = k.newTask(func(ctx context.Context) error { return k.reportNode(ctx, n) })
+	n.heartbeat = k.newTask(func(ctx context.Context) error { return k.beat(ctx, n) })
+	return n
+}
+
+// Register creates the Nodes, or takes over those that exist, and leaves them Ready with a fresh
+// Lease. It is for callers of Step: Start registers by itself.
+func (k *Kubelet) Register(ctx context.Context) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, name := range k.options.Nodes {
+		n := k.nodes[name]
+		n.startedAt, n.owes = time.Now(), owed{true, true, true}
+		if err := k.reportNode(ctx, n); err != nil {
+			return err
+		}
+		k.scheduleHeartbeat(n)
+	}
+	return nil
+}
+
+// Node makes something happen to a node now. What follows from it is written by later steps.
+func (k *Kubelet) Node(_ context.Context, name string, action NodeAction) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	n, now := k.nodes[name], time.Now()
+	if n == nil {
+		return fmt.Errorf("node %q is not served by this kubelet", name)
+	}
+	switch action {
+	case Down:
+		if !n.down {
+			n.down, n.stoppedAt, n.owes = true, now, owed{lease: k.options.QuietLeases}
+			k.eachPod(n, func(m *machine.Pod) { m.StopKubelet(now) })
+		}
+	case Up:
+		if n.down {
+			k.startKubelet(n, kubeletStartTakes)
+		}
+	case Reboot:
+		k.eachPod(n, func(m *machine.Pod) { m.PowerOff(now) })
+		k.setRuntimeDown(n, false)
+		k.startKubelet(n, rebootTakes)
+	case StopRuntime:
+		if n.runtimeReturnsAt = (time.Time{}); !n.runtimeDown {
+			k.setRuntimeDown(n, true)
+			n.runtimeFailsAt = now.Add(runtimeGrace)
+		}
+	case StartRuntime:
+		if n.runtimeDown && n.runtimeReturnsAt.IsZero() {
+			n.runtimeReturnsAt = now.Add(runtimeReconnectTakes)
+		}
+	default:
+		return fmt.Errorf("unknown node action %q", action)
+	}
+	k.scheduleReport(n)
+	k.scheduleHeartbeat(n)
+	return nil
+}
+
+func (k *Kubelet) startKubelet(n *node, takes time.Duration) {
+	now := time.Now()
+	n.down, n.startedAt, n.servesAt, n.owes = false, now, now.Add(takes), owed{true, true, true}
+	k.eachPod(n, func(m *machine.Pod) { m.StartKubelet(now, takes) })
+}
+
+func (k *Kubelet) setRuntimeDown(n *node, down bool) {
+	n.runtimeDown, n.runtimeFailsAt, n.runtimeReturnsAt = down, time.Time{}, time.Time{}
+	n.setNotReady(false)
+	k.eachPod(n, func(m *machine.Pod) { m.SetRuntimeDown(time.Now(), down) })
+}
+
+func (n *node) setNotReady(notReady bool) {
+	if n.notReady != notReady {
+		n.notReady, n.owes.status = notReady, !n.down
+	}
+}
+
+func (k *Kubelet) eachPod(n *node, do func(*machine.Pod)) {
+	for _, p := range slices.SortedFunc(maps.Keys(n.pods), func(x, y *pod) int { return cmp.Compare(x.order, y.order) }) {
+		do(p.machine)
+		k.schedulePod(p)
+	}
+}
+
+func (k *Kubelet) observeNode(object *corev1.Node, deleted bool) {
+	if n := k.nodes[object.Name]; n != nil && !deleted && supersedes(object, n.shared.Object) {
+		n.shared.Object = object
+	}
+}
+
+func (k *Kubelet) scheduleReport(n *node) {
+	at := earliest(n.runtimeFailsAt, n.runtimeReturnsAt)
+	if n.owes != (owed{}) {
+		at = earliest(at, cmp.Or(n.retry.at, time.Now()))
+	}
+	k.schedule(&k.work, &n.report, at)
+}
+
+func (k *Kubelet) scheduleHeartbeat(n *node) {
+	var at time.Time
+	if !n.down && !k.options.QuietLeases {
+		at = n.lastBeat(time.Now()).Add(heartbeatPeriod)
+	}
+	k.schedule(&k.heartbeats, &n.heartbeat, at)
+}
+
+// lastBeat is when the last heartbeat up to t was due.
+func (n *node) lastBeat(t time.Time) time.Time {
+	return t.Add(-(t.Sub(n.startedAt) % heartbeatPeriod))
+}
+
+func (k *Kubelet) reportNode(ctx context.Context, n *node) error {
+	passed := func(t time.Time) bool { return !t.IsZero() && !t.After(time.Now()) }
+	if passed(n.runtimeReturnsAt) {
+		k.setRuntimeDown(n, false)
+	} else if passed(n.runtimeFailsAt) {
+		n.runtimeFailsAt = time.Time{}
+		n.setNotReady(true)
+	}
+	err := pay(&n.owes.registration, func() error { return k.createNode(ctx, n) })
+	if err == nil {
+		err = pay(&n.owes.status, func() error { return k.postStatus(ctx, n) })
+	}
+	if err == nil {
+		err = pay(&n.owes.lease, func() error { return k.renewLease(ctx, n) })
+	}
+	n.retry.note(err)
+	k.scheduleReport(n)
+	if err != nil {
+		return fmt.Errorf("node %s: %w", n.name, err)
+	}
+	return nil
+}
+
+// pay clears a debt before the write, so that one which arises meanwhile is kept.
+func pay(debt *bool, write func() error) error {
+	if !*debt {
+		return nil
+	}
+	*debt = false
+	err := write()
+	*debt = *debt || err != nil
+	return err
+}
+
+// beat renews the lease, and posts the status if that is old or someone has overwritten it.
+func (k *Kubelet) beat(ctx context.Context, n *node) error {
+	defer k.scheduleHeartbeat(n)
+	err := k.renewLease(ctx, n)
+	if err == nil && !n.down && (time.Since(n.reportedAt) >= reportPeriod || !n.isReported()) {
+		err = k.postStatus(ctx, n)
+	}
+	if err != nil {
+		return fmt.Errorf("node %s: %w", n.name, err)
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package kubeletfake_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// write is one version of a pod, as a line of a recording has it.
+type write struct {
+	T        float64 `json:"t"`
+	Type     string  `json:"type"`
+	Metadata struct {
+		Generation                 int64        `json:"generation"`
+		DeletionTimestamp          *metav1.Time `json:"deletionTimestamp,omitempty"`
+		DeletionGracePeriodSeconds *int64       `json:"deletionGracePeriodSeconds,omitempty"`
+		Finalizers                 []string     `json:"finalizers,omitempty"`
+	} `json:"metadata"`
+	NodeName string           `json:"nodeName"`
+	Status   corev1.PodStatus `json:"status"`
+
+	// text is all of the above but the time, with identifiers masked.
+	text string
+}
+
+// event is one version of an Event about the pod.
+type event struct {
+	T         float64 `json:"t"`
+	Type      string  `json:"type"`
+	Reason    string  `json:"reason"`
+	Message   string  `json:"message"`
+	Count     int32   `json:"count"`
+	FieldPath string  `json:"fieldPath"`
+}
+
+func readLines[T any](t *testing.T, path string) []T {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var items []T
+	for line := range strings.Lines(string(data)) {
+		var item T
+		if err := json.Unmarshal([]byte(line), &item); err != nil {
+			t.Fatalf("%s:%d: %v", path, len(items)+1, err)
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+func readRecording(t *testing.T, path string) []write {
+	t.Helper()
+	return withText(t, readLines[write](t, path), "default")
+}
+
+// recordingOf is what a recorder would have made of a run: the first pod's writes and Events.
+func recordingOf(t *testing.T, tr *trace.Trace) (writes []write, events []event, created time.Duration) {
+	t.Helper()
+	var subject *corev1.Pod
+	for _, e := range tr.Entries {
+		if e.Object == nil {
+			continue
+		}
+		pod := e.Object.Pod()
+		if pod != nil && subject == nil {
+			subject, created = pod, e.At
+		}
+		at := (e.At - created).Seconds()
+		if pod != nil && pod.UID == subject.UID {
+			w := write{T: at, Type: string(e.Type), NodeName: pod.Spec.NodeName, Status: pod.Status}
+			w.Metadata.Generation, w.Metadata.Finalizers = pod.Generation, pod.Finalizers
+			w.Metadata.DeletionTimestamp, w.Metadata.DeletionGracePeriodSeconds = pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds
+			writes = append(writes, w)
+		} else if e.Actor == trace.ActorKubelet && e.Object.GroupKind().Kind == "Event" {
+			v := trace.As[corev1.Event](e.Object)
+			events = append(events, event{at, v.Type, v.Reason, mask(v.Message, v.Namespace), v.Count, v.InvolvedObject.FieldPath})
+		}
+	}
+	if subject == nil {
+		t.Fatal("the scenario made no pod")
+	}
+	return withText(t, writes, subject.Namespace), events, created
+}
+
+// masks hide what differs between two real runs, or between two real nodes.
+var masks = []struct {
+	pattern *regexp.Regexp
+	with    string
+}{
+	{regexp.MustCompile(`2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\dZ`), "TIME"},
+	{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "UID"},
+	{regexp.MustCompile(`sha256:[0-9a-f]{64}`), "DIGEST"},
+	{regexp.MustCompile(`kube-api-access-\w{5}`), "TOKEN"},
+	{regexp.MustCompile(`([a-z])\d{10}\b`), "${1}NONCE"},
+	{regexp.MustCompile(`capacity: \d+`), "capacity: N"},
+	{regexp.MustCompile(`in \S+ \(\S+ including waiting\)\. Image size: \d+`), "in D. Image size: N"},
+}
+
+func mask(text, namespace string) string {
+	text = strings.NewReplacer("_"+namespace+"(", "_NS(", " "+namespace+"/", " NS/").Replace(text)
+	for _, m := range masks {
+		text = m.pattern.ReplaceAllString(text, m.with)
+	}
+	return text
+}
+
+// Container IDs and addresses are numbered rather than hidden: which ones are the same matters.
+var identifier = regexp.MustCompile(`containerd://[0-9a-f]{64}|"10(\.\d+){3}"`)
+
+func withText(t *testing.T, writes []write, namespace string) []write {
+	t.Helper()
+	numbers := map[string]int{}
+	for i := range writes {
+		timeless := writes[i]
+		timeless.T = 0
+		text, err := json.MarshalIndent(timeless, "", " ")
+		if err != nil {
+			t.Fatal(err)
+		}
+		writes[i].text = mask(identifier.ReplaceAllStringFunc(string(text), func(id string) string {
+			if numbers[id] == 0 {
+				numbers[id] = len(numbers) + 1
+			}
+			return fmt.Sprint("#", numbers[id])
+		}), namespace)
+	}
+	return writes
+}

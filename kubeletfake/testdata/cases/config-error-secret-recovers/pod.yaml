@@ -1,0 +1,19 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: config-error-secret-recovers
+spec:
+  restartPolicy: Always
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - trap 'exit 0' TERM; while :; do sleep 3600 & wait; done
+    env:
+    - name: PW
+      valueFrom:
+        secretKeyRef:
+          name: creds
+          key: password

@@ -1,0 +1,22 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: delete-during-init-exit0-finalizer
+  finalizers:
+  - example.com/hold
+spec:
+  restartPolicy: Never
+  initContainers:
+  - name: init
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - trap 'exit 0' TERM; while :; do sleep 3600 & wait; done
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - trap 'exit 0' TERM; while :; do sleep 3600 & wait; done

@@ -1,0 +1,21 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: delete-two-containers-finalizer
+  finalizers:
+  - example.com/hold
+spec:
+  restartPolicy: Always
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - trap 'exit 0' TERM; while :; do sleep 3600 & wait; done
+  - name: other
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - while :; do sleep 3600 & wait; done

@@ -1,0 +1,22 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: delete-with-readiness-probe
+spec:
+  restartPolicy: Always
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - while :; do sleep 3600 & wait; done
+    readinessProbe:
+      exec:
+        command:
+        - sh
+        - -c
+        - 'true'
+      periodSeconds: 2
+      timeoutSeconds: 2
+      failureThreshold: 1

@@ -1,0 +1,14 @@
+apiVersion: podsim/v1
+kind: Scenario
+name: image-change
+description: >-
+  app runs until stopped and exits 0 on SIGTERM, with either image. Outside actions: at 4.6 s image of app
+  patched to 127.0.0.1:5000/busybox:2.
+pods:
+  - images:
+      "*:2": {pull: {}}
+steps:
+  - apply: {file: pod.yaml}
+  - wait: 4.6s
+  - patch: {strategic: {spec: {containers: [{name: app, image: '127.0.0.1:5000/busybox:2'}]}}}
+  - wait: 20.4s

@@ -1,0 +1,22 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: sidecar-ignores-sigterm
+spec:
+  restartPolicy: Never
+  initContainers:
+  - name: sidecar
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - while :; do sleep 3600 & wait; done
+    restartPolicy: Always
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - sleep 5; exit 0
+  terminationGracePeriodSeconds: 8

@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: termmsg-over-4096
+spec:
+  restartPolicy: Never
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/busybox:1
+    command:
+    - sh
+    - -c
+    - for i in $(seq 1000); do printf '%05d\n' $i; done >/dev/termination-log; sleep 2; exit 1
