@@ -1,0 +1,222 @@
+package kinds
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
+)
+
+// customRules are the rules of one version of a CRD.
+type customRules struct {
+	kind          *Kind
+	schema        *structural.Structural
+	versions      map[string]*structural.Structural
+	whole, status validation.SchemaValidator
+	cel           *cel.Validator
+	selectable    map[string][]string
+	types         func() (managedfields.TypeConverter, error)
+}
+
+func content(obj Object) map[string]any { return obj.(*unstructured.Unstructured).Object }
+
+func (r *customRules) prune(fields map[string]any) (dropped []error, err error) {
+	unknown, err := normalizeMetadata(fields)
+	if err != nil {
+		return nil, err
+	}
+	unknown = append(unknown,
+		pruning.PruneWithOptions(fields, r.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	defaulting.PruneNonNullableNullsWithoutDefaults(fields, r.schema)
+	invalid, embedded := objectmeta.CoerceWithOptions(nil, fields, r.schema, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	if invalid != nil {
+		return nil, invalid
+	}
+	for _, path := range slices.Sorted(slices.Values(append(unknown, embedded...))) {
+		dropped = append(dropped, fmt.Errorf("unknown field %q", path))
+	}
+	return dropped, nil
+}
+
+func normalizeMetadata(fields map[string]any) (unknown []string, err error) {
+	meta, found, unknown, err := objectmeta.GetObjectMetaWithOptions(fields, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		meta = &metav1.ObjectMeta{}
+	}
+	return unknown, objectmeta.SetObjectMeta(fields, meta)
+}
+
+func (r *customRules) New() Object {
+	obj := &unstructured.Unstructured{}
+	obj.SetGroupVersionKind(r.kind.GroupVersionKind)
+	return obj
+}
+
+func (r *customRules) Default(obj Object) { defaulting.Default(content(obj), r.schema) }
+
+func (r *customRules) Convert(obj Object) Object {
+	obj = Copy(obj)
+	obj.GetObjectKind().SetGroupVersionKind(r.kind.GroupVersionKind)
+	pruning.Prune(content(obj), r.schema, true)
+	defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), r.schema)
+	r.Default(obj)
+	return obj
+}
+
+// InVersion returns a copy of a custom object as another version of its CRD would hold it, or nil if
+// there is no such version.
+func (k *Kind) InVersion(obj *unstructured.Unstructured, version string) *unstructured.Unstructured {
+	schema := k.Rules.(*customRules).versions[version]
+	if schema == nil {
+		return nil
+	}
+	obj = obj.DeepCopy()
+	obj.SetAPIVersion(k.Group + "/" + version)
+	pruning.Prune(obj.Object, schema, true)
+	return obj
+}
+
+func (r *customRules) PrepareCreate(obj Object) {
+	if r.kind.Has("status") {
+		delete(content(obj), "status")
+	}
+	obj.SetGeneration(1)
+}
+
+func (r *customRules) PrepareUpdate(obj, old Object, subresource string) {
+	fields, before := content(obj), content(old)
+	if subresource == "status" {
+		kept := maps.Clone(before)
+		metadata := maps.Clone(before["metadata"].(map[string]any))
+		take(metadata, fields["metadata"].(map[string]any), "managedFields")
+		take(kept, fields, "status")
+		kept["metadata"] = metadata
+		obj.(*unstructured.Unstructured).Object = kept
+		return
+	}
+	if r.kind.Has("status") {
+		take(fields, before, "status")
+	}
+	if !sameButForMetadata(fields, before) {
+		obj.SetGeneration(old.GetGeneration() + 1)
+	}
+}
+
+func sameButForMetadata(fields, before map[string]any) bool {
+	desired := maps.Clone(fields)
+	take(desired, before, "metadata")
+	return reflect.DeepEqual(desired, before)
+}
+
+// take makes into hold what from holds under the key, be it nothing.
+func take(into, from map[string]any, key string) {
+	if value, ok := from[key]; ok {
+		into[key] = value
+	} else {
+		delete(into, key)
+	}
+}
+
+func (r *customRules) Validate(obj, old Object, subresource string) field.ErrorList {
+	if kind := obj.GetObjectKind().GroupVersionKind().Kind; kind != r.kind.Kind {
+		return field.ErrorList{field.Invalid(field.NewPath("kind"), kind, "must be "+r.kind.Kind)}
+	}
+	fields := content(obj)
+	errs := r.validateScale(fields)
+	if subresource != "status" {
+		errs = append(errs, r.validateMetadata(obj, old)...)
+		errs = append(errs, objectmeta.Validate(context.Background(), nil, fields, r.schema, false)...)
+	}
+	lists := listtype.ValidateListSetsAndMaps(nil, r.schema, fields)
+	if old == nil {
+		errs = slices.Concat(errs, validation.ValidateCustomResource(nil, fields, r.whole), lists)
+		return r.evaluateRules(errs, fields, nil)
+	}
+
+	// An update may leave as it is whatever was invalid already. Working that out is dear, and seldom needed.
+	before := content(old)
+	pair := common.NewCorrelatedObject(fields, before, &model.Structural{Structural: r.schema})
+	switch status, hasStatus := fields["status"]; {
+	case subresource != "status" && !sameButForMetadata(fields, before):
+		errs = append(errs, validation.ValidateCustomResourceUpdate(nil, fields, before, r.whole, validation.WithRatcheting(pair))...)
+	case subresource == "status" && hasStatus && len(validation.ValidateCustomResource(nil, status, r.status)) > 0:
+		errs = append(errs, validation.ValidateCustomResourceUpdate(
+			field.NewPath("status"), status, before["status"], r.status, validation.WithRatcheting(pair.Key("status")))...)
+	}
+	if len(lists) > 0 && len(listtype.ValidateListSetsAndMaps(nil, r.schema, before)) == 0 {
+		errs = append(errs, lists...)
+	}
+	return r.evaluateRules(errs, fields, before, cel.WithRatcheting(pair))
+}
+
+func (r *customRules) validateMetadata(obj, old Object) field.ErrorList {
+	path := field.NewPath("metadata")
+	if old != nil && reflect.DeepEqual(content(obj)["metadata"], content(old)["metadata"]) {
+		return nil
+	}
+	errs := apivalidation.ValidateObjectMetaAccessor(obj, r.kind.Is(Namespaced), apivalidation.NameIsDNSSubdomain, path)
+	if old != nil {
+		errs = append(errs, apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, path)...)
+	}
+	return errs
+}
+
+func (r *customRules) validateScale(fields map[string]any) (errs field.ErrorList) {
+	if !r.kind.Has("scale") {
+		return nil
+	}
+	for _, path := range [][]string{r.kind.Scale.Spec, r.kind.Scale.Status} {
+		if replicas, _, err := unstructured.NestedInt64(fields, path...); err != nil || replicas < 0 || replicas > math.MaxInt32 {
+			errs = append(errs, field.Invalid(field.NewPath("."+strings.Join(path, ".")), replicas, "should be a non-negative integer"))
+		}
+	}
+	return errs
+}
+
+// evaluateRules adds the verdict of the CEL rules, which may assume that types and sizes are right.
+func (r *customRules) evaluateRules(errs field.ErrorList, fields, before any, options ...cel.Option) field.ErrorList {
+	if r.cel == nil {
+		return errs
+	}
+	blocking := []field.ErrorType{
+		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+	}
+	if slices.ContainsFunc(errs, func(e *field.Error) bool { return slices.Contains(blocking, e.Type) }) {
+		return append(errs, field.Invalid(nil, nil,
+			"some validation rules were not checked because the object was invalid; correct the existing errors to complete validation"))
+	}
+	broken, _ := r.cel.Validate(context.Background(), nil, r.schema, fields, before, celconfig.RuntimeCELCostBudget, options...)
+	return append(errs, broken...)
+}
+
+func (r *customRules) Field(obj Object, name string) (string, bool) {
+	path, selectable := r.selectable[name]
+	if value, _, _ := unstructured.NestedFieldNoCopy(content(obj), path...); selectable && value != nil {
+		return fmt.Sprint(value), true
+	}
+	return "", selectable
+}
+
+func (r *customRules) Types() (managedfields.TypeConverter, error) { return r.types() }

@@ -1,0 +1,114 @@
+package kinds
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+)
+
+// DefinedResource names the resource that a CRD defines.
+func DefinedResource(crd *apiextensionsv1.CustomResourceDefinition) schema.GroupResource {
+	return schema.GroupResource{Group: crd.Spec.Group, Resource: crd.Spec.Names.Plural}
+}
+
+// Define compiles a defaulted, valid CRD into the versions that it serves.
+func Define(crd *apiextensionsv1.CustomResourceDefinition) ([]*Kind, error) {
+	var served []*Kind
+	var stored *Kind
+	schemas := map[string]*structural.Structural{}
+	types := sync.OnceValues(func() (managedfields.TypeConverter, error) {
+		return customTypes(stored.GroupVersionKind, schemas)
+	})
+	for i := range crd.Spec.Versions {
+		version := &crd.Spec.Versions[i]
+		k := customKind(crd, version)
+		rules, err := compile(k, version)
+		if err != nil {
+			return nil, fmt.Errorf("version %s: %w", version.Name, err)
+		}
+		rules.types, rules.versions, schemas[version.Name], k.Rules = types, schemas, rules.schema, rules
+		if version.Storage {
+			stored = k
+		} else if crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter {
+			k.Refused = fmt.Sprintf("conversion webhooks, which version %s of %s needs", version.Name, crd.Name)
+		}
+		if version.Served {
+			served = append(served, k)
+		}
+	}
+	stored.Storage = stored
+	for _, k := range served {
+		k.Storage = stored
+	}
+	return served, nil
+}
+
+func customKind(crd *apiextensionsv1.CustomResourceDefinition, version *apiextensionsv1.CustomResourceDefinitionVersion) *Kind {
+	names := crd.Spec.Names
+	k := &Kind{
+		GroupVersionKind: schema.GroupVersionKind{Group: crd.Spec.Group, Version: version.Name, Kind: names.Kind},
+		Resource:         names.Plural, Singular: names.Singular, ListKind: names.ListKind,
+		ShortNames: names.ShortNames, Categories: names.Categories,
+		Traits: Custom | Generation | NeedsVersion,
+	}
+	if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
+		k.Traits |= Namespaced
+	}
+	if version.Subresources == nil {
+		return k
+	}
+	if version.Subresources.Status != nil {
+		k.Subresources = append(k.Subresources, "status")
+	}
+	if scale := version.Subresources.Scale; scale != nil {
+		k.Subresources = append(k.Subresources, "scale")
+		k.Scale = ScalePaths{Spec: splitPath(scale.SpecReplicasPath), Status: splitPath(scale.StatusReplicasPath)}
+		if scale.LabelSelectorPath != nil {
+			k.Scale.Selector = splitPath(*scale.LabelSelectorPath)
+		}
+	}
+	return k
+}
+
+func splitPath(jsonPath string) []string {
+	return strings.Split(strings.TrimPrefix(jsonPath, "."), ".")
+}
+
+func compile(k *Kind, version *apiextensionsv1.CustomResourceDefinitionVersion) (*customRules, error) {
+	var props apiextensions.JSONSchemaProps
+	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil)
+	if err != nil {
+		return nil, err
+	}
+	r := &customRules{kind: k, selectable: map[string][]string{}}
+	if r.schema, err = structural.NewStructural(&props); err != nil {
+		return nil, err
+	}
+	r.schema = r.schema.DeepCopy()
+	if err = defaulting.PruneDefaults(r.schema); err != nil {
+		return nil, err
+	}
+	if r.whole, _, err = validation.NewSchemaValidator(&props); err != nil {
+		return nil, err
+	}
+	if status, ok := props.Properties["status"]; ok {
+		if r.status, _, err = validation.NewSchemaValidator(&status); err != nil {
+			return nil, err
+		}
+	}
+	r.cel = cel.NewValidator(r.schema, true, celconfig.PerCallLimit)
+	for _, f := range version.SelectableFields {
+		r.selectable[strings.TrimPrefix(f.JSONPath, ".")] = splitPath(f.JSONPath)
+	}
+	return r, nil
+}
