@@ -1,0 +1,82 @@
+package standin
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/component-helpers/resource"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+)
+
+// amounts counts resources: CPU in thousandths, all others whole.
+type amounts map[corev1.ResourceName]int64
+
+func amountsOf(list corev1.ResourceList) amounts {
+	a := make(amounts, len(list))
+	for name, quantity := range list {
+		if name == corev1.ResourceCPU {
+			a[name] = quantity.MilliValue()
+		} else {
+			a[name] = quantity.Value()
+		}
+	}
+	return a
+}
+
+// tenant is a pod as the scheduler sees it.
+type tenant struct {
+	pod       *corev1.Pod
+	priority  int32
+	requests  amounts
+	ports     []corev1.ContainerPort // those that take a port of the host
+	host      *host                  // where it was placed
+	nominated *host                  // where pods are being preempted for it
+}
+
+func newTenant(pod *corev1.Pod) *tenant {
+	t := &tenant{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
+	for i := range pod.Spec.Containers {
+		t.ports = append(t.ports, filter(pod.Spec.Containers[i].Ports, func(p corev1.ContainerPort) bool { return p.HostPort > 0 })...)
+	}
+	return t
+}
+
+// host is the scheduler's account of a node. It exists without a Node while pods name one that does not.
+type host struct {
+	name        string
+	node        *corev1.Node
+	allocatable amounts
+	requested   amounts
+	tenants     map[types.UID]*tenant
+	nominees    map[types.UID]*tenant
+}
+
+func newHost(name string) *host {
+	return &host{name: name, requested: amounts{}, tenants: map[types.UID]*tenant{}, nominees: map[types.UID]*tenant{}}
+}
+
+func (h *host) add(t *tenant) {
+	t.host, h.tenants[t.pod.UID] = h, t
+	for name, n := range t.requests {
+		h.requested[name] += n
+	}
+}
+
+func (h *host) remove(t *tenant) {
+	delete(h.tenants, t.pod.UID)
+	for name, n := range t.requests {
+		h.requested[name] -= n
+	}
+}
+
+func (h *host) portTaken(want corev1.ContainerPort) bool {
+	everywhere := func(ip string) bool { return ip == "" || ip == "0.0.0.0" }
+	for _, t := range h.tenants {
+		for _, have := range t.ports {
+			if have.HostPort == want.HostPort && have.Protocol == want.Protocol &&
+				(have.HostIP == want.HostIP || everywhere(have.HostIP) || everywhere(want.HostIP)) {
+				return true
+			}
+		}
+	}
+	return false
+}
