@@ -1,0 +1,24 @@
+//go:build !unix
+
+package child
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// Without process groups and signals, a program can only be killed, and alone.
+type group struct{ cmd *exec.Cmd }
+
+func startGroup(cmd *exec.Cmd) (*group, error) { return &group{cmd}, cmd.Start() }
+
+func (g *group) signal(syscall.Signal) { g.kill() }
+
+func (g *group) kill() { _ = g.cmd.Process.Kill() }
+
+// TempDir makes a private folder that lasts until remove is called.
+func TempDir(pattern string) (dir string, remove func() error, err error) {
+	dir, err = os.MkdirTemp("", pattern)
+	return dir, func() error { return os.RemoveAll(dir) }, err
+}

@@ -1,0 +1,112 @@
+package logs
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// An Output receives what is logged. Its functions may be called from any goroutine.
+type Output struct {
+	Line func(text string)
+	// Panic is called when a Kubernetes library logs a panic that it recovered.
+	Panic func(value, stack string)
+}
+
+// New returns a logger that writes to out.
+func New(out *Output) logr.Logger { return logr.New(sink{output: func() *Output { return out }}) }
+
+var global atomic.Pointer[Output]
+
+// Capture makes podsim the destination of klog and of controller-runtime's root
+// logger, unless the program has set that one already. What they log is dropped
+// except during a call of [Route].
+var Capture = sync.OnceFunc(func() {
+	logger := logr.New(sink{output: global.Load})
+	ctrllog.SetLogger(logger)
+	klog.SetLoggerWithOptions(logger, klog.ContextualLogger(true))
+})
+
+// Route sends the process-wide loggers to out until undo is called.
+func Route(out *Output) (undo func()) {
+	Capture()
+	global.Store(out)
+	return func() { global.Store(nil) }
+}
+
+// routine is what every manager logs as it starts and stops.
+var routine = []string{
+	"Starting EventSource", "Starting Controller", "Starting workers", "Shutdown signal received",
+	"All workers finished", "Stopping and waiting for", "Wait completed, proceeding", "Feature gate default state",
+}
+
+// redundant keys are on every line of a reconcile, and say little in a scenario.
+var redundant = []string{"controller", "controllerGroup", "controllerKind", "namespace", "name", "reconcileID", "stacktrace"}
+
+type sink struct {
+	output func() *Output
+	values []any
+}
+
+func (sink) Init(logr.RuntimeInfo)          {}
+func (s sink) Enabled(level int) bool       { return level <= 1 && s.output() != nil }
+func (s sink) WithName(string) logr.LogSink { return s }
+
+func (s sink) WithValues(pairs ...any) logr.LogSink {
+	s.values = slices.Concat(s.values, pairs)
+	return s
+}
+
+func (s sink) Info(_ int, message string, pairs ...any) {
+	if !slices.ContainsFunc(routine, func(prefix string) bool { return strings.HasPrefix(message, prefix) }) {
+		s.write(message, pairs)
+	}
+}
+
+func (s sink) Error(err error, message string, pairs ...any) {
+	if out := s.output(); out != nil && message == "Observed a panic" {
+		out.Panic(lookUp(pairs, "panic"), lookUp(pairs, "stacktrace"))
+	}
+	if err != nil {
+		message += ": " + err.Error()
+	}
+	s.write("error: "+message, pairs)
+}
+
+func (s sink) write(message string, pairs []any) {
+	out := s.output()
+	if out == nil {
+		return
+	}
+	var line strings.Builder
+	line.WriteString(message)
+	pairs = slices.Concat(pairs, s.values)
+	for i := 0; i+1 < len(pairs); i += 2 {
+		key, _ := pairs[i].(string)
+		if slices.Contains(redundant, key) {
+			continue
+		}
+		value := fmt.Sprint(pairs[i+1])
+		if value == "" || strings.ContainsAny(value, " \n\"") {
+			value = strconv.Quote(value)
+		}
+		line.WriteString(" " + key + "=" + value)
+	}
+	out.Line(line.String())
+}
+
+func lookUp(pairs []any, key string) string {
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i] == key {
+			return fmt.Sprint(pairs[i+1])
+		}
+	}
+	return ""
+}

@@ -1,0 +1,2 @@
+// Package proxy lets other programs reach an API server through a transport of this one.
+package proxy
