@@ -1,0 +1,259 @@
+package properties
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// A Violation is one broken guarantee.
+type Violation struct {
+	// Invariant is the guarantee's name, and Guarantee restates it.
+	Invariant, Guarantee string
+	// Detail says what was wrong.
+	Detail string
+	// Subject is the object of which it was promised; nil for a defect of the controller itself.
+	Subject *trace.Object
+	// Entry is where it broke, and Index that entry's place in the trace, from 0.
+	// For what should have held eventually, it is where the run settled.
+	Entry trace.Entry
+	Index int
+}
+
+func (v *Violation) Error() string {
+	text := fmt.Sprintf("%s: %s", v.Invariant, v.Detail)
+	if v.Entry.Object != nil {
+		text += fmt.Sprintf(" (%s wrote %s at %s)", v.Entry.Actor, v.Entry.Object, v.Entry.At.Round(time.Millisecond))
+	}
+	return text
+}
+
+// A Judge checks a trace as it grows. It reports each guarantee at most once a subject.
+type Judge struct {
+	rules      Rules
+	kind       schema.GroupKind
+	header     trace.Header
+	invariants []Invariant
+
+	world    trace.World
+	subjects []*subject // in order of creation
+	byUID    map[types.UID]*subject
+	last     trace.Entry
+	index    int
+
+	blind         bool // versions are missing, so what looks wrong may not have been
+	impaired      bool
+	lastDisturbed time.Duration
+	stopped       map[nodePart]bool
+	// pins holds the finalizers that the scenario itself put on objects.
+	pins   map[types.UID][]string
+	writes writeStreaks
+}
+
+type subject struct {
+	object   *trace.Object
+	exists   bool
+	phase    string
+	monitors []Check // by invariant
+	broken   []bool  // by invariant
+}
+
+type nodePart struct {
+	node    string // Node/name
+	runtime bool   // else the kubelet
+}
+
+// NewJudge returns a judge of the objects of one kind, in the run that header describes.
+func NewJudge(rules Rules, kind schema.GroupKind, header trace.Header) *Judge {
+	if rules.Phase == nil {
+		rules.Phase = StatusPhase
+	}
+	j := &Judge{
+		rules: rules, kind: kind, header: header, index: -1,
+		byUID:   map[types.UID]*subject{},
+		stopped: map[nodePart]bool{},
+		pins:    map[types.UID][]string{},
+	}
+	// The target's own guarantees say more than the general ones, so they are reported first.
+	j.invariants = slices.Concat(phaseInvariants(&j.rules), stickyInvariants(rules.Sticky), rules.Invariants, j.restInvariants())
+	j.invariants = slices.DeleteFunc(j.invariants, func(i Invariant) bool { return slices.Contains(rules.Waive, i.Name) })
+	return j
+}
+
+// Violations judges a whole trace.
+func Violations(rules Rules, kind schema.GroupKind, t *trace.Trace) []*Violation {
+	judge := NewJudge(rules, kind, t.Header)
+	var found []*Violation
+	for _, entry := range t.Entries {
+		found = append(found, judge.Observe(entry)...)
+	}
+	return found
+}
+
+// World returns the objects as of the last entry observed.
+func (j *Judge) World() *trace.World { return &j.world }
+
+// Phase returns an object's phase: the rules' for a subject, else status.phase.
+func (j *Judge) Phase(o *trace.Object) string {
+	if s := j.byUID[o.Meta().UID]; s != nil && s.object == o {
+		return s.phase
+	}
+	if o.GroupKind() == j.kind {
+		return j.rules.Phase(o)
+	}
+	return StatusPhase(o)
+}
+
+// Observe judges the next entry.
+func (j *Judge) Observe(entry trace.Entry) []*Violation {
+	j.index++
+	j.last = entry
+	j.world.Apply(entry.Change)
+	j.trackFaults(&entry)
+	j.trackPins(&entry)
+	j.writes.track(&entry)
+	if entry.Defect != nil {
+		return j.judgeDefect(&entry)
+	}
+	touched := j.touched(&entry)
+	audience := touched
+	if len(touched) == 0 {
+		audience = j.subjects
+	}
+	var found []*Violation
+	for _, s := range audience {
+		for i, invariant := range j.invariants {
+			check := s.monitors[i]
+			switch {
+			case invariant.Always != nil && s.exists && len(touched) > 0:
+				check = invariant.Always
+			case invariant.Eventually != nil && s.exists && entry.Type == trace.Settled:
+				check = invariant.Eventually
+			}
+			if v := j.check(s, i, check, &entry); v != nil && (!j.blind || entry.Type == trace.Settled) {
+				s.broken[i] = true
+				found = append(found, v)
+			}
+		}
+	}
+	return found
+}
+
+// Unsettled returns a guarantee that would be broken if the run settled now, or nil.
+func (j *Judge) Unsettled() *Violation {
+	entry := trace.Entry{At: j.last.At, Change: trace.Change{Type: trace.Settled}}
+	for _, s := range j.subjects {
+		for i, invariant := range j.invariants {
+			var check Check
+			switch {
+			case invariant.Name == NothingLeftBehind:
+				check = s.monitors[i] // keeps no memory, so asking early is harmless
+			case s.exists:
+				check = invariant.Eventually
+			}
+			if v := j.check(s, i, check, &entry); v != nil {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+// Prune forgets deleted subjects that have left nothing behind, and other
+// deleted objects. A soak calls it now and then to keep its memory bounded.
+func (j *Judge) Prune() {
+	j.world.Prune()
+	j.subjects = slices.DeleteFunc(j.subjects, func(s *subject) bool {
+		uid := s.object.Meta().UID
+		if known, _ := j.world.Last(uid); known != nil {
+			return false
+		}
+		delete(j.byUID, uid)
+		return true
+	})
+}
+
+func (j *Judge) check(s *subject, i int, check Check, entry *trace.Entry) *Violation {
+	if check == nil || s.broken[i] {
+		return nil
+	}
+	err := check(&State{Object: s.object, Exists: s.exists, Phase: s.phase, Entry: entry, World: &j.world, judge: j})
+	if err == nil {
+		return nil
+	}
+	return &Violation{
+		Invariant: j.invariants[i].Name, Guarantee: j.invariants[i].Guarantee, Detail: err.Error(),
+		Subject: s.object, Entry: *entry, Index: j.index,
+	}
+}
+
+// touched brings the changed subject up to date, and returns the subjects that
+// are the changed object or have ever owned it.
+func (j *Judge) touched(entry *trace.Entry) []*subject {
+	if entry.Object == nil {
+		return nil
+	}
+	uid := entry.Object.Meta().UID
+	var touched []*subject
+	if entry.Object.GroupKind() == j.kind {
+		s := j.byUID[uid]
+		if s == nil {
+			s = j.addSubject(uid)
+		}
+		s.object, s.exists, s.phase = entry.Object, entry.Type != trace.Deleted, j.rules.Phase(entry.Object)
+		touched = append(touched, s)
+	}
+	for _, owner := range j.world.Owners(uid) {
+		if s := j.byUID[owner]; s != nil {
+			touched = append(touched, s)
+		}
+	}
+	return touched
+}
+
+func (j *Judge) addSubject(uid types.UID) *subject {
+	s := &subject{monitors: make([]Check, len(j.invariants)), broken: make([]bool, len(j.invariants))}
+	for i, invariant := range j.invariants {
+		if invariant.Monitor != nil {
+			s.monitors[i] = invariant.Monitor()
+		}
+	}
+	j.byUID[uid] = s
+	j.subjects = append(j.subjects, s)
+	return s
+}
+
+func (j *Judge) trackFaults(entry *trace.Entry) {
+	if entry.Type == trace.Impaired || entry.Type == trace.Restored {
+		j.impaired, j.lastDisturbed = entry.Type == trace.Impaired, entry.At
+	}
+	if entry.Type == trace.Gap || entry.Type == trace.Resynced {
+		j.blind = entry.Type == trace.Gap
+	}
+	if entry.Fault == nil {
+		return
+	}
+	kubelet, runtime := nodePart{entry.Fault.Object, false}, nodePart{entry.Fault.Object, true}
+	switch kind := entry.Fault.Kind; kind {
+	case "node/down", "node/delete", "node/up":
+		j.stopped[kubelet] = kind != "node/up"
+	case "node/stopRuntime", "node/startRuntime":
+		j.stopped[runtime] = kind == "node/stopRuntime"
+	case "node/reboot":
+		j.stopped[kubelet], j.stopped[runtime] = false, false
+	default:
+		if strings.HasPrefix(kind, "api/") {
+			j.lastDisturbed = entry.At
+		}
+	}
+}
+
+func (j *Judge) nodeDown(name string) bool {
+	return j.stopped[nodePart{"Node/" + name, false}] || j.stopped[nodePart{"Node/" + name, true}]
+}
