@@ -1,0 +1,24 @@
+package scenarios_test
+
+import (
+	"testing"
+
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/internal/errand"
+)
+
+func TestStoredV1FilesStillPass(t *testing.T) {
+	loader := scenarios.Loader{Targets: map[string]*scenarios.Target{"errand": errand.Target(errand.Flaws{})}}
+	if _, _, err := loader.Lint("testdata/v1"); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := loader.Load("testdata/v1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range loaded {
+		if result := scenarios.Run(t.Context(), s, scenarios.RunOptions{}); result.Verdict != scenarios.Passed {
+			t.Error(result.Report(""))
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/podsim/podsim/scenarios"
+)
+
+// T is what a [*testing.T] and Ginkgo's GinkgoT() have in common.
+type T interface {
+	Context() context.Context
+	Helper()
+	Name() string
+	Logf(format string, args ...any)
+	Fatalf(format string, args ...any)
+}
+
+// Check explores a target inside a test. At the first violation it shrinks the run,
+// writes its scenario file, and fails the test with the report.
+//
+// It is a rapid property, so it honours -rapid.checks, -rapid.seed,
+// -rapid.shrinktime, -rapid.v and rapid's other flags.
+func Check(t T, target *scenarios.Target, o Options) {
+	t.Helper()
+	e := New(target, o)
+	if err := e.prepare(t.Context()); err != nil {
+		t.Fatalf("%v", err)
+		return
+	}
+	var coverage Coverage
+	skipped := 0
+	s := &search{explorer: e, ctx: t.Context(), smallest: e.undisturbed, observe: func(result *scenarios.Result) {
+		if result.Verdict == scenarios.Skipped {
+			skipped++
+		}
+		coverage.Add(coverageOf(target, result))
+	}}
+	listener := &listener{test: t}
+	if s.smallest == nil {
+		s.withRapid(listener, o.defaultFlags())
+	}
+	switch {
+	case s.err != nil:
+		t.Fatalf("%v", s.err)
+	case s.smallest != nil:
+		t.Fatalf("%s", reportOf(s.finding(), o, coverage.Runs, listener.reproduce))
+	case skipped == coverage.Runs:
+		t.Fatalf("nothing was explored: %d runs were made, and %d skipped", coverage.Runs, skipped)
+	default:
+		t.Logf("%d runs held; %d were skipped\n%s", coverage.Runs-skipped, skipped, coverage.Summary(target))
+	}
+}
+
+// defaultFlags returns the options as rapid's flags, except where the user has set those.
+func (o Options) defaultFlags() map[string]string {
+	// The scenario file does the job of rapid's fail file, and outlives changes to the generators.
+	flags := map[string]string{"nofailfile": "true"}
+	if o.Runs > 0 {
+		flags["checks"] = fmt.Sprint(o.Runs)
+	}
+	if o.Seed > 0 {
+		flags["seed"] = fmt.Sprint(o.Seed)
+	}
+	flag.Visit(func(given *flag.Flag) {
+		if name, isRapids := strings.CutPrefix(given.Name, "rapid."); isRapids {
+			delete(flags, name)
+		}
+	})
+	for name := range flags {
+		if _, given := os.LookupEnv("RAPID_" + strings.ToUpper(name)); given {
+			delete(flags, name)
+		}
+	}
+	return flags
+}
+
+func reportOf(found *Finding, o Options, runs int, reproduce string) string {
+	file, _ := found.Result.Scenario.YAML() // a generated scenario always encodes
+	path, err := SaveScenario(cmp.Or(o.Out, filepath.Join("testdata", "findings")), found.Result.Scenario.Name, file)
+	where := "Add " + path + " to your scenarios to keep it"
+	if err != nil {
+		where = "Its file could not be written (" + err.Error() + ")"
+	}
+	when := fmt.Sprintf("run %d", runs)
+	if runs == 0 {
+		when = "a run without faults"
+	}
+	return fmt.Sprintf("%s broke %s\n\n%s\n%s%s:\n\n%s\n%s", when, found.Invariant, found.Result.Report(""), found.Flaky, where, file, reproduce)
+}
+
+// listener passes on what rapid says, but leaves the failing to Check, which has more to tell.
+type listener struct {
+	quietly
+	test      T
+	reproduce string
+}
+
+func (l *listener) Name() string { return l.test.Name() }
+
+func (l *listener) Logf(format string, args ...any) {
+	if l.reproduce == "" {
+		l.test.Logf(format, args...)
+	}
+}
+
+func (l *listener) Errorf(format string, args ...any) {
+	l.reproduce = fmt.Sprintf(format, args...)
+	for line := range strings.Lines(l.reproduce) {
+		if strings.HasPrefix(line, "To ") {
+			l.reproduce = line
+		}
+	}
+}

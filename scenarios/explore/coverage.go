@@ -1,0 +1,143 @@
+package explore
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// noPhase is the column of faults that fired while no subject had a phase.
+const noPhase = "(none)"
+
+// Coverage is what runs really did. The zero value is ready for [Coverage.Add].
+type Coverage struct {
+	Runs int `json:"runs"`
+	// Faults counts those that fired: by kind, then by the phase that the subject was in.
+	Faults map[string]map[string]int `json:"faults,omitempty"`
+	// Transitions counts changes of phase: from, then to.
+	Transitions map[string]map[string]int `json:"transitions,omitempty"`
+}
+
+func count(table *map[string]map[string]int, row, column string, n int) {
+	if *table == nil {
+		*table = map[string]map[string]int{}
+	}
+	if (*table)[row] == nil {
+		(*table)[row] = map[string]int{}
+	}
+	(*table)[row][column] += n
+}
+
+// Add adds other runs.
+func (c *Coverage) Add(other Coverage) {
+	c.Runs += other.Runs
+	for kind, phases := range other.Faults {
+		for phase, n := range phases {
+			count(&c.Faults, kind, phase, n)
+		}
+	}
+	for from, next := range other.Transitions {
+		for to, n := range next {
+			count(&c.Transitions, from, to, n)
+		}
+	}
+}
+
+func coverageOf(target *scenarios.Target, result *scenarios.Result) Coverage {
+	c := Coverage{Runs: 1}
+	phases := map[types.UID]string{}
+	owners := map[types.UID]types.UID{}
+	var latest types.UID // the subject that changed last, for faults that strike none
+	for _, entry := range result.Trace.Entries {
+		switch {
+		case entry.Fault != nil:
+			struck := entry.Fault.UID
+			for hops := 0; owners[struck] != "" && hops < len(owners); hops++ {
+				struck = owners[struck]
+			}
+			count(&c.Faults, entry.Fault.Kind, cmp.Or(phases[cmp.Or(struck, latest)], noPhase), 1)
+		case entry.Object == nil:
+		case entry.Object.GroupKind() == target.Kind():
+			latest = entry.Object.Meta().UID
+			if phase := phaseOf(target, entry.Object); phase != phases[latest] {
+				count(&c.Transitions, phases[latest], phase, 1)
+				phases[latest] = phase
+			}
+		case entry.Type == trace.Added && len(entry.Object.Meta().OwnerReferences) > 0:
+			owners[entry.Object.Meta().UID] = entry.Object.Meta().OwnerReferences[0].UID
+		}
+	}
+	for _, script := range result.Scenario.Pods {
+		count(&c.Faults, "pods/"+kindOfScript(script), noPhase, 1)
+	}
+	return c
+}
+
+func kindOfScript(script kubeletfake.PodScript) string {
+	for _, c := range script.Containers {
+		switch {
+		case c.Pull != nil:
+			return "pull"
+		case c.OnTerm != nil:
+			return "onTerm"
+		case c.Runs != nil:
+			return "runs"
+		}
+		return "hook"
+	}
+	return "reject"
+}
+
+// Summary shows the faults that fired in each phase, and the target's transitions that were never seen.
+func (c *Coverage) Summary(target *scenarios.Target) string {
+	phases := target.Rules.Phases()
+	for _, byPhase := range c.Faults {
+		phases = slices.AppendSeq(phases, maps.Keys(byPhase))
+	}
+	slices.Sort(phases)
+	phases = slices.Compact(phases)
+
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	rows, reached := "Faults that fired, by phase\tall\t"+strings.Join(phases, "\t")+"\n", 0
+	for _, kind := range slices.Sorted(maps.Keys(c.Faults)) {
+		cells, total := "", 0
+		for _, phase := range phases {
+			cell := "."
+			if n := c.Faults[kind][phase]; n > 0 {
+				cell, total, reached = fmt.Sprint(n), total+n, reached+1
+			}
+			cells += "\t" + cell
+		}
+		rows += fmt.Sprintf("  %s\t%d%s\n", kind, total, cells)
+	}
+	_, _ = table.Write([]byte(rows)) // a builder takes any write
+	_ = table.Flush()
+	fmt.Fprintf(&text, "Phase-by-fault pairs reached: %d of %d.\n", reached, len(phases)*len(c.Faults))
+	if unseen := c.unseen(target); len(unseen) > 0 {
+		fmt.Fprintf(&text, "Declared transitions never seen: %s.\n", strings.Join(unseen, ", "))
+	} else if len(target.Rules.Transitions) > 0 {
+		text.WriteString("Every declared transition was seen.\n")
+	}
+	return text.String()
+}
+
+func (c *Coverage) unseen(target *scenarios.Target) (unseen []string) {
+	for _, from := range slices.Sorted(maps.Keys(target.Rules.Transitions)) {
+		for _, to := range target.Rules.Transitions[from] {
+			if c.Transitions[from][to] == 0 {
+				unseen = append(unseen, cmp.Or(from, noPhase)+" -> "+to)
+			}
+		}
+	}
+	return unseen
+}

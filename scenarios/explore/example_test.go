@@ -1,0 +1,25 @@
+package explore_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/podsim/podsim/scenarios/explore"
+	"github.com/podsim/podsim/scenarios/internal/errand"
+)
+
+// Inside go test, explore.Check(t, target, explore.Options{}) does all this.
+func ExampleExplorer_Try() {
+	explorer := explore.New(errand.Target(errand.Flaws{Misread: blindToOOM}), explore.Options{})
+	for seed := uint64(1); seed <= 1000; seed++ {
+		outcome, err := explorer.Try(context.Background(), seed, nil)
+		if err != nil {
+			panic(err)
+		}
+		if outcome.Finding != nil {
+			fmt.Println(outcome.Finding.Invariant)
+			break
+		}
+	}
+	// Output: running-has-a-pod
+}

@@ -1,0 +1,2 @@
+// Package spell words the error for a name that is not among the known ones.
+package spell

@@ -1,0 +1,2 @@
+// Package story retells a trace for people: what each entry meant, and what each write changed.
+package story

@@ -1,0 +1,257 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/internal/story"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// Sizes in a chart, in pixels.
+const (
+	markWidth    = 11
+	letterWidth  = 7
+	labelPadding = 12
+)
+
+const (
+	maxLabel   = 34
+	maxEntries = 5000
+)
+
+// The groups of lanes, from the top.
+const (
+	clockLanes = iota
+	stepLanes
+	faultLanes
+	subjectLanes
+	podLanes
+	otherLanes
+)
+
+// A chart lays a trace out in lanes. It runs by order of events rather than by
+// time, as a run mixes milliseconds with hours, and stretches so that labels fit.
+type chart struct {
+	Lanes []*lane
+	Marks []*mark // in order
+	Width int
+	// Broken is the mark at which the run failed, if it did.
+	Broken *mark
+	// Omitted counts the entries that were left out at the start of a long trace.
+	Omitted int
+
+	teller story.Teller
+	byKey  map[string]*lane
+}
+
+type lane struct {
+	Name      string
+	Container bool
+	Spans     []*span
+	Marks     []*mark
+
+	group, order int
+	open         *span
+}
+
+// A span is a stretch of a lane in one state.
+type span struct {
+	X, Width    int
+	Label, Tone string
+	Mark        *mark
+}
+
+// A mark is an entry of the trace.
+type mark struct {
+	X, Index    int
+	Title, Tone string
+	Changes     []story.Difference
+}
+
+// A state is what a lane shows from an entry on. An empty label ends the lane's span.
+type state struct {
+	lane        *lane
+	label, tone string
+}
+
+func newChart(result *scenarios.Result) *chart {
+	c := &chart{byKey: map[string]*lane{}}
+	if t := result.Scenario.Target; t != nil {
+		c.teller = story.Teller{Kind: t.Kind().Kind, Phase: t.Rules.Phase}
+	}
+	entries, broken := result.Trace.Entries, -1
+	if result.Verdict == scenarios.Failed {
+		broken = min(result.Failure.Index, len(entries)-1)
+		entries = entries[:min(len(entries), broken+maxEntries/10)]
+	}
+	// What came before the first step is the cluster's own set-up.
+	first := max(0, slices.IndexFunc(entries, func(e trace.Entry) bool { return e.Type == trace.StepBegan }))
+	if len(entries)-first > maxEntries {
+		first = len(entries) - maxEntries
+		c.Omitted = first
+	}
+	for i := first; i < len(entries); i++ {
+		if entry := &entries[i]; entry.Object == nil || !entry.Object.IsChatter() || i == broken {
+			if m := c.add(i, entry); i == broken {
+				c.Broken = m
+			}
+		}
+	}
+	c.finish()
+	return c
+}
+
+func (c *chart) add(index int, entry *trace.Entry) *mark {
+	m := &mark{Index: index, Tone: "other"}
+	var states []state
+	if entry.Object == nil {
+		who, what := story.Happening(entry)
+		m.Title, states = fmt.Sprintf("%s: %s: %s", story.Clock(entry.At), who, what), c.happeningStates(entry)
+	} else {
+		m.Title = fmt.Sprintf("%s: %s %s %s", story.Clock(entry.At), entry.Actor, strings.ToLower(string(entry.Type)), entry.Object)
+		m.Changes, states = story.Changes(entry.Change), c.objectStates(entry)
+	}
+	if entry.Actor == trace.ActorController {
+		m.Tone = "controller"
+	}
+	home := states[0].lane
+	states = append(states, state{c.lane("clock", "time", clockLanes), story.Clock(entry.At.Truncate(100 * time.Millisecond)), "clock"})
+	states = slices.DeleteFunc(states, func(s state) bool {
+		return s.lane.open != nil && s.lane.open.Label == s.label && s.lane.group != faultLanes
+	})
+	for _, s := range states {
+		c.Width = max(c.Width, s.lane.needs())
+	}
+	m.X = c.Width
+	for _, s := range states {
+		s.lane.enter(s, m)
+	}
+	c.Width += markWidth
+	c.Marks, home.Marks = append(c.Marks, m), append(home.Marks, m)
+	return m
+}
+
+func (c *chart) happeningStates(entry *trace.Entry) []state {
+	steps := c.lane("steps", "steps", stepLanes)
+	switch entry.Type {
+	case trace.StepBegan:
+		return []state{{steps, fmt.Sprintf("%d %s", entry.Step.Number, entry.Step.Verb), "step"}}
+	case trace.FaultFired:
+		return []state{{c.lane("faults", "faults", faultLanes), entry.Fault.Kind, "fault"}}
+	case trace.Misbehaved:
+		return []state{{c.lane("faults", "faults", faultLanes), string(entry.Defect.Kind), "fault"}}
+	case trace.Impaired:
+		return []state{{c.lane("controller", "controller", subjectLanes), "down or stale", "bad"}}
+	case trace.Gap:
+		return []state{{c.lane("record", "record", otherLanes), "versions missing", "bad"}}
+	case trace.Resynced:
+		return []state{{lane: c.lane("record", "record", otherLanes)}}
+	case trace.Restored:
+		return []state{{lane: c.lane("controller", "controller", subjectLanes)}}
+	default:
+		return []state{{steps, strings.ToLower(string(entry.Type)), "idle"}}
+	}
+}
+
+func (c *chart) objectStates(entry *trace.Entry) []state {
+	o := entry.Object
+	var states []state
+	switch uid := string(o.Meta().UID); {
+	case o.Pod() != nil:
+		states = c.podStates(o)
+	case c.teller.IsSubject(o):
+		phase := c.teller.PhaseOf(o)
+		states = []state{{c.lane(uid, o.String(), subjectLanes), cmp.Or(phase, "–"), toneOf(phase)}}
+	default:
+		states = []state{{lane: c.lane("others", "other objects", otherLanes)}}
+	}
+	if entry.Type == trace.Deleted {
+		for i := range states {
+			states[i].label = ""
+		}
+	}
+	return states
+}
+
+func (c *chart) podStates(o *trace.Object) []state {
+	pod := o.Pod()
+	home := c.lane(string(pod.UID), o.String(), podLanes)
+	states := []state{{home, story.PodState(pod), toneOf(string(cmp.Or(pod.Status.Phase, corev1.PodPending)))}}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		l := c.lane(string(pod.UID)+"/"+status.Name, status.Name, podLanes)
+		l.Container, l.order = true, home.order
+		label := story.Container(&status)
+		tone := toneOf(label)
+		if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
+			tone = "bad"
+		}
+		states = append(states, state{l, label, tone})
+	}
+	return states
+}
+
+// toneOf guesses a colour from the words that phases and reasons usually have.
+func toneOf(label string) string {
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(label), word) })
+	}
+	switch {
+	case has("fail", "err", "backoff", "invalid", "degraded"):
+		return "bad"
+	case label == "" || has("succe", "complete", "stopped", "exited"):
+		return "idle"
+	case has("running", "ready", "available", "healthy") && !has("not", "unready", "unavailable", "unhealthy"):
+		return "good"
+	}
+	return "busy"
+}
+
+func (c *chart) lane(key, name string, group int) *lane {
+	if c.byKey[key] == nil {
+		c.byKey[key] = &lane{Name: name, group: group, order: len(c.Lanes)}
+		c.Lanes = append(c.Lanes, c.byKey[key])
+	}
+	return c.byKey[key]
+}
+
+// needs returns where the label of the lane's open span ends.
+func (l *lane) needs() int {
+	if l.open == nil {
+		return 0
+	}
+	return l.open.X + min(len(l.open.Label), maxLabel)*letterWidth + labelPadding
+}
+
+func (l *lane) enter(s state, m *mark) {
+	if l.close(m.X); s.label != "" {
+		l.open = &span{X: m.X, Label: s.label, Tone: s.tone, Mark: m}
+		l.Spans = append(l.Spans, l.open)
+	}
+}
+
+func (l *lane) close(x int) {
+	if l.open == nil {
+		return
+	}
+	if l.group == faultLanes { // a fault is an instant
+		x = l.needs()
+	}
+	l.open.Width, l.open = x-l.open.X, nil
+}
+
+func (c *chart) finish() {
+	for _, l := range c.Lanes {
+		c.Width = max(c.Width, l.needs())
+	}
+	for _, l := range c.Lanes {
+		l.close(c.Width)
+	}
+	slices.SortStableFunc(c.Lanes, func(a, b *lane) int { return cmp.Or(a.group-b.group, a.order-b.order) })
+}

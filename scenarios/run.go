@@ -1,0 +1,203 @@
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/sim"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+const (
+	defaultSeed          = 1
+	defaultRealTimeLimit = 5 * time.Minute
+	keptLogLines         = 200
+)
+
+// RunOptions say how to run a scenario.
+type RunOptions struct {
+	// Backend defaults to [sim.Memory].
+	Backend sim.Backend
+	// Seed, if set, wins over the scenario's. The default is 1.
+	Seed *uint64
+	// RealTimeLimit is the longest that a scenario's waits, or its settling, may take
+	// on a real clock. A longer one is skipped. The default is five minutes.
+	RealTimeLimit time.Duration
+	// FastKubelet all but removes the fake kubelet's own delays, which saves time on a real clock.
+	// Back-offs, probe periods, grace periods and scripted times stay.
+	FastKubelet bool
+	// Sink, if set, receives the trace's entries, and the result keeps none. It is for
+	// runs too long to hold; expectations on a history of phases do not work with it.
+	Sink func(trace.Entry)
+}
+
+// Run plays a scenario.
+func Run(ctx context.Context, s *Scenario, o RunOptions) *Result {
+	return play(ctx, s, o, s.Validate(), nil)
+}
+
+// Improvise plays a scenario's steps, if it has any, then lets direct choose more
+// as the run goes, and then settles. If direct returns an error, the run ends with it.
+//
+// The result's scenario holds what really happened, so that [Run] repeats it: a
+// step that did not succeed is a wait there, and a fault or a pods entry that had
+// no effect is left out.
+func Improvise(ctx context.Context, s *Scenario, o RunOptions, direct func(context.Context, *Session) error) *Result {
+	return play(ctx, s, o, nil, direct)
+}
+
+func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct func(context.Context, *Session) error) *Result {
+	began := time.Now()
+	if o.Backend == nil {
+		o.Backend = sim.Memory()
+	}
+	o.RealTimeLimit = cmp.Or(o.RealTimeLimit, defaultRealTimeLimit)
+	session := newSession(s, o)
+	var logs logTail
+	prepared, err := s.Target.prepare()
+	if err = cmp.Or(err, invalid, fitsClock(s, o)); err == nil {
+		spec := s.spec(prepared, session.trace.Header.Seed)
+		spec.Exclusive, spec.FastKubelet, spec.Log = spec.Exclusive || direct != nil, o.FastKubelet, logs.add
+		err = o.Backend.Run(ctx, spec, func(ctx context.Context, cluster *sim.Cluster) error {
+			session.attach(cluster, spec, prepared)
+			return session.perform(ctx, direct)
+		})
+	}
+	result := &Result{Scenario: s, Logs: logs.lines()}
+	result.Verdict, result.Failure = session.conclude(err)
+	result.Trace, result.Simulated, result.Elapsed = &session.trace, session.now, time.Since(began)
+	if direct != nil {
+		result.Scenario = session.transcript()
+	}
+	return result
+}
+
+// fitsClock refuses a scenario that would take too long in real time.
+func fitsClock(s *Scenario, o RunOptions) error {
+	if o.Backend.Name() == sim.Memory().Name() {
+		return nil
+	}
+	var certain, longest time.Duration
+	for _, step := range s.Steps {
+		switch {
+		case step.Wait != nil:
+			certain += *step.Wait
+		case step.Expect != nil:
+			certain += step.Expect.For
+			longest = max(longest, step.Expect.within())
+		}
+	}
+	if needed := max(certain, longest); needed > o.RealTimeLimit {
+		return sim.Unsupported("it waits for up to %s, and the limit on a real clock is %s", needed, o.RealTimeLimit)
+	}
+	return nil
+}
+
+func (s *Session) perform(ctx context.Context, direct func(context.Context, *Session) error) error {
+	for _, step := range s.scenario.Steps {
+		if err := s.Play(ctx, step); err != nil {
+			return err
+		}
+	}
+	if direct != nil {
+		if err := direct(ctx, s); err != nil {
+			return err
+		}
+	}
+	if err := s.Settle(ctx); err != nil || direct != nil {
+		return err
+	}
+	return s.checkAllFired()
+}
+
+// checkAllFired fails a scenario that has passed without testing what it says.
+func (s *Session) checkAllFired() error {
+	for _, played := range s.played {
+		if !played.tookEffect() {
+			summary := "the fault never fired: " + whyUnfired(played.Step)
+			return &Failure{Step: played.number, Pos: played.Pos, Summary: summary, Index: s.index()}
+		}
+	}
+	for _, i := range s.cluster.Unmatched() {
+		if i >= len(s.scenario.Pods) {
+			continue // the target's defaults
+		}
+		failure := &Failure{Pos: s.scenario.Pos, Summary: fmt.Sprintf("pods entry %d matched no pod", i+1), Index: s.index()}
+		if i < len(s.scenario.PodsPos) {
+			failure.Pos = s.scenario.PodsPos[i]
+		}
+		return failure
+	}
+	return nil
+}
+
+func whyUnfired(step Step) string {
+	switch {
+	case step.Watch != nil && step.Watch.Release != "":
+		return "nothing was held"
+	case step.Watch != nil:
+		return "it kept no event from the controller"
+	case step.Controller != nil && step.Controller.After == nil:
+		return "the controller was in that state already"
+	}
+	return "the controller made no matching request"
+}
+
+// conclude turns the end of a run into a verdict.
+func (s *Session) conclude(err error) (Verdict, *Failure) {
+	var defect *sim.DefectError
+	if errors.As(err, &defect) {
+		err = s.consume(trace.Entry{At: s.now, Change: trace.Change{Type: trace.Misbehaved}, Defect: &defect.Defect})
+		if err == nil && defect.Defect.Kind == trace.Hang { // waiving cannot make it finish
+			err = defect
+		}
+	}
+	if err == nil {
+		return Passed, nil
+	}
+	var failure *Failure
+	if errors.As(err, &failure) {
+		return Failed, failure
+	}
+	failure = s.failf("%v", err)
+	var unsupported *sim.UnsupportedError
+	if errors.As(err, &unsupported) {
+		return Skipped, failure
+	}
+	return Errored, failure
+}
+
+func (f *Failure) Error() string { return f.Summary }
+
+func (s *Session) violated(v *properties.Violation) *Failure {
+	failure := s.failf("%s: %s", v.Invariant, v.Detail)
+	failure.Violation, failure.Object = v, v.Subject
+	return failure
+}
+
+// logTail keeps the last lines of a log.
+type logTail struct {
+	mu   sync.Mutex
+	kept []sim.LogLine
+}
+
+func (t *logTail) add(line sim.LogLine) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.kept) == 2*keptLogLines {
+		t.kept = slices.Delete(t.kept, 0, keptLogLines)
+	}
+	t.kept = append(t.kept, line)
+}
+
+func (t *logTail) lines() []sim.LogLine {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.kept[max(0, len(t.kept)-keptLogLines):])
+}
