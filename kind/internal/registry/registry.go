@@ -1,0 +1,146 @@
+package registry
+
+import (
+	"bytes"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/distribution/reference"
+	"github.com/opencontainers/go-digest"
+
+	"github.com/podsim/podsim/kubeletfake"
+)
+
+// closedPort is on the node itself, where nothing listens on it.
+const closedPort = "127.0.0.1:1"
+
+// samePull is how soon after a failed request another is taken for the runtime's own retry. The
+// kubelet waits at least ten seconds between pulls.
+const samePull = 5 * time.Second
+
+// rootSuffix ends the prefix of an image whose user is root.
+const rootSuffix = "-root"
+
+var route = regexp.MustCompile(`^/v2/(([^/]+)/.+)/(manifests|blobs)/([^/]+)$`)
+
+// Registry is the read side of the OCI distribution API. A request for a pull does not say which
+// pod it is for, so each offer has a repository prefix of its own.
+type Registry struct {
+	host   string
+	images *Images
+
+	mu     sync.Mutex
+	offers map[string]*offer
+	made   int
+}
+
+type offer struct {
+	script     kubeletfake.Pull
+	failures   int
+	lastFailed time.Time
+}
+
+// New returns a Registry that nodes reach at host.
+func New(host string, images *Images) *Registry {
+	return &Registry{host: host, images: images, offers: map[string]*offer{}}
+}
+
+// Offer returns a name like image's, pulls of which go as scripted until it is withdrawn.
+func (r *Registry) Offer(image reference.Named, root bool, script kubeletfake.Pull) (name string, withdraw func()) {
+	tag := "latest"
+	if tagged, ok := image.(reference.Tagged); ok {
+		tag = tagged.Tag()
+	}
+	rest := "/" + reference.Path(image) + ":" + tag
+	if script.Error == kubeletfake.PullRefused && script.Times == 0 && script.Takes == 0 {
+		return closedPort + rest, func() {}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.made++
+	prefix := "pull-" + strconv.Itoa(r.made)
+	if root {
+		prefix += rootSuffix
+	}
+	r.offers[prefix] = &offer{script: script}
+	return r.host + "/" + prefix + rest, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.offers, prefix)
+	}
+}
+
+func (r *Registry) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	parts := route.FindStringSubmatch(req.URL.Path)
+	if parts == nil {
+		http.NotFound(w, req)
+		return
+	}
+	repository, prefix, kind, ref := parts[1], parts[2], parts[3], parts[4]
+	// Only the request by tag starts a pull; those by digest continue one.
+	if !strings.Contains(ref, ":") && !r.admit(w, req, prefix) {
+		return
+	}
+	var body []byte
+	root := strings.HasSuffix(prefix, rootSuffix)
+	switch config := r.images.config(repository, root); {
+	case kind == "manifests":
+		body = r.images.manifest(repository, root)
+		w.Header().Set("Content-Type", manifestType)
+		w.Header().Set("Docker-Content-Digest", digest.FromBytes(body).String())
+	case ref == digest.FromBytes(config).String():
+		body = config
+	case ref == r.images.layerID.String():
+		body = r.images.layer
+	default:
+		http.NotFound(w, req)
+		return
+	}
+	http.ServeContent(w, req, "", time.Time{}, bytes.NewReader(body))
+}
+
+// admit delays a pull, and then either lets it go on or fails it.
+func (r *Registry) admit(w http.ResponseWriter, req *http.Request, prefix string) bool {
+	takes, failure := r.judge(prefix)
+	select {
+	case <-time.After(takes):
+	case <-req.Context().Done():
+		return false
+	}
+	switch failure {
+	case "":
+		return true
+	case kubeletfake.PullNotFound:
+		w.WriteHeader(http.StatusNotFound)
+	case kubeletfake.PullUnauthorized:
+		w.Header().Set("WWW-Authenticate", `Basic realm="podsim"`)
+		w.WriteHeader(http.StatusUnauthorized)
+	case kubeletfake.PullUnavailable:
+		w.WriteHeader(http.StatusServiceUnavailable)
+	case kubeletfake.PullRefused:
+		// A closed port could neither count nor delay pulls, so hang up instead.
+		panic(http.ErrAbortHandler)
+	}
+	return false
+}
+
+func (r *Registry) judge(prefix string) (takes time.Duration, failure kubeletfake.PullError) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	o := r.offers[prefix]
+	switch {
+	case o == nil:
+		return 0, kubeletfake.PullNotFound
+	case time.Since(o.lastFailed) < samePull:
+		return 0, o.script.Error
+	case o.script.Error == "" || o.script.Times > 0 && o.failures == o.script.Times:
+		return o.script.Takes, ""
+	}
+	o.failures++
+	o.lastFailed = time.Now().Add(o.script.Takes)
+	return o.script.Takes, o.script.Error
+}

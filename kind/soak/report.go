@@ -1,0 +1,165 @@
+package soak
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// A Report is what a soak did and found.
+type Report struct {
+	Seed uint64
+	// Result has the verdict. Unless that is Passed, its trace is the last round, and its
+	// scenario is the part of that round which concerns the failure, to try on the memory backend.
+	Result *scenarios.Result
+	// Created counts the target's objects.
+	Created int
+	// Faults counts the faults that took effect, by name. Actions counts the target's own.
+	Faults, Actions map[string]int
+	// Phases counts how often an object entered each phase.
+	Phases map[string]int
+	// Unsupported says why the backend could not realise a fault, by name.
+	Unsupported map[string]string
+	// Gaps counts the times that podsim's own watch missed versions, which are not judged.
+	Gaps   int
+	Rounds []Round
+	// Left is what the namespace held after the last round, besides the set-up and what actions made.
+	// Had a deleted object owned it, that would have been a violation.
+	Left []string
+
+	target *scenarios.Target
+	// watchArmed keeps a fault that strikes several watches from counting more than once.
+	watchArmed bool
+}
+
+// A Round is a storm and its calm.
+type Round struct {
+	// Converged is the time from the storm's end to the last change.
+	Converged time.Duration
+	// Cleared is the time from deleting every object to the last change.
+	Cleared time.Duration
+	// Heap is the bytes that the process then held, a controller inside it included.
+	Heap uint64
+}
+
+func (r Round) String() string {
+	return fmt.Sprintf("converged in %s, cleared in %s, heap %s", tenths(r.Converged), tenths(r.Cleared), mebibytes(r.Heap))
+}
+
+func newReport(target *scenarios.Target, seed uint64) *Report {
+	return &Report{
+		Seed: seed, target: target,
+		Faults: map[string]int{}, Actions: map[string]int{}, Phases: map[string]int{}, Unsupported: map[string]string{},
+	}
+}
+
+// Fired returns how many faults took effect.
+func (r *Report) Fired() (total int) {
+	for _, n := range r.Faults {
+		total += n
+	}
+	return total
+}
+
+func (r *Report) count(entry trace.Entry, isSubject bool) {
+	if isSubject {
+		phaseOf := r.target.Rules.Phase
+		if phaseOf == nil {
+			phaseOf = properties.StatusPhase
+		}
+		if phase := phaseOf(entry.Object); phase != "" && (entry.Previous == nil || phaseOf(entry.Previous) != phase) {
+			r.Phases[phase]++
+		}
+	}
+	switch f := entry.Fault; {
+	case entry.Type == trace.Gap:
+		r.Gaps++
+	case entry.Step != nil:
+		r.watchArmed = r.watchArmed || entry.Step.Verb == "watch"
+	case entry.Object != nil:
+		if failsToPull(entry.Object) && !failsToPull(entry.Previous) {
+			r.Faults["pull/error"]++
+		}
+	case f == nil || isCure(f) || f.Kind == "delete" && strings.HasPrefix(f.Object, r.target.Kind().Kind+"/"):
+	case strings.HasPrefix(f.Kind, "do/"):
+		r.Actions[f.Kind]++
+	case strings.HasPrefix(f.Kind, "watch/"):
+		if r.watchArmed {
+			r.Faults[f.Kind]++
+		}
+		r.watchArmed = false
+	default:
+		r.Faults[f.Kind]++
+	}
+}
+
+func isCure(f *trace.Fault) bool {
+	cures := []string{"node/up", "node/uncordon", "node/startRuntime", "controller/start", "watch/release"}
+	return slices.Contains(cures, f.Kind) || f.Kind == "probe" && !strings.Contains(f.Detail, "false")
+}
+
+func failsToPull(o *trace.Object) bool {
+	return o != nil && o.Pod() != nil && slices.ContainsFunc(o.Pod().Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting != nil && (c.State.Waiting.Reason == "ErrImagePull" || c.State.Waiting.Reason == "ImagePullBackOff")
+	})
+}
+
+// String sums the soak up in a few lines. The result's Report explains a failure.
+func (r *Report) String() string {
+	var text strings.Builder
+	line := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, "%-12s %s\n", label+":", value)
+		}
+	}
+	line("Soak", fmt.Sprintf("%s on %s for %s, seed %d: %s",
+		r.target.Name, r.Result.Trace.Header.Backend, r.Result.Simulated.Round(time.Second), r.Seed, r.Result.Verdict))
+	line("Objects", fmt.Sprint(r.Created))
+	line("Faults", strings.TrimSuffix(fmt.Sprintf("%d: %s", r.Fired(), tally(r.Faults)), ": "))
+	line("Actions", tally(r.Actions))
+	line("Phases", tally(r.Phases))
+	line("Not reached", strings.Join(slices.DeleteFunc(r.target.Rules.Phases(), func(phase string) bool { return r.Phases[phase] > 0 }), ", "))
+	for _, name := range slices.Sorted(maps.Keys(r.Unsupported)) {
+		line("Left out", name+": "+r.Unsupported[name])
+	}
+	if r.Gaps > 0 {
+		line("Watch gaps", fmt.Sprint(r.Gaps))
+	}
+	if len(r.Rounds) == 0 {
+		return text.String()
+	}
+	var times []time.Duration
+	var heaps []uint64
+	for _, round := range r.Rounds {
+		times, heaps = append(times, round.Converged), append(heaps, round.Heap)
+	}
+	slices.Sort(times)
+	line("Rounds", fmt.Sprint(len(r.Rounds)))
+	line("Converged", fmt.Sprintf("median %s, slowest %s", tenths(times[len(times)/2]), tenths(slices.Max(times))))
+	line("Heap", fmt.Sprintf("%s after the first round, %s after the last, %s at most",
+		mebibytes(heaps[0]), mebibytes(heaps[len(heaps)-1]), mebibytes(slices.Max(heaps))))
+	line("Left behind", cmp.Or(strings.Join(r.Left, ", "), "nothing"))
+	return text.String()
+}
+
+func tally(counts map[string]int) string {
+	names := slices.Sorted(maps.Keys(counts))
+	parts := make([]string, len(names))
+	for i, name := range names {
+		parts[i] = fmt.Sprintf("%s %d", name, counts[name])
+	}
+	return strings.Join(parts, ", ")
+}
+
+func tenths(d time.Duration) time.Duration { return d.Round(time.Second / 10) }
+
+func mebibytes(bytes uint64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
