@@ -1,0 +1,3 @@
+// Podsim runs scripted and generated faults against Kubernetes controllers.
+// See "podsim help".
+package main

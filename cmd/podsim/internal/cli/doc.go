@@ -1,0 +1,2 @@
+// Package cli is the podsim command: its flags, and the wiring behind them.
+package cli

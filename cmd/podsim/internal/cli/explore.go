@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/explore"
+)
+
+const (
+	defaultRuns     = 1000
+	defaultFindings = "podsim-findings"
+)
+
+type exploreFlags struct {
+	scope        campaign.Scope
+	backend      *backendFlags
+	out          string
+	shard        campaign.Shard
+	workers      int
+	failFast     bool
+	printSummary bool
+	// worker makes this process serve another's exploration.
+	worker bool
+}
+
+func (a *app) exploreCommand() *cobra.Command {
+	f := &exploreFlags{}
+	cmd := &cobra.Command{
+		Use:   "explore --target T",
+		Short: "Generate fault scenarios, and shrink a failure to a scenario file",
+		Long: "Generate fault scenarios, check the target's invariants in each, and shrink each distinct\n" +
+			"violation to a scenario file. An interrupt keeps what was found.",
+		Example: "  podsim explore --target workspace --runs 2000\n" +
+			"  podsim explore --target podsim/target.yaml --backend envtest --duration 10m",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.explore(cmd, f) },
+	}
+	addScopeFlags(cmd, &f.scope)
+	f.backend = addBackendFlags(cmd, "memory")
+	flags := cmd.Flags()
+	flags.StringVar(&f.out, "out", defaultFindings, "the `folder` for findings and the summary")
+	flags.Var(&f.shard, "shard", "try only every Nth seed, from the Ith, counted from 0")
+	flags.IntVar(&f.workers, "processes", 0, "how many processes explore (default: one a core on memory, else one)")
+	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first finding")
+	flags.BoolVar(&f.printSummary, "print-summary", false, "end the output with the summary as a line of JSON, for merge to read from a log")
+	flags.BoolVar(&f.worker, "worker", false, "")
+	_ = flags.MarkHidden("worker")
+	return cmd
+}
+
+func addScopeFlags(cmd *cobra.Command, scope *campaign.Scope) {
+	addTargetFlag(cmd, &scope.Target, "what to explore")
+	_ = cmd.MarkFlagRequired("target") // it was just added
+	flags := cmd.Flags()
+	flags.IntVar(&scope.Runs, "runs", 0, fmt.Sprintf("how many seeds to try, over all shards (%d unless --duration is given)", defaultRuns))
+	flags.DurationVar(&scope.Duration, "duration", 0, "how long to go on")
+	flags.Uint64Var(&scope.FirstSeed, "seed", 1, "the first seed; each run takes the next")
+}
+
+// completeScope checks what [addScopeFlags] read, and fills in the default.
+func completeScope(flags *pflag.FlagSet, scope *campaign.Scope, shards int) error {
+	switch {
+	case flags.Changed("runs") && scope.Runs < 1:
+		return errors.New("--runs must be at least 1")
+	case flags.Changed("duration") && scope.Duration <= 0:
+		return errors.New("--duration must be more than zero")
+	case scope.FirstSeed == 0:
+		return errors.New("--seed starts at 1")
+	case scope.Runs == 0 && scope.Duration == 0:
+		scope.Runs = defaultRuns
+	}
+	if scope.Runs > 0 && scope.Runs < shards {
+		return fmt.Errorf("%s cannot be split into %d shards", counted(scope.Runs, "run"), shards)
+	}
+	return nil
+}
+
+func (f *exploreFlags) check(flags *pflag.FlagSet) error {
+	switch {
+	case flags.Changed("processes") && f.workers < 1:
+		return errors.New("--processes must be at least 1")
+	case f.backend.name == "kind" && f.workers > 1:
+		return errors.New("--processes must be 1 on kind, where runs share the nodes")
+	}
+	if f.workers == 0 {
+		f.workers = 1
+		if f.backend.name == "memory" {
+			f.workers = runtime.GOMAXPROCS(0)
+		}
+	}
+	return completeScope(flags, &f.scope, f.shard.Count)
+}
+
+func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
+	if err := f.check(cmd.Flags()); err != nil {
+		return err
+	}
+	target, err := findTarget(f.scope.Target)
+	if err != nil {
+		return err
+	}
+	if f.worker {
+		return a.serveExploration(cmd.Context(), f, target, cmd.InOrStdin())
+	}
+	summary, err := campaign.Run(cmd.Context(), campaign.Options{
+		WorkerArgs: slices.Concat([]string{"explore", "--worker", "--target", f.scope.Target}, f.backend.words(), []string{"--out", f.out}),
+		Workers:    f.workers, OneCore: f.backend.name == "memory",
+		Scope: f.scope, Shard: f.shard, FailFast: f.failFast,
+		Out: f.out, Progress: a.stderr,
+		Found: func(found campaign.Finding) { a.printFinding(found, f.backend.words()) },
+	})
+	if summary == nil {
+		return err
+	}
+	a.printSummary(summary, target)
+	if f.printSummary {
+		a.printf("%s", summary.Line())
+	}
+	if len(summary.Findings) > 0 || cmd.Flags().Changed("out") {
+		err = errors.Join(err, summary.Save(f.out))
+	}
+	return cmp.Or(err, verdictOf(summary))
+}
+
+// verdictOf lets only a finished exploration pass. An unfinished shard is an error even with findings, so that it is run again.
+func verdictOf(summary *campaign.Summary) error {
+	switch {
+	case summary.Interrupted && (summary.Shard.Count > 0 || len(summary.Findings) == 0):
+		return errErrored
+	case len(summary.Findings) > 0:
+		return errFailed
+	case summary.Coverage.Runs == summary.Skipped:
+		return errors.New("no run was finished, so nothing was explored")
+	}
+	return nil
+}
+
+func (a *app) serveExploration(ctx context.Context, f *exploreFlags, target *scenarios.Target, requests io.Reader) (err error) {
+	backend, err := f.backend.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, backend.Close()) }()
+	name, err := targetNameFrom(f.out, f.scope.Target)
+	if err != nil {
+		return err
+	}
+	return campaign.Serve(ctx, target, explore.Options{Backend: backend, TargetName: name}, requests)
+}
+
+// targetNameFrom returns how a scenario in a folder names a target: a path is relative to the scenario.
+func targetNameFrom(folder, target string) (string, error) {
+	if builtInTargets()[target] != nil {
+		return target, nil
+	}
+	folder, err1 := filepath.Abs(folder)
+	file, err2 := filepath.Abs(target)
+	relative, err3 := filepath.Rel(folder, file)
+	return filepath.ToSlash(relative), errors.Join(err1, err2, err3)
+}
+
+func (a *app) printFinding(found campaign.Finding, backendWords []string) {
+	a.printf("Seed %d broke %s.\n\n%s\n", found.Seed, found.Invariant, found.Report)
+	if found.Flaky != "" {
+		a.printf("%s\n\n", found.Flaky)
+	}
+	replay := a.commandLine(slices.Concat([]string{"run"}, backendWords, []string{pathArgument(found.File)})...)
+	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, found.Scenario, replay)
+}
+
+func (a *app) printSummary(summary *campaign.Summary, target *scenarios.Target) {
+	runs := summary.Coverage.Runs
+	if runs > 0 {
+		a.printf("%s\n", summary.Coverage.Summary(target))
+	}
+	if summary.Divergence != "" {
+		a.printf("Warning: a run did not replay. %s\n", summary.Divergence)
+	}
+	if summary.Skipped > 0 {
+		a.printf("%s skipped, such as: %s\n", counted(summary.Skipped, "run"), summary.SkipReason)
+	}
+	for _, found := range summary.Findings {
+		a.printf("FAIL  %s: broken in %s; see %s\n", found.Invariant, counted(max(1, summary.Broken[found.Invariant]), "run"), found.File)
+	}
+	ending := ""
+	if summary.Interrupted {
+		ending = " (interrupted)"
+	}
+	a.printf("%s in %s, %.0f a second: %s%s\n", counted(runs, "run"), summary.Elapsed.Round(100*time.Millisecond),
+		float64(runs)/max(summary.Elapsed.Seconds(), 0.001), counted(len(summary.Findings), "finding"), ending)
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var request scaffold.Request
+	cmd := &cobra.Command{
+		Use:   "init CRD [-- PROGRAM [ARG...]]",
+		Short: "Write a Target file and a first scenario from a CRD",
+		Long: "Write a Target file and a first scenario from a CRD file or folder. What follows -- is the\n" +
+			"command that runs the controller. No file is ever overwritten.",
+		Example:           "  podsim init config/crd/bases -- ./bin/manager '--health-probe-bind-address=127.0.0.1:${port.health}'",
+		ValidArgsFunction: completeYAMLFiles,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args, request.Command = args[:dash], args[dash:]
+			}
+			if len(args) != 1 {
+				return errors.New("init takes one CRD file or folder, and then the controller's command after --")
+			}
+			request.CRDs = args[0]
+			return a.scaffold(request)
+		},
+	}
+	cmd.Flags().StringVar(&request.Folder, "dir", "podsim", "the `folder` to write to")
+	cmd.Flags().StringVar(&request.Kind, "kind", "", "the kind to test, if there are several CRDs")
+	cmd.Flags().StringVar(&request.Sample, "sample", "", "a `file` with an object of that kind (default: one is made from the schema)")
+	return cmd
+}
+
+func (a *app) scaffold(request scaffold.Request) error {
+	files, err := scaffold.Files(request)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if _, err := os.Lstat(file.Path); !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: it is there already; remove it, or choose another --dir", file.Path)
+		}
+	}
+	if err := os.MkdirAll(request.Folder, 0o750); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := os.WriteFile(file.Path, file.Content, 0o666); err != nil { //nolint:gosec // it is source; the umask applies
+			return err
+		}
+		a.printf("wrote %s\n", file.Path)
+	}
+	next := []string{"run", pathArgument(filepath.Clean(request.Folder))}
+	if len(request.Command) > 0 {
+		next = append(next, "--backend", "envtest")
+	}
+	a.printf("\nRun it:\n  %s\n", a.commandLine(next...))
+	return nil
+}

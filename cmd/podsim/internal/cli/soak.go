@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/podsim/podsim/kind"
+	"github.com/podsim/podsim/kind/soak"
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim"
+)
+
+// A soakRequest is one call of the soak command.
+type soakRequest struct {
+	*app
+	backend     *backendFlags
+	target, out string
+	options     soak.Options
+}
+
+func (a *app) soakCommand() *cobra.Command {
+	r := &soakRequest{app: a}
+	cmd := &cobra.Command{
+		Use:   "soak --target T --duration D",
+		Short: "Keep faults coming on a live cluster, and check invariants throughout",
+		Long: "Keep many objects churning under seeded, weighted faults, with calm spells in which\n" +
+			"everything must converge. A violation saves its trace, the logs, and a scenario to try on memory.",
+		Example: "  podsim soak --target workspace --duration 30m\n" +
+			"  podsim soak --target podsim/target.yaml --backend envtest --duration 2h --weight node=0",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return r.run(cmd.Context()) },
+	}
+	r.backend = addBackendFlags(cmd, "kind")
+	addTargetFlag(cmd, &r.target, "what to soak")
+	flags, o := cmd.Flags(), &r.options
+	flags.DurationVar(&o.Duration, "duration", 0, "how long storms go on; the last calm comes on top")
+	flags.Uint64Var(&o.Seed, "seed", 1, "picks the faults")
+	flags.IntVar(&o.Objects, "objects", soak.DefaultObjects, "how many objects are kept alive")
+	flags.IntVar(&o.Nodes, "nodes", 0, "how many nodes there are (default: two, or the target's if more)")
+	flags.DurationVar(&o.Storm, "storm", soak.DefaultStorm, "the length of each storm")
+	flags.DurationVar(&o.Pace, "pace", soak.DefaultPace, "the mean pause between faults")
+	flags.DurationVar(&o.Calm, "calm", 0, "how long converging may take (default: the target's settle)")
+	flags.StringToIntVar(&o.Weights, "weight", nil, "how often a fault is chosen, as `name=weight`; 0 turns it off")
+	flags.StringToStringVar(&o.TargetOptions, "option", nil, "an option of the target, as `name=value`")
+	flags.StringVar(&r.out, "out", "podsim-soak", "the `folder` in which a soak that does not pass leaves its evidence")
+	_, _ = cmd.MarkFlagRequired("target"), cmd.MarkFlagRequired("duration") // fail only for an unknown flag
+	return cmd
+}
+
+func (r *soakRequest) run(ctx context.Context) error {
+	target, err := findTarget(r.target)
+	if err != nil {
+		return err
+	}
+	backend, err := r.backend.open(ctx)
+	if err != nil {
+		return err
+	}
+	r.options.Backend, r.options.Progress = backend, r.stdout
+	report, err := soak.Run(ctx, target, r.options)
+	if err == nil {
+		err = r.conclude(ctx, report, backend)
+	}
+	if closing := backend.Close(); closing != nil {
+		return errors.Join(err, closing)
+	}
+	return err
+}
+
+func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend sim.Backend) error {
+	result := report.Result
+	if result.Verdict == scenarios.Passed || ctx.Err() != nil {
+		r.printf("\n%s", report)
+		return context.Cause(ctx)
+	}
+	r.printf("\n%s\n%s", result.Report(""), report)
+	if len(result.Trace.Entries) == 0 {
+		return errErrored
+	}
+	dir := filepath.Join(r.out, time.Now().Format("20060102-150405"))
+	if builtInTargets()[r.target] == nil {
+		// The scenario names its target from where it is saved.
+		result.Scenario.TargetName, _ = filepath.Abs(r.target)
+	}
+	if err := errors.Join(report.Save(dir), saveNodeLogs(ctx, backend, dir)); err != nil {
+		return err
+	}
+	r.printf("\nThe trace and the logs are in %s.\n", dir)
+	if result.Verdict != scenarios.Failed {
+		return errErrored
+	}
+	try := []string{"run", pathArgument(filepath.Join(dir, soak.ScenarioFile))}
+	if len(result.Scenario.Target.Controller.Processes) > 0 {
+		try = append(try, "--backend=envtest")
+	}
+	r.printf("Try it on one object:\n  %s\n", r.commandLine(try...))
+	return errFailed
+}
+
+func saveNodeLogs(ctx context.Context, backend sim.Backend, dir string) error {
+	cluster, ok := backend.(*kind.Backend)
+	if !ok {
+		return nil
+	}
+	logs, err := cluster.NodeLogs(ctx)
+	for node, text := range logs {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, node+".log"), []byte(text), 0o600))
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package incident
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// The reasons and codes by which a status gives its cause away.
+const (
+	reasonVanished   = "ContainerStatusUnknown"
+	reasonOOMKilled  = "OOMKilled"
+	reasonStartError = "StartError"
+	reasonEvicted    = "Evicted"
+	reasonDeadline   = "DeadlineExceeded"
+
+	killedCode  = 137
+	sigtermCode = 143
+	maxExitCode = 255
+)
+
+func statusesOf(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// conditionOf returns the zero condition if the pod has none of that type.
+func conditionOf(pod *corev1.Pod, t corev1.PodConditionType) corev1.PodCondition {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == t {
+			return c
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+// disruption is the reason for which the pod is to go, if it is.
+func disruption(pod *corev1.Pod) string {
+	if c := conditionOf(pod, corev1.DisruptionTarget); c.Status == corev1.ConditionTrue {
+		return c.Reason
+	}
+	return ""
+}
+
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+func restartPolicy(pod *corev1.Pod) corev1.RestartPolicy {
+	return cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
+}
+
+func wasRejected(pod *corev1.Pod) bool {
+	s := &pod.Status
+	return s.Phase == corev1.PodFailed && s.Reason != "" && (len(s.ContainerStatuses) == 0 || strings.HasPrefix(s.Message, "Pod was rejected"))
+}
+
+// lostItsNode tells the node controller's Ready condition from a kubelet's, which always explains itself.
+func lostItsNode(pod *corev1.Pod) bool {
+	ready := conditionOf(pod, corev1.PodReady)
+	return ready.Status == corev1.ConditionFalse && (ready.Reason == "" || ready.Reason == "NodeNotReady")
+}
+
+func byReboot(end *corev1.ContainerStateTerminated) bool {
+	return end != nil && end.Reason == "Unknown" && end.ExitCode == maxExitCode
+}
+
+func vanished(end *corev1.ContainerStateTerminated) bool {
+	return end != nil && end.Reason == reasonVanished
+}
+
+// untouched reports whether a container has not had its turn yet.
+func untouched(s corev1.ContainerStatus) bool {
+	return s.State.Waiting != nil && s.LastTerminationState.Terminated == nil &&
+		(s.State.Waiting.Reason == "PodInitializing" || s.State.Waiting.Reason == "ContainerCreating")
+}
+
+func containsAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
