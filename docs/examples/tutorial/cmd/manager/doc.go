@@ -1,0 +1,2 @@
+// Manager runs the operator against the cluster that KUBECONFIG names.
+package main

@@ -1,0 +1,3 @@
+module example.com/server-operator
+
+go 1.26.0
