@@ -32,14 +32,19 @@ func TestLeavesOtherNodesAndTheirPodsAlone(t *testing.T) {
 	inBubble(t, kubeletfake.Options{}, func(s standAlone) {
 		other, unbound := newPod("other", ""), newPod("unbound", "")
 		other.Spec.NodeName, unbound.Spec.NodeName = "real-node", ""
+		synctest.Wait() // The informers open their watches just after Start returns.
+		s.client.ClearActions()
 		s.create(other)
 		s.create(unbound)
-		s.client.ClearActions()
 		time.Sleep(time.Minute)
+		var requests []string
 		for _, a := range s.client.Actions() {
 			if a.GetResource().Resource != "leases" {
-				t.Errorf("the kubelet did %s %s", a.GetVerb(), a.GetResource().Resource)
+				requests = append(requests, a.GetVerb()+" "+a.GetResource().Resource)
 			}
+		}
+		if want := []string{"create pods", "create pods"}; !slices.Equal(requests, want) {
+			t.Errorf("the requests were %q, want only the test's own %q", requests, want)
 		}
 	})
 }
