@@ -113,10 +113,10 @@ func failureIsReported() properties.Check {
 func phaseFollowsHealth() properties.Check {
 	var late, stale targetkit.Spell
 	return func(s *properties.State) error {
-		if late.Outlasts(s, durationOption(s, "healthRetry")+targetkit.Prompt) {
+		if late.Outlasts(s, targetkit.DurationOption(s, "healthRetry")+targetkit.Prompt) {
 			return fmt.Errorf("it was still Starting after being healthy for %s", late.Length(s).Round(time.Second))
 		}
-		if stale.Outlasts(s, durationOption(s, "healthInterval")+targetkit.Prompt) {
+		if stale.Outlasts(s, targetkit.DurationOption(s, "healthInterval")+targetkit.Prompt) {
 			return fmt.Errorf("it was still Running after being unhealthy for %s", stale.Length(s).Round(time.Second))
 		}
 		well := healthy(s)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/controller/devworkspace"
 	"github.com/podsim/podsim/controller/internal/podstatus"
+	"github.com/podsim/podsim/controller/internal/targetkit"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -32,11 +33,8 @@ func in(s *properties.State, phases ...devworkspace.Phase) bool {
 	return s.Exists && slices.Contains(phases, devworkspace.Phase(s.Phase))
 }
 
-func progressTimeout(s *properties.State) time.Duration { return durationOption(s, "progressTimeout") }
-
-func durationOption(s *properties.State, name string) time.Duration {
-	d, _ := time.ParseDuration(s.Option(name)) // the runner has checked it
-	return d
+func progressTimeout(s *properties.State) time.Duration {
+	return targetkit.DurationOption(s, "progressTimeout")
 }
 
 func deploymentReady(s *properties.State) bool {

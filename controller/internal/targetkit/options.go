@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -46,6 +47,12 @@ func Configure[Config any](config Config, option func(name string) string) (Conf
 		}
 	}
 	return config, nil
+}
+
+// DurationOption returns the value that a duration option has in the run that is being judged.
+func DurationOption(s *properties.State, name string) time.Duration {
+	d, _ := time.ParseDuration(s.Option(name)) // the runner has checked it
+	return d
 }
 
 func parse(text string, field any) (err error) {

@@ -175,7 +175,7 @@ func unreported(s *properties.State, m *ms.Member) string {
 		return what
 	}
 	end := podstatus.Termination(podstatus.Container(pod, ms.ServerContainer))
-	if end == nil || end.FinishedAt.IsZero() || s.Now().Sub(end.FinishedAt.Time) > durationOption(s, "retention")-time.Minute ||
+	if end == nil || end.FinishedAt.IsZero() || s.Now().Sub(end.FinishedAt.Time) > targetkit.DurationOption(s, "retention")-time.Minute ||
 		slices.ContainsFunc(m.RecentTerminations, func(t ms.Termination) bool { return t.Run == end.ContainerID }) {
 		return ""
 	}
@@ -189,7 +189,7 @@ func chargedIfTerminated(s *properties.State, was, is *ms.Member) error {
 		return nil
 	}
 	pod, _ := s.World.Last(uid)
-	recent := pod != nil && s.Now().Sub(pod.Meta().CreationTimestamp.Time) < durationOption(s, "retention")
+	recent := pod != nil && s.Now().Sub(pod.Meta().CreationTimestamp.Time) < targetkit.DurationOption(s, "retention")
 	if recent && !slices.ContainsFunc(is.RecentTerminations, func(t ms.Termination) bool { return t.PodUID == uid }) {
 		return errors.New("is Terminated, with no termination on record")
 	}

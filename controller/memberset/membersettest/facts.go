@@ -2,7 +2,6 @@ package membersettest
 
 import (
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,11 +24,6 @@ func setOf(s *properties.State) *ms.MemberSet { return trace.As[ms.MemberSet](s.
 
 // tended reports whether the controller is still meant to look after the set's members.
 func tended(s *properties.State) bool { return s.Exists && s.Object.Meta().DeletionTimestamp == nil }
-
-func durationOption(s *properties.State, name string) time.Duration {
-	d, _ := time.ParseDuration(s.Option(name)) // the runner has checked it
-	return d
-}
 
 // podOf returns the pod that the member's status names, or nil if that is gone.
 func podOf(s *properties.State, m *ms.Member) *corev1.Pod {

@@ -135,10 +135,10 @@ func finalizerHeld() properties.Check {
 			return nil
 		}
 		reachable := m.Conditions.Get(ms.Reachable)
-		if reachable.Status == corev1.ConditionFalse && s.Now().Sub(reachable.LastTransitionTime.Time) >= durationOption(s, "unreachableTimeout") {
+		if reachable.Status == corev1.ConditionFalse && s.Now().Sub(reachable.LastTransitionTime.Time) >= targetkit.DurationOption(s, "unreachableTimeout") {
 			return nil
 		}
-		if was.DeletionTimestamp != nil && s.Now().Sub(deletionBegan(was, m)) >= durationOption(s, "forceDeleteAfter") {
+		if was.DeletionTimestamp != nil && s.Now().Sub(deletionBegan(was, m)) >= targetkit.DurationOption(s, "forceDeleteAfter") {
 			return nil
 		}
 		return fmt.Errorf("pod %s lost its finalizer while its server ran", was.Name)
