@@ -1,7 +1,6 @@
 package podsimtest
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,17 +13,14 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/scenarios/report"
 	"github.com/podsim/podsim/sim"
 )
 
 // T is what a [*testing.T] and Ginkgo's GinkgoT() have in common.
 type T interface {
-	Context() context.Context
-	Helper()
-	Name() string
-	Logf(format string, args ...any)
-	Fatalf(format string, args ...any)
+	explore.T
 	Skipf(format string, args ...any)
 }
 
