@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -43,7 +44,7 @@ func (s *Session) evict(ctx context.Context, e *Evict) error {
 		return s.refused(err)
 	}
 	return s.awaitPods(ctx, []*corev1.Pod{target.Pod()}, func(_, now *corev1.Pod) bool {
-		return conditionOf(now, corev1.DisruptionTarget) == corev1.ConditionTrue || now.DeletionTimestamp != nil
+		return podfacts.Condition(now, corev1.DisruptionTarget).Status == corev1.ConditionTrue || now.DeletionTimestamp != nil
 	})
 }
 
@@ -70,10 +71,10 @@ func (s *Session) startedPod(ctx context.Context, selector *Selector) (target *t
 		return nil, err
 	}
 	started, err := s.await(ctx, s.patience, func(*trace.Entry) (bool, error) {
-		if target, err = s.only(q); target == nil || target.Pod() == nil || hasEnded(target.Pod()) {
+		if target, err = s.only(q); target == nil || target.Pod() == nil || podfacts.Ended(target.Pod()) {
 			return false, err
 		}
-		return slices.ContainsFunc(statusesOf(target.Pod()), func(c corev1.ContainerStatus) bool {
+		return slices.ContainsFunc(podfacts.Containers(target.Pod()), func(c corev1.ContainerStatus) bool {
 			waiting := c.State.Waiting
 			return waiting == nil || waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing"
 		}), nil

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -132,7 +133,7 @@ func (s *Session) nodeOf(ctx context.Context, selector *Selector) (name string, 
 
 func (s *Session) podsRunningOn(node string) (pods []*corev1.Pod) {
 	for _, o := range s.view.world.List(schema.GroupKind{Kind: "Pod"}) {
-		if pod := o.Pod(); pod.Spec.NodeName == node && !hasEnded(pod) && len(runningContainers(pod)) > 0 {
+		if pod := o.Pod(); pod.Spec.NodeName == node && !podfacts.Ended(pod) && len(runningContainers(pod)) > 0 {
 			pods = append(pods, pod)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios/internal/spell"
 	"github.com/podsim/podsim/sim/trace"
@@ -94,7 +95,7 @@ func (s *Session) noContainer(q query, pod *trace.Object) error {
 
 func (s *Session) tryStrike(ctx context.Context, pod *corev1.Pod, k *strike) (bool, error) {
 	name, err := k.container(pod)
-	if status := statusOf(pod, name); err != nil || status == nil || status.State.Running == nil || hasEnded(pod) {
+	if status := statusOf(pod, name); err != nil || status == nil || status.State.Running == nil || podfacts.Ended(pod) {
 		return false, err
 	}
 	if probe, ok := k.cause.(kubeletfake.Probe); ok {
@@ -147,7 +148,7 @@ func (k *strike) shows(before, now *corev1.Pod) bool {
 			(cause.Liveness == nil || *cause.Liveness) &&
 			(cause.Startup == nil || !*cause.Startup || is.Started != nil && *is.Started)
 	case kubeletfake.Kill:
-		return cause.Sandbox && conditionOf(now, corev1.PodReadyToStartContainers) != conditionOf(before, corev1.PodReadyToStartContainers)
+		return cause.Sandbox && podfacts.Condition(now, corev1.PodReadyToStartContainers).Status != podfacts.Condition(before, corev1.PodReadyToStartContainers).Status
 	}
 	return false
 }
@@ -158,7 +159,7 @@ func (s *Session) awaitPods(ctx context.Context, pods []*corev1.Pod, shows func(
 	_, err := s.await(ctx, s.effectPatience, func(*trace.Entry) (bool, error) {
 		return len(pods) == 0 || slices.ContainsFunc(pods, func(before *corev1.Pod) bool {
 			now, exists := s.view.world.Last(before.UID)
-			return !exists || hasEnded(now.Pod()) || shows(before, now.Pod())
+			return !exists || podfacts.Ended(now.Pod()) || shows(before, now.Pod())
 		}), nil
 	})
 	return err
@@ -181,12 +182,8 @@ func specOf(pod *corev1.Pod, name string) *corev1.Container {
 	return &all[slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == name })]
 }
 
-func statusesOf(pod *corev1.Pod) []corev1.ContainerStatus {
-	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
-}
-
 func statusOf(pod *corev1.Pod, name string) *corev1.ContainerStatus {
-	for _, status := range statusesOf(pod) {
+	for _, status := range podfacts.Containers(pod) {
 		if status.Name == name {
 			return &status
 		}
@@ -195,19 +192,10 @@ func statusOf(pod *corev1.Pod, name string) *corev1.ContainerStatus {
 }
 
 func runningContainers(pod *corev1.Pod) (ids []string) {
-	for _, status := range statusesOf(pod) {
+	for _, status := range podfacts.Containers(pod) {
 		if status.State.Running != nil {
 			ids = append(ids, status.ContainerID)
 		}
 	}
 	return ids
-}
-
-func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType) corev1.ConditionStatus {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == kind {
-			return c.Status
-		}
-	}
-	return ""
 }

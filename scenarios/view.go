@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios/internal/spell"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -138,16 +138,12 @@ func liveliest(objects []*trace.Object) []*trace.Object {
 
 func decay(o *trace.Object) int {
 	switch pod := o.Pod(); {
-	case pod != nil && hasEnded(pod):
+	case pod != nil && podfacts.Ended(pod):
 		return 2
 	case o.Meta().DeletionTimestamp != nil:
 		return 1
 	}
 	return 0
-}
-
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 // only returns the one existing object that a query means, or nil if there is none.

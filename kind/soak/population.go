@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
@@ -127,7 +128,7 @@ func (s *soak) victims() (all []victim) {
 			if !s.isLive(pod.UID) || s.troubledNode() == pod.Spec.NodeName {
 				continue
 			}
-			statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+			statuses := podfacts.Containers(pod)
 			for _, spec := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 				if slices.ContainsFunc(statuses, func(c corev1.ContainerStatus) bool { return c.Name == spec.Name && c.State.Running != nil }) {
 					all = append(all, victim{

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -125,7 +126,7 @@ func containersToStrike(pod *corev1.Pod) (names []string) {
 }
 
 func (st *stage) livePods() []*trace.Object {
-	return slices.DeleteFunc(st.session.World().List(podKind), func(o *trace.Object) bool { return ended(o.Pod()) })
+	return slices.DeleteFunc(st.session.World().List(podKind), func(o *trace.Object) bool { return podfacts.Ended(o.Pod()) })
 }
 
 func (st *stage) stillLive(pod *scenarios.Selector) bool {

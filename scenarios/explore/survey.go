@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -107,7 +108,7 @@ func (s *survey) noteTrace(target *scenarios.Target, t *trace.Trace) {
 			case entry.Type == trace.Added:
 				born[pod.UID] = entry.At
 				s.notePod(target, pod)
-			case live && (entry.Type == trace.Deleted || ended(pod)):
+			case live && (entry.Type == trace.Deleted || podfacts.Ended(pod)):
 				delete(born, pod.UID)
 				s.podLife = max(s.podLife, entry.At-since)
 			}
@@ -121,10 +122,6 @@ func (s *survey) noteTrace(target *scenarios.Target, t *trace.Trace) {
 			}
 		}
 	}
-}
-
-func ended(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func milestonesOf(target *scenarios.Target, subject *trace.Object) (reached []scenarios.Predicate) {

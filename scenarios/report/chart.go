@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/internal/story"
 	"github.com/podsim/podsim/sim/trace"
@@ -184,7 +185,7 @@ func (c *chart) podStates(o *trace.Object) []state {
 	pod := o.Pod()
 	home := c.lane(string(pod.UID), o.String(), podLanes)
 	states := []state{{home, story.PodState(pod), toneOf(string(cmp.Or(pod.Status.Phase, corev1.PodPending)))}}
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+	for _, status := range podfacts.Containers(pod) {
 		l := c.lane(string(pod.UID)+"/"+status.Name, status.Name, podLanes)
 		l.Container, l.order = true, home.order
 		label := story.Container(&status)

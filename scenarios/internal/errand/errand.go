@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -110,7 +111,7 @@ func (r *reconciler) reconcile(ctx context.Context, req ctrl.Request) error {
 
 func phaseOf(pod *corev1.Pod, was string) string {
 	switch {
-	case pod == nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
+	case pod == nil || podfacts.Ended(pod):
 		return "Done"
 	case pod.Status.Phase == corev1.PodRunning || was == "Running":
 		return "Running"

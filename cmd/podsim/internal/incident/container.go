@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -47,7 +48,7 @@ func (c *container) addTo(stage *corev1.PodStatus, state corev1.ContainerState, 
 var running = corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
 
 func (p *planner) containers() (all []*container) {
-	statuses, inits := statusesOf(p.incident), len(p.pod.Spec.InitContainers)
+	statuses, inits := podfacts.Containers(p.incident), len(p.pod.Spec.InitContainers)
 	add := func(specs []corev1.Container, init bool) {
 		for i := range specs {
 			if j := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == specs[i].Name }); j >= 0 {
@@ -126,7 +127,7 @@ func (p *planner) keepRunning(c *container) {
 func (p *planner) wasStopped(c *container) bool {
 	end := c.State.Terminated
 	switch {
-	case !hasEnded(p.incident) || end.Reason != "Error" && end.Reason != "Completed":
+	case !podfacts.Ended(p.incident) || end.Reason != "Error" && end.Reason != "Completed":
 		return false
 	case c.sidecar():
 		return true
@@ -142,7 +143,7 @@ func (p *planner) stop(c *container) {
 	end := c.State.Terminated
 	onTerm := onTermFor(end)
 	// An evicted pod loses the containers that end a second before the last.
-	if p.ending == evictedByKubelet && !onTerm.Ignore && slices.ContainsFunc(statusesOf(p.incident), func(s corev1.ContainerStatus) bool { return vanished(s.State.Terminated) }) {
+	if p.ending == evictedByKubelet && !onTerm.Ignore && slices.ContainsFunc(podfacts.Containers(p.incident), func(s corev1.ContainerStatus) bool { return vanished(s.State.Terminated) }) {
 		onTerm.After = 1500 * time.Millisecond
 	}
 	if onTerm != (kubeletfake.OnTerm{}) {
@@ -157,7 +158,7 @@ func (p *planner) stop(c *container) {
 
 func (p *planner) ranOutWhileStopping(end *corev1.ContainerStateTerminated) bool {
 	graceful := p.ending == deleted || p.ending == evictedByAPI || p.ending == preempted
-	return graceful && p.stopped && p.steered && hasEnded(p.incident) && end.Reason == reasonOOMKilled
+	return graceful && p.stopped && p.steered && podfacts.Ended(p.incident) && end.Reason == reasonOOMKilled
 }
 
 func (p *planner) oomWhileStopping(c *container) {

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -45,7 +46,7 @@ func endingOf(pod *corev1.Pod) ending {
 		return byOthers
 	case pod.DeletionTimestamp != nil:
 		return deleted
-	case hasEnded(pod) && restartPolicy(pod) == corev1.RestartPolicyAlways:
+	case podfacts.Ended(pod) && restartPolicy(pod) == corev1.RestartPolicyAlways:
 		// Such a pod never ends by itself, and an eviction need not leave a reason behind.
 		return evictedByKubelet
 	default:
@@ -130,7 +131,7 @@ func (p *planner) deletion() scenarios.Step {
 	usual := ptr.Deref(p.incident.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
 	switch grace := ptr.Deref(p.incident.DeletionGracePeriodSeconds, usual); {
 	case grace <= 0:
-		step.Force = !hasEnded(p.incident)
+		step.Force = !podfacts.Ended(p.incident)
 	case grace != usual:
 		step.Grace = ptr.To(time.Duration(min(grace, int64(longestKept.Seconds()))) * time.Second)
 	}
@@ -141,7 +142,7 @@ func evictionOutcome(pod *corev1.Pod) kubeletfake.EvictOutcome {
 	switch {
 	case pod.Status.Phase == corev1.PodSucceeded:
 		return kubeletfake.EvictSucceeded
-	case slices.ContainsFunc(statusesOf(pod), func(s corev1.ContainerStatus) bool {
+	case slices.ContainsFunc(podfacts.Containers(pod), func(s corev1.ContainerStatus) bool {
 		return s.State.Terminated != nil && s.State.Terminated.ExitCode != 0 && !vanished(s.State.Terminated)
 	}):
 		return kubeletfake.EvictKilled

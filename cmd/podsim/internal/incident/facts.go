@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/podfacts"
 )
 
 // A fact is one thing that a status says, which a scenario does or does not reproduce.
@@ -34,14 +36,14 @@ func factsOf(pod *corev1.Pod) []fact {
 		{"the deletion", map[bool]string{true: "requested", false: none}[pod.DeletionTimestamp != nil], minor},
 		{"the disruption", cmp.Or(disruption(pod), none), minor},
 	}
-	if c := conditionOf(pod, corev1.PodReady); c.Status != "" {
+	if c := podfacts.Condition(pod, corev1.PodReady); c.Status != "" {
 		facts = append(facts, fact{"condition Ready", string(c.Status), minor})
 	}
-	if c := conditionOf(pod, corev1.PodScheduled); c.Status == corev1.ConditionFalse {
+	if c := podfacts.Condition(pod, corev1.PodScheduled); c.Status == corev1.ConditionFalse {
 		facts = append(facts, fact{"the reason for being unscheduled", cmp.Or(c.Reason, none), major},
 			fact{"the scheduler's message", quoted(c.Message), aside})
 	}
-	for _, s := range statusesOf(pod) {
+	for _, s := range podfacts.Containers(pod) {
 		facts = append(facts, factsOfContainer(s)...)
 	}
 	for _, s := range pod.Status.EphemeralContainerStatuses {

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
@@ -99,8 +100,8 @@ func restartBudget(pods []*corev1.Pod) int32 {
 
 // withinReach lowers restart counts to what a plan can replay.
 func withinReach(pod *corev1.Pod, budget int32) *corev1.Pod {
-	restarted := slices.DeleteFunc(statusesOf(pod), func(s corev1.ContainerStatus) bool { return s.RestartCount == 0 })
-	oneLoop := len(restarted) == 1 && !hasEnded(pod) && !byReboot(restarted[0].LastTerminationState.Terminated)
+	restarted := slices.DeleteFunc(podfacts.Containers(pod), func(s corev1.ContainerStatus) bool { return s.RestartCount == 0 })
+	oneLoop := len(restarted) == 1 && !podfacts.Ended(pod) && !byReboot(restarted[0].LastTerminationState.Terminated)
 	if !oneLoop {
 		budget = min(budget, mostListed)
 	}
@@ -121,8 +122,8 @@ const (
 )
 
 func restlessness(pod *corev1.Pod) int {
-	switch statuses := statusesOf(pod); {
-	case hasEnded(pod):
+	switch statuses := podfacts.Containers(pod); {
+	case podfacts.Ended(pod):
 		return rests
 	case slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool {
 		return s.RestartCount > mostListed || s.State.Running == nil && s.LastTerminationState.Terminated != nil

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -33,7 +34,7 @@ func endedBeforeDeletion(pod *corev1.Pod) bool {
 		return false
 	}
 	asked := pod.DeletionTimestamp.Add(-time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)) * time.Second)
-	return !slices.ContainsFunc(statusesOf(pod), func(s corev1.ContainerStatus) bool {
+	return !slices.ContainsFunc(podfacts.Containers(pod), func(s corev1.ContainerStatus) bool {
 		end := s.State.Terminated
 		return end == nil || vanished(end) || asked.Sub(end.FinishedAt.Time) < cleanUpTakes
 	})
@@ -72,9 +73,9 @@ func planFor(incident *corev1.Pod, g guess) plan {
 	switch {
 	case wasRejected(incident):
 		p.reject()
-	case incident.Spec.NodeName == "" && len(statusesOf(incident)) == 0:
+	case incident.Spec.NodeName == "" && len(podfacts.Containers(incident)) == 0:
 		p.leaveUnscheduled()
-	case len(statusesOf(incident)) == 0:
+	case len(podfacts.Containers(incident)) == 0:
 		p.pod.Spec.NodeName = soleNode
 		p.before = append(p.before, nodeStep(scenarios.NodeDown))
 		p.deleteIfItWas()
@@ -114,7 +115,7 @@ func (p *planner) await(containers corev1.PodStatus, steps ...scenarios.Step) {
 func (p *planner) setGates() {
 	var conditions []scenarios.Fields
 	for _, gate := range p.pod.Spec.ReadinessGates {
-		if c := conditionOf(p.incident, gate.ConditionType); c.Status != "" {
+		if c := podfacts.Condition(p.incident, gate.ConditionType); c.Status != "" {
 			conditions = append(conditions, scenarios.Fields{"type": string(c.Type), "status": string(c.Status)})
 		}
 	}

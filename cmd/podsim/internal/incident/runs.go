@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 )
 
@@ -93,7 +94,7 @@ func (p *planner) earlierRuns(c *container, restarts int, crash kubeletfake.Run)
 // it to wait in its last run instead, the kubelet would forget its back-off.
 func (p *planner) keepPace(c *container) {
 	var longest time.Duration
-	for _, s := range statusesOf(p.incident) {
+	for _, s := range podfacts.Containers(p.incident) {
 		longest = max(longest, timeToRestart(s))
 	}
 	if lead := (longest - timeToRestart(c.ContainerStatus)).Truncate(time.Minute); lead > 0 && len(c.script.Runs) > 1 && len(p.rebooted) == 0 {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/podfacts"
 )
 
 // The reasons and codes by which a status gives its cause away.
@@ -21,30 +23,12 @@ const (
 	maxExitCode = 255
 )
 
-func statusesOf(pod *corev1.Pod) []corev1.ContainerStatus {
-	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
-}
-
-// conditionOf returns the zero condition if the pod has none of that type.
-func conditionOf(pod *corev1.Pod, t corev1.PodConditionType) corev1.PodCondition {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == t {
-			return c
-		}
-	}
-	return corev1.PodCondition{}
-}
-
 // disruption is the reason for which the pod is to go, if it is.
 func disruption(pod *corev1.Pod) string {
-	if c := conditionOf(pod, corev1.DisruptionTarget); c.Status == corev1.ConditionTrue {
+	if c := podfacts.Condition(pod, corev1.DisruptionTarget); c.Status == corev1.ConditionTrue {
 		return c.Reason
 	}
 	return ""
-}
-
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func restartPolicy(pod *corev1.Pod) corev1.RestartPolicy {
@@ -58,7 +42,7 @@ func wasRejected(pod *corev1.Pod) bool {
 
 // lostItsNode tells the node controller's Ready condition from a kubelet's, which always explains itself.
 func lostItsNode(pod *corev1.Pod) bool {
-	ready := conditionOf(pod, corev1.PodReady)
+	ready := podfacts.Condition(pod, corev1.PodReady)
 	return ready.Status == corev1.ConditionFalse && (ready.Reason == "" || ready.Reason == "NodeNotReady")
 }
 

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -77,11 +78,11 @@ func try(ctx context.Context, p plan, aim *corev1.Pod) (attempt, error) {
 func horizon(pod *corev1.Pod) time.Duration {
 	const eachRestart, allElse = 7 * time.Minute, 15 * time.Minute
 	total := allElse
-	for _, s := range statusesOf(pod) {
+	for _, s := range podfacts.Containers(pod) {
 		total += time.Duration(s.RestartCount)*eachRestart + longestRun
 	}
 	for _, limit := range []*int64{pod.Spec.ActiveDeadlineSeconds, pod.Spec.TerminationGracePeriodSeconds, pod.DeletionGracePeriodSeconds} {
-		if limit != nil && hasEnded(pod) {
+		if limit != nil && podfacts.Ended(pod) {
 			total += time.Duration(min(max(*limit, 0), int64(longestKept.Seconds()))) * time.Second
 		}
 	}
@@ -126,7 +127,7 @@ func withLastStatesOf(model, pod *corev1.Pod) *corev1.Pod {
 	pod = pod.DeepCopy()
 	for _, list := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
 		for i := range list {
-			if !slices.ContainsFunc(statusesOf(model), func(s corev1.ContainerStatus) bool {
+			if !slices.ContainsFunc(podfacts.Containers(model), func(s corev1.ContainerStatus) bool {
 				return s.Name == list[i].Name && s.LastTerminationState.Terminated != nil
 			}) {
 				list[i].LastTerminationState = corev1.ContainerState{}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -33,7 +34,7 @@ func (p *planner) reject() {
 }
 
 func (p *planner) leaveUnscheduled() {
-	spec, scheduled := &p.pod.Spec, conditionOf(p.incident, corev1.PodScheduled)
+	spec, scheduled := &p.pod.Spec, podfacts.Condition(p.incident, corev1.PodScheduled)
 	switch short := insufficient.FindStringSubmatch(scheduled.Message); {
 	case len(spec.SchedulingGates) > 0:
 	case scheduled.Status != corev1.ConditionFalse:

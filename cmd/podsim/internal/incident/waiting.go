@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -39,8 +40,8 @@ func (p *planner) keepWaiting(c *container) {
 // keepCreating is for a container that shows no reason. Only the first in line can be the cause.
 func (p *planner) keepCreating(c *container) {
 	switch {
-	case !c.hadTurn || hasEnded(p.incident):
-	case p.incident.Status.PodIP == "" && !slices.ContainsFunc(statusesOf(p.incident), func(s corev1.ContainerStatus) bool { return !untouched(s) }):
+	case !c.hadTurn || podfacts.Ended(p.incident):
+	case p.incident.Status.PodIP == "" && !slices.ContainsFunc(podfacts.Containers(p.incident), func(s corev1.ContainerStatus) bool { return !untouched(s) }):
 		p.withholdVolume(c)
 	default:
 		c.script.Pull = &kubeletfake.Pull{Takes: forever}
