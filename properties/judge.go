@@ -24,6 +24,8 @@ type Violation struct {
 	// For what should have held eventually, it is where the run settled.
 	Entry trace.Entry
 	Index int
+	// Mistake says that the rule could not be evaluated. Its author is at fault then, and not the controller.
+	Mistake bool
 }
 
 func (v *Violation) Error() string {

@@ -31,6 +31,8 @@ type Result struct {
 	Logs []sim.LogLine
 	// Elapsed is real time; Simulated is time on the cluster's clock.
 	Elapsed, Simulated time.Duration
+	// Watched is how long a real clock ran after the last step. What a later timer would do was not seen.
+	Watched time.Duration
 }
 
 // A Failure is why a scenario failed, was skipped or could not run.
