@@ -59,7 +59,10 @@ linters:
         properties:
           files: ["${base-path}/properties/**", "!$test"]
           list-mode: lax
-          allow: [github.com/podsim/podsim/sim/trace]
+          allow:
+            - github.com/podsim/podsim/sim/trace
+            - github.com/podsim/podsim/internal/expression
+            - github.com/podsim/podsim/internal/fieldpath
           deny: [{pkg: github.com/podsim/podsim, desc: a judge sees only the trace}]
         scenarios:
           files: ["${base-path}/scenarios/**", "!$test"]

@@ -3,13 +3,14 @@ package properties
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
-	"sync"
 
 	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
-	"github.com/google/cel-go/ext"
 
+	"github.com/podsim/podsim/internal/expression"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -19,17 +20,10 @@ const celCostLimit = 1_000_000
 // ErrMissingField is wrapped by the error of an expression that read an absent field.
 var ErrMissingField = errors.New("missing field")
 
-var celEnv = sync.OnceValues(func() (*cel.Env, error) {
-	object := cel.MapType(cel.StringType, cel.DynType)
-	return cel.NewEnv(
-		cel.Variable("object", object),
-		cel.Variable("phase", cel.StringType),
-		cel.Variable("pods", cel.ListType(object)),
-		cel.Variable("allPods", cel.ListType(object)),
-		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
-		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(),
-	)
-})
+// A mistake is the error of a rule that cannot be evaluated.
+type mistake struct{ error }
+
+func (m mistake) Unwrap() error { return m.error }
 
 // An Expr is a compiled CEL condition over object, phase, pods and allPods.
 type Expr struct {
@@ -41,18 +35,14 @@ type Expr struct {
 func Compile(source string) (*Expr, error) { return compile(source, cel.BoolType) }
 
 func compile(source string, want *cel.Type) (*Expr, error) {
-	env, err := celEnv()
+	ast, err := expression.Check(source)
 	if err != nil {
 		return nil, err
-	}
-	ast, issues := env.Compile(source)
-	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		return nil, fmt.Errorf("CEL %q: %s (column %d)", source, first.Message, first.Location.Column()+1)
 	}
 	if got := ast.OutputType(); !got.IsExactType(want) && !got.IsExactType(cel.DynType) {
 		return nil, fmt.Errorf("CEL %q gives a %s, not a %s", source, got, want)
 	}
+	env, _ := expression.Env() // it has just checked the expression
 	program, err := env.Program(ast, cel.CostLimit(celCostLimit))
 	if err != nil {
 		return nil, fmt.Errorf("CEL %q: %w", source, err)
@@ -102,22 +92,29 @@ func podFields(objects []*trace.Object) []map[string]any {
 	return pods
 }
 
-// CEL compiles a condition into a check. A missing field fails the check.
+// CEL compiles a condition into a check. If it cannot be evaluated, as when it
+// reads a missing field, the violation is marked as the author's mistake.
 func CEL(source string) (Check, error) {
 	expr, err := Compile(source)
 	if err != nil {
 		return nil, err
 	}
-	return func(s *State) error {
-		holds, err := expr.Holds(s.Object, s.Phase, s.World)
-		if errors.Is(err, ErrMissingField) {
-			return fmt.Errorf("%w; guard it with has()", err)
-		}
-		if err == nil && !holds {
-			return fmt.Errorf("%s is false, in phase %q with %d pod(s)", source, s.Phase, len(s.Pods()))
-		}
-		return err
-	}, nil
+	return expr.check, nil
+}
+
+func (e *Expr) check(s *State) error {
+	if s == nil { // see Check.Source
+		return errors.New(e.source)
+	}
+	switch holds, err := e.Holds(s.Object, s.Phase, s.World); {
+	case errors.Is(err, ErrMissingField):
+		return mistake{fmt.Errorf("%w; guard it with has()", err)}
+	case err != nil:
+		return mistake{err}
+	case !holds:
+		return fmt.Errorf("%s is false, in phase %q with %d pod(s)", e.source, s.Phase, len(s.Pods()))
+	}
+	return nil
 }
 
 // MustCEL is [CEL] for an expression that is known to compile.
@@ -131,20 +128,57 @@ func MustCEL(source string) Check {
 
 // PhaseCEL compiles an expression over object that gives its phase. An object
 // with a missing field has no phase yet. Any other error is returned as the
-// phase, where reports show it and no rule allows it.
+// phase, in angle brackets, and a [Judge] reports it as the author's mistake.
 func PhaseCEL(source string) (PhaseFunc, error) {
 	expr, err := compile(source, cel.StringType)
 	if err != nil {
 		return nil, err
 	}
-	return func(o *trace.Object) string {
-		value, err := expr.eval(o, "", &trace.World{})
-		switch {
-		case errors.Is(err, ErrMissingField):
-			return ""
-		case err != nil:
-			return "<" + err.Error() + ">"
-		}
-		return fmt.Sprint(value.Value())
-	}, nil
+	return expr.phase, nil
+}
+
+func (e *Expr) phase(o *trace.Object) string {
+	if o == nil { // see PhaseFunc.Source
+		return e.source
+	}
+	value, err := e.eval(o, "", &trace.World{})
+	switch {
+	case errors.Is(err, ErrMissingField), value == types.NullValue:
+		return ""
+	case err != nil:
+		return "<" + err.Error() + ">"
+	case value.Type() == types.MapType || value.Type() == types.ListType:
+		return fmt.Sprintf("<CEL %q gives a %s, not a string>", e.source, value.Type().TypeName())
+	}
+	return fmt.Sprint(value.Value())
+}
+
+// phaseMistake returns the error that [PhaseCEL] has given as a phase, or "".
+func phaseMistake(phase string) string {
+	if !strings.HasPrefix(phase, "<CEL ") {
+		return ""
+	}
+	return strings.TrimSuffix(phase[1:], ">")
+}
+
+// Source returns the expression of a check that [CEL] made, and "" for any other.
+// With it, the fields that the check reads can be held against a schema.
+func (c Check) Source() string {
+	if !sameCode(c, new(Expr).check) {
+		return ""
+	}
+	return c(nil).Error()
+}
+
+// Source returns the expression of a function that [PhaseCEL] made, and "" for any other.
+func (f PhaseFunc) Source() string {
+	if !sameCode(f, new(Expr).phase) {
+		return ""
+	}
+	return f(nil)
+}
+
+// sameCode tells a method of Expr, whatever its receiver, from a user's function, which must not be called with nil.
+func sameCode[F Check | PhaseFunc](a, b F) bool {
+	return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer()
 }

@@ -1,6 +1,7 @@
 package properties
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,6 +65,8 @@ type subject struct {
 	phase    string
 	monitors []Check // by invariant
 	broken   []bool  // by invariant
+	// phaseFailed says that the failure of the phase's expression has been reported.
+	phaseFailed bool
 }
 
 type nodePart struct {
@@ -130,6 +133,14 @@ func (j *Judge) Observe(entry trace.Entry) []*Violation {
 	}
 	var found []*Violation
 	for _, s := range audience {
+		// With no phase to go by, whatever the rules said of the subject would be the wrong thing to blame.
+		if cause := phaseMistake(s.phase); cause != "" {
+			if !s.phaseFailed {
+				found = append(found, &Violation{Invariant: "phase", Detail: cause, Subject: s.object, Entry: entry, Index: j.index, Mistake: true})
+			}
+			s.phaseFailed = true
+			continue
+		}
 		for i, invariant := range j.invariants {
 			check := s.monitors[i]
 			switch {
@@ -191,7 +202,7 @@ func (j *Judge) check(s *subject, i int, check Check, entry *trace.Entry) *Viola
 	}
 	return &Violation{
 		Invariant: j.invariants[i].Name, Guarantee: j.invariants[i].Guarantee, Detail: err.Error(),
-		Subject: s.object, Entry: *entry, Index: j.index,
+		Subject: s.object, Entry: *entry, Index: j.index, Mistake: errors.As(err, new(mistake)),
 	}
 }
 

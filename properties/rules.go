@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -52,10 +54,12 @@ func (r *Rules) Phases() []string {
 type Sticky struct {
 	// Name names the guarantee. The default is made from the field or condition.
 	Name string `json:"name,omitempty"`
-	// Field is a dotted path, such as "status.url". It is set once it is not empty.
+	// Field is a path, such as "status.url" or "status.members[0].id". It is set once it is not empty.
 	Field string `json:"field,omitempty"`
-	// Condition is a condition's type. Once it is True, its status, reason and message stay.
+	// Condition is a condition's type. Once it has Status, its status, reason and message stay.
 	Condition string `json:"condition,omitempty"`
+	// Status defaults to True.
+	Status metav1.ConditionStatus `json:"status,omitempty"`
 }
 
 // An Invariant is one named guarantee. Give one of Always, Eventually and Monitor.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/podsim/podsim/properties"
@@ -20,34 +21,35 @@ type test struct {
 	*Predicate
 	session *Session
 	expr    *properties.Expr
-	match   any // Match, as decoded JSON
+	match   map[string]any // Match, as decoded JSON
+	// readsPods may be set in vain, but is never unset in error.
+	readsPods bool
 }
 
 func (s *Session) newTest(p *Predicate) (t *test, err error) {
-	t = &test{Predicate: p, session: s}
+	t = &test{Predicate: p, session: s, readsPods: strings.Contains(strings.ToLower(p.CEL), "pods")}
 	if p.CEL != "" {
 		if t.expr, err = properties.Compile(p.CEL); err != nil {
 			return nil, err
 		}
 	}
 	if len(p.Match) > 0 {
-		// Fields written in Go may hold any type that encodes.
-		err = json.Unmarshal([]byte(asJSON(p.Match)), &t.match)
+		t.match, err = p.Match.decoded()
 	}
 	return t, err
 }
 
 // compare sets each part of the predicate beside one version of an object.
-func (t *test) compare(v *view, o *trace.Object) ([]Comparison, error) {
-	var all []Comparison
-	equal := func(what, expected, seen string) {
-		all = append(all, Comparison{what, expected, seen, expected == seen})
+func (t *test) compare(v *view, o *trace.Object) (all []Comparison, err error) {
+	if isSecret(o) {
+		defer func() { hideInComparisons(all) }()
 	}
 	if t.Phase != "" {
-		equal("phase", t.Phase, cmp.Or(t.session.Phase(o), "none"))
+		phase := t.session.Phase(o)
+		all = append(all, Comparison{"phase", t.Phase, cmp.Or(phase, "none"), t.Phase == phase})
 	}
 	if t.Phases != nil {
-		equal("phases", fmt.Sprint(t.Phases), fmt.Sprint(t.session.history(v, o)))
+		all = append(all, comparePhases(t.Phases, v.history(o, t.session.Phase)))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(t.Conditions)) {
 		all = append(all, compareCondition(o, kind, string(t.Conditions[kind])))
@@ -67,17 +69,15 @@ func (t *test) compare(v *view, o *trace.Object) ([]Comparison, error) {
 	return append(all, Comparison{"cel", t.CEL, seen, holds}), err
 }
 
-// history returns an object's phases so far, with repeats folded.
-func (s *Session) history(v *view, o *trace.Object) []string {
-	var phases []string
-	for i := range v.entries {
-		if version := v.entries[i].Object; version != nil && version.Meta().UID == o.Meta().UID {
-			if phase := s.Phase(version); phase != "" {
-				phases = append(phases, phase)
-			}
-		}
+// shownExtraPhases bounds the text of a history, which is made for each version of an object that flaps.
+const shownExtraPhases = 10
+
+func comparePhases(want, got []string) Comparison {
+	shown := got
+	if limit := len(want) + shownExtraPhases; len(got) > limit {
+		shown = append(got[:limit:limit], "...")
 	}
-	return slices.Compact(phases)
+	return Comparison{"phases", fmt.Sprint(want), fmt.Sprint(shown), slices.Equal(want, got)}
 }
 
 func compareCondition(o *trace.Object, kind, status string) Comparison {
@@ -114,29 +114,51 @@ func comparePart(at string, want, got any) []Comparison {
 	return []Comparison{{at, show(want), show(got), sameScalar(want, got)}}
 }
 
-// compareItems matches items by their name or type. A list without those must match in length and order.
+// compareItems finds each wanted item among those that have its name or type, or among
+// all if it has neither. An item that is wanted twice must be there twice.
 func compareItems(at string, want, got []any) []Comparison {
-	var all []Comparison
-	if len(want) == 0 || slices.ContainsFunc(want, func(item any) bool { key, _ := itemKey(item); return key == "" }) {
-		if len(want) != len(got) {
-			return []Comparison{{at, asJSON(want), asJSON(got), false}}
-		}
-		for i := range want {
-			all = append(all, comparePart(fmt.Sprintf("%s[%d]", at, i), want[i], got[i])...)
-		}
-		return all
+	if len(want) == 0 {
+		return []Comparison{{at, "[]", asJSON(got), len(got) == 0}}
 	}
+	var all []Comparison
+	wanted := map[string]int{}
 	for _, item := range want {
-		key, value := itemKey(item)
-		place := fmt.Sprintf("%s[%s]", at, value)
-		i := slices.IndexFunc(got, func(other any) bool { fields, _ := other.(map[string]any); return fields[key] == value })
-		if i < 0 {
-			all = append(all, Comparison{place, "present", absent, false})
-			continue
-		}
-		all = append(all, slices.DeleteFunc(comparePart(place, item, got[i]), func(c Comparison) bool { return c.What == place+"."+key })...)
+		text := asJSON(item)
+		all = append(all, compareItem(at, item, got, wanted[text])...)
+		wanted[text]++
 	}
 	return all
+}
+
+// compareItem compares an item with the one that comes closest, after passing over some that match.
+func compareItem(at string, want any, got []any, passOver int) []Comparison {
+	key, name := itemKey(want)
+	var best []Comparison
+	for i, item := range got {
+		if fields, _ := item.(map[string]any); key != "" && fields[key] != name {
+			continue
+		}
+		place := fmt.Sprintf("%s[%s]", at, cmp.Or(name, strconv.Itoa(i)))
+		found := comparePart(place, want, item)
+		if key != "" && len(found) > 1 {
+			found = slices.DeleteFunc(found, func(c Comparison) bool { return c.What == place+"."+key })
+		}
+		switch {
+		case misses(found) == 0 && passOver == 0:
+			return found
+		case misses(found) == 0:
+			passOver--
+		case best == nil || misses(found) < misses(best):
+			best = found
+		}
+	}
+	switch _, isMapping := want.(map[string]any); {
+	case best != nil && isMapping:
+		return best
+	case key != "":
+		return []Comparison{{fmt.Sprintf("%s[%s]", at, name), "present", absent, false}}
+	}
+	return []Comparison{{at, "an item " + asJSON(want), asJSON(got), false}}
 }
 
 func itemKey(item any) (key, value string) {

@@ -28,7 +28,10 @@ func (s *Step) verbs() []string {
 }
 
 // String returns the step as one line of YAML, such as "oomKill: {pod: Pod/a}".
-func (s Step) String() string {
+// It leaves out the values of what the step itself shows to be a Secret.
+func (s Step) String() string { return secrets(nil).hideInStep(s, false, namesSecret).line() }
+
+func (s Step) line() string {
 	mapping := flowEncoder().Flow(s)
 	return mapping[1 : len(mapping)-1]
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -72,7 +74,7 @@ func (t *test) bears(q query, entry *trace.Entry) bool {
 	if entry == nil || entry.Object == nil {
 		return entry == nil
 	}
-	return entry.Object.GroupKind().Kind == q.Kind || entry.Object.Meta().UID == q.uid || t.expr != nil && entry.Object.Pod() != nil
+	return entry.Object.GroupKind().Kind == q.Kind || entry.Object.Meta().UID == q.uid || t.readsPods && entry.Object.Pod() != nil
 }
 
 func (s *Session) expect(ctx context.Context, e *Expect) error {
@@ -83,6 +85,10 @@ func (s *Session) expect(ctx context.Context, e *Expect) error {
 	q, err := s.query(e.Object)
 	if err != nil {
 		return err
+	}
+	s.watchWords(s.kindOf(q), e.reads(""))
+	if e.Absent {
+		s.noteAbsent(e, q)
 	}
 	var found finding
 	watch := func(existingOnly, until bool) func(*trace.Entry) (bool, error) {
@@ -116,63 +122,15 @@ func (s *Session) expect(ctx context.Context, e *Expect) error {
 	return found.describe(s.failf("%s was as expected for only %s of %s", q, (s.cluster.Now() - began).Round(time.Millisecond), e.For))
 }
 
+// kindOf returns the kind that a query picks, also by a bound name.
+func (s *Session) kindOf(q query) schema.GroupKind {
+	if bound, _ := s.view.world.Last(q.uid); bound != nil {
+		return bound.GroupKind()
+	}
+	return q.groupKind()
+}
+
 func (f finding) describe(failure *Failure) *Failure {
 	failure.Object, failure.Comparisons = f.object, f.comparisons
-	return failure
-}
-
-// A never is a predicate that no version in the whole run may satisfy.
-type never struct {
-	*test
-	selector *Selector
-	step     *playedStep
-}
-
-func (s *Session) never(p *Predicate) error {
-	t, err := s.newTest(p)
-	if err != nil {
-		return err
-	}
-	n := &never{test: t, selector: p.Object, step: s.current}
-	if p.Object != nil {
-		if _, err := s.query(p.Object); err != nil {
-			return err
-		}
-	}
-	past := view{world: &trace.World{}}
-	for i := range s.trace.Entries {
-		entry := &s.trace.Entries[i]
-		past.world.Apply(entry.Change)
-		past.note(entry, s.trace.Entries[:i+1])
-		if err := n.check(&past, entry); err != nil {
-			return err
-		}
-	}
-	s.nevers = append(s.nevers, n)
-	return nil
-}
-
-func (n *never) check(v *view, entry *trace.Entry) error {
-	s := n.session
-	if entry.Object == nil || n.selector == nil && s.subject == nil {
-		return nil
-	}
-	q, err := s.query(n.selector)
-	if err != nil || !n.bears(q, entry) {
-		return err
-	}
-	// Nothing is absent before it has existed.
-	if _, gone := v.find(q, s.Namespace()); n.Absent && len(gone) == 0 {
-		return nil
-	}
-	found, err := n.look(v, q, entry, false)
-	if err != nil || !found.holds {
-		return err
-	}
-	failure := found.describe(s.failf("%s did what it never should, at %s", q, entry.At.Round(time.Millisecond)))
-	failure.Step, failure.Pos, failure.Index = n.step.number, n.step.Pos, max(0, len(v.entries)-1)
-	for i := range failure.Comparisons {
-		failure.Comparisons[i].Expected, failure.Comparisons[i].Holds = "never "+failure.Comparisons[i].Expected, false
-	}
 	return failure
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,27 +42,72 @@ func (f files) parse(name string) ([]*yaml.Node, error) {
 	return yamlfile.Parse(name, file)
 }
 
-// list returns name if it is a file, else the files below it that have one of
-// the extensions, in order. It leaves out hidden ones.
-func (f files) list(name string, extensions ...string) (names []string, isFolder bool, err error) {
+var ourHeader = regexp.MustCompile(`"apiVersion"\s*:\s*"podsim|"kind"\s*:\s*"(?:Scenario|Target)"`)
+
+// isForeignJSON tells another program's file, which may have comments or be huge, from a broken one of podsim's.
+func (f files) isForeignJSON(name string) bool {
+	if !yamlfile.IsJSON(name) {
+		return false
+	}
+	file, err := f.system().Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	text, err := yamlfile.Read(file)
+	return err == nil && !ourHeader.Match(text)
+}
+
+// inputExtensions are those of the files that a folder is searched for.
+var inputExtensions = []string{".yaml", ".yml", ".json"}
+
+// list returns name if it is a file, else the YAML and JSON files below it, in order.
+// It leaves out hidden ones, and follows symbolic links to each folder once.
+func (f files) list(name string) (names []string, isFolder bool, err error) {
 	name = cleanPath(name)
-	err = fs.WalkDir(f.system(), name, func(found string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return f.explain(found, err)
-		case found == name && !entry.IsDir():
-			names = append(names, found)
-		case found == name:
-			isFolder = true
-		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
-			return fs.SkipDir
-		case strings.HasPrefix(entry.Name(), ".") || entry.IsDir():
-		case slices.Contains(extensions, strings.ToLower(path.Ext(found))):
-			names = append(names, found)
+	info, err := fs.Stat(f.system(), name)
+	if err != nil {
+		return nil, false, f.explain(name, err)
+	}
+	if !info.IsDir() {
+		return []string{name}, false, nil
+	}
+	w := walk{files: f, entered: []fs.FileInfo{info}}
+	w.folder(name)
+	return w.names, true, errors.Join(w.errs...)
+}
+
+type walk struct {
+	files
+	names   []string
+	errs    []error
+	entered []fs.FileInfo // the folders so far, since links may lead to one twice
+}
+
+func (w *walk) folder(folder string) {
+	entries, err := fs.ReadDir(w.system(), folder)
+	if err != nil {
+		w.errs = append(w.errs, w.explain(folder, err))
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
 		}
-		return nil
-	})
-	return names, isFolder, err
+		name := path.Join(folder, entry.Name())
+		switch info, err := fs.Stat(w.system(), name); {
+		case errors.Is(err, fs.ErrNotExist): // it may have been a folder of scenarios
+			w.errs = append(w.errs, &yamlfile.Error{File: name, Cause: "the link leads nowhere"})
+		case err != nil:
+			w.errs = append(w.errs, w.explain(name, err))
+		case info.IsDir():
+			if !slices.ContainsFunc(w.entered, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+				w.entered = append(w.entered, info)
+				w.folder(name)
+			}
+		case slices.Contains(inputExtensions, strings.ToLower(path.Ext(name))):
+			w.names = append(w.names, name)
+		}
+	}
 }
 
 // explain words a failure to open a file, and suggests a neighbour for a missing one.
@@ -86,12 +132,26 @@ func (f files) explain(name string, err error) error {
 
 func cleanPath(name string) string { return path.Clean(filepath.ToSlash(name)) }
 
-// beside resolves a path that a file gives.
-func beside(file, name string) string {
+// beside resolves a path that a file gives. From a folder that was reached through
+// a link, ".." is the real folder's parent, unless the path is found only beside the link.
+func (f files) beside(file, name string) string {
 	if filepath.IsAbs(name) {
 		return cleanPath(name)
 	}
-	return path.Join(path.Dir(file), filepath.ToSlash(name))
+	plain := path.Join(path.Dir(file), filepath.ToSlash(name))
+	if f.FS != nil || !strings.HasPrefix(cleanPath(name), "..") {
+		return plain
+	}
+	folder, err := filepath.EvalSymlinks(path.Dir(file))
+	if err != nil {
+		return plain
+	}
+	linked := cleanPath(filepath.Join(folder, name))
+	linkedInfo, err := os.Stat(linked)
+	if plainInfo, _ := os.Stat(plain); err != nil || os.SameFile(linkedInfo, plainInfo) {
+		return plain
+	}
+	return linked
 }
 
 // stem returns a file's name without its folder and extension.

@@ -18,6 +18,9 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 	for want, text := range map[string]string{
 		"the file is over the limit of 16 MiB":    strings.Repeat("#", 16<<20+1),
 		"aliases expand past the limit of 16 MiB": laughs,
+		"over the limit of 1000000 values":        "[" + strings.Repeat("a,", 8<<20-1) + "]",
+		"paths of the values add up past":         "? " + strings.Repeat("k", 1<<20) + "\n: [" + strings.Repeat("a,", 1000) + "]",
+		"more mistakes than the 100":              scenarioHead + "steps: [{wait: 1s}]\npods: [" + strings.Repeat("a,", 100_000) + "]",
 		"nest past the limit of 200 levels":       strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"10001 steps are over the limit of 10000": scenarioHead + "steps:\n" + strings.Repeat("- clear\n", scenarios.MaxSteps+1),
 		"1001 nodes are over the limit of 1000":   scenarioHead + "nodes: 1001\nsteps: [{wait: 1s}]",
@@ -51,7 +54,7 @@ func TestCostlyCELIsCutShort(t *testing.T) {
 			t.Fatal(err)
 		}
 		result := scenarios.Run(t.Context(), loaded[0], scenarios.RunOptions{})
-		if report := result.Report(""); result.Verdict == scenarios.Passed || !strings.Contains(report, "cost limit exceeded") {
+		if report := result.Report(""); result.Verdict != scenarios.Errored || !strings.Contains(report, "cost limit exceeded") {
 			t.Errorf("%s: %s", name, report)
 		}
 	}

@@ -29,7 +29,7 @@ type Loader struct {
 // Load reads scenarios with the zero [Loader].
 func Load(paths ...string) ([]*Scenario, error) { return Loader{}.Load(paths...) }
 
-// Load reads and checks the scenarios in files, and in the .yaml and .yml files
+// Load reads and checks the scenarios in files, and in the .yaml, .yml and .json files
 // below folders. It passes over manifests and Target files, and fails if it finds
 // no scenario. The error has a line for each mistake: "file:line: cause".
 func (l Loader) Load(paths ...string) ([]*Scenario, error) {
@@ -64,7 +64,7 @@ func (l Loader) begin() *loading {
 }
 
 func (l *loading) readPath(name string) {
-	names, isFolder, err := l.files.list(name, ".yaml", ".yml")
+	names, isFolder, err := l.files.list(name)
 	l.errs = append(l.errs, err)
 	ours := false
 	for _, file := range names {
@@ -81,6 +81,9 @@ func (l *loading) readFile(file string, named bool) (ours bool) {
 		return ours
 	}
 	roots, err := l.files.parse(file)
+	if err != nil && !named && l.files.isForeignJSON(file) {
+		return false
+	}
 	if err == nil && named && len(roots) == 0 {
 		err = &yamlfile.Error{File: file, Line: 1, Cause: "the file is empty"}
 	}
@@ -90,7 +93,7 @@ func (l *loading) readFile(file string, named bool) (ours bool) {
 		switch {
 		case isTargetDocument(root):
 			if ours = true; l.lint {
-				l.targetFile(file)
+				l.apiNames(l.targetFile(file))
 			}
 		case isScenarioDocument(root) || named && yamlfile.Text(root, "apiVersion") == "":
 			ours = true

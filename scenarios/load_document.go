@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,9 +25,13 @@ type document struct {
 
 func newDocument(f files, file string) *document {
 	d := &document{Decoder: yamlfile.Decoder{File: file}, files: f, bound: map[string]bool{}}
-	d.Special = d.special
+	d.Special, d.Lenient = d.special, func(at yamlfile.Path) bool { return mayBeEmpty.MatchString(string(at)) }
 	return d
 }
+
+// mayBeEmpty matches where an empty value means what it seems to: in whole objects,
+// which are pasted from manifests, in a description, and after a phase that nothing follows.
+var mayBeEmpty = regexp.MustCompile(`^sample\.|\.\d+\.apply\.|^description$|^transitions\.[^.]*$`)
 
 func (d *document) special(n *yaml.Node, at yamlfile.Path, into any) bool {
 	isWord := n.Kind == yaml.ScalarNode
@@ -42,6 +47,9 @@ func (d *document) special(n *yaml.Node, at yamlfile.Path, into any) bool {
 		into.decode(d, n, at)
 	case *Apply:
 		d.apply(n, at, into)
+	case *Expect, *Predicate:
+		d.refuseEmptyParts(n, at)
+		return false
 	case *Do:
 		d.do(n, at, into)
 	case *Selector:
@@ -56,6 +64,16 @@ func (d *document) special(n *yaml.Node, at yamlfile.Path, into any) bool {
 		return false
 	}
 	return true
+}
+
+// refuseEmptyParts fails the parts of a predicate that are written, and yet would ask for nothing.
+func (d *document) refuseEmptyParts(n *yaml.Node, at yamlfile.Path) {
+	for _, key := range []string{"phase", "conditions", "match", "cel"} {
+		part := yamlfile.Lookup(n, key)
+		if part != nil && !yamlfile.IsNull(part) && part.Style&yaml.TaggedStyle == 0 && part.Value == "" && len(part.Content) == 0 {
+			d.Fail(at.To(key), "%q is empty, and so checks nothing", key)
+		}
+	}
 }
 
 var (
@@ -121,7 +139,7 @@ func (d *document) apply(n *yaml.Node, at yamlfile.Path, apply *Apply) {
 		return
 	}
 	apply.File = source.File
-	objects, err := readManifests(d.files.FS, []string{beside(d.File, source.File)})
+	objects, err := readManifests(d.files.FS, []string{d.files.beside(d.File, source.File)})
 	if err != nil {
 		d.failEach(at.To("file"), err)
 	}
@@ -184,7 +202,7 @@ func (d *document) place(s *Scenario) {
 // report adds the problems that the checks found, but for those that follow from a decoding error nearby.
 func (d *document) report(problems []problem) {
 	problems = slices.DeleteFunc(problems, func(p problem) bool {
-		return d.Failed(p.at) || p.lacking && (p.at == "steps" && len(d.Errors) > 0 || d.Failed(p.at.Parent()))
+		return d.Failed(p.at) || p.ifRespelt && !d.Respelt(p.at) || p.lacking && (p.at == "steps" && len(d.Errors) > 0 || d.Failed(p.at.Parent()))
 	})
 	for _, p := range problems {
 		d.Fail(p.at, "%s", p.cause)

@@ -54,7 +54,7 @@ func (l *loading) target(name, from string) (*Target, error) {
 	if target := l.Targets[name]; target != nil {
 		return target, nil
 	}
-	file := beside(from, name)
+	file := l.files.beside(from, name)
 	switch info, err := fs.Stat(l.files.system(), file); {
 	case (err != nil || info.IsDir()) && path.Ext(name) == "" && !strings.Contains(name, "/"):
 		if len(known) == 0 {
@@ -99,6 +99,10 @@ func readTarget(f files, file string) (*Target, error) {
 	parsed.check(&d.Decoder, "Target")
 	target := parsed.target(d)
 	c := checker{target: target}
+	// A caller may go on to change the target, so this is not kept. Its error comes when the target is used.
+	if prepared, err := target.load(); err == nil {
+		c.names.shapes = prepared.shapes
+	}
 	c.wholeTarget()
 	if d.report(c.problems); len(d.Errors) > 0 {
 		return nil, joinErrors(d.Errors)

@@ -17,7 +17,7 @@ func readManifests(fsys fs.FS, paths []string) ([]*unstructured.Unstructured, er
 	var objects []*unstructured.Unstructured
 	var errs []error
 	for _, name := range paths {
-		names, _, err := files{fsys}.list(name, ".yaml", ".yml", ".json")
+		names, _, err := files{fsys}.list(name)
 		errs = append(errs, err)
 		for _, file := range names {
 			found, err := readManifest(files{fsys}, file)

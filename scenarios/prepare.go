@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,11 +13,10 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/scenarios/internal/shape"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
-
-const defaultSettle = 10 * time.Minute
 
 // preparedTarget is what all runs of a target share.
 type preparedTarget struct {
@@ -26,7 +24,8 @@ type preparedTarget struct {
 	crds   []*apiextensionsv1.CustomResourceDefinition
 	setup  []*unstructured.Unstructured
 	// kinds are the names that a selector may give.
-	kinds []string
+	kinds  []string
+	shapes *shape.Catalog
 }
 
 // bare stands in for the target of a scenario that has none.
@@ -37,9 +36,12 @@ func (t *Target) prepare() (*preparedTarget, error) {
 		return bare()
 	}
 	t.once.Do(func() {
-		if t.err = t.Validate(); t.err == nil {
-			t.prepared, t.err = t.load()
+		c := checker{target: t}
+		if t.prepared, t.err = t.load(); t.err == nil {
+			c.names.shapes = t.prepared.shapes
 		}
+		c.wholeTarget()
+		t.err = cmp.Or(c.err("target", t.Name), t.err)
 	})
 	return t.prepared, t.err
 }
@@ -75,7 +77,7 @@ func (t *Target) load() (*preparedTarget, error) {
 		p.kinds = append(p.kinds, kind.Kind)
 	}
 	slices.Sort(p.kinds)
-	p.kinds = slices.Compact(p.kinds)
+	p.kinds, p.shapes = slices.Compact(p.kinds), shape.NewCatalog(p.scheme, p.crds)
 	return p, nil
 }
 
@@ -128,16 +130,6 @@ func (s *Scenario) spec(p *preparedTarget, seed uint64) *sim.Spec {
 		spec.Scripts = append(spec.Scripts, script)
 	}
 	return spec
-}
-
-func (s *Scenario) settle() time.Duration {
-	switch {
-	case s.Settle != nil:
-		return *s.Settle
-	case s.Target == nil:
-		return 0
-	}
-	return cmp.Or(s.Target.Settle, defaultSettle)
 }
 
 // sharedKinds are the cluster-scoped kinds that scenarios commonly write.

@@ -43,7 +43,14 @@ func (r *Result) headline() string {
 	case r.Trace.Header.Backend == "memory":
 		return fmt.Sprintf("%s (%s simulated in %s)", line, story.Clock(r.Simulated), story.Clock(r.Elapsed))
 	}
-	return fmt.Sprintf("%s (%s)", line, story.Clock(r.Elapsed))
+	line += " (" + story.Clock(r.Elapsed)
+	if r.Watched > 0 {
+		line += "; watched " + story.Clock(r.Watched) + " after the last step"
+	}
+	if slices.ContainsFunc(r.Trace.Entries, func(e trace.Entry) bool { return e.Type == trace.Gap }) {
+		line += "; a watch broke, so some versions were not judged"
+	}
+	return line + ")"
 }
 
 // Report explains the result: one line unless the scenario failed or could not
@@ -98,8 +105,8 @@ func (r *Result) writePlace(page *reportPage) {
 	if pos := f.Pos.String(); pos != "" {
 		place = append(place, pos)
 	}
-	if f.Step > 0 && f.Step <= len(r.Scenario.Steps) {
-		place = append(place, fmt.Sprintf("step %d", f.Step), r.Scenario.Steps[f.Step-1].String())
+	if f.stepText != "" {
+		place = append(place, fmt.Sprintf("step %d", f.Step), f.stepText)
 	} else if len(place) > 0 && slices.ContainsFunc(r.Trace.Entries, func(e trace.Entry) bool { return e.Type == trace.Settling }) {
 		place = append(place, "after the last step")
 	}

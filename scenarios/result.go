@@ -51,6 +51,8 @@ type Failure struct {
 	Violation *properties.Violation
 	// Index is the place in the trace at which it failed.
 	Index int
+
+	stepText string // without the values of Secrets
 }
 
 // A Comparison is one part of an expectation.

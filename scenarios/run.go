@@ -15,10 +15,12 @@ import (
 )
 
 const (
-	defaultSeed          = 1
-	defaultRealTimeLimit = 5 * time.Minute
-	keptLogLines         = 200
+	defaultSeed  = 1
+	keptLogLines = 200
 )
+
+// DefaultRealTimeLimit is the default of [RunOptions.RealTimeLimit].
+const DefaultRealTimeLimit = 5 * time.Minute
 
 // RunOptions say how to run a scenario.
 type RunOptions struct {
@@ -26,8 +28,8 @@ type RunOptions struct {
 	Backend sim.Backend
 	// Seed, if set, wins over the scenario's. The default is 1.
 	Seed *uint64
-	// RealTimeLimit is the longest that a scenario's waits, or its settling, may take
-	// on a real clock. A longer one is skipped. The default is five minutes.
+	// RealTimeLimit is the longest that a scenario's waits, or its own Settle, may take on a real clock.
+	// A longer one is skipped. A run that has not converged by then fails. The default is five minutes.
 	RealTimeLimit time.Duration
 	// FastKubelet all but removes the fake kubelet's own delays, which saves time on a real clock.
 	// Back-offs, probe periods, grace periods and scripted times stay.
@@ -57,21 +59,24 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 	if o.Backend == nil {
 		o.Backend = sim.Memory()
 	}
-	o.RealTimeLimit = cmp.Or(o.RealTimeLimit, defaultRealTimeLimit)
+	o.RealTimeLimit = cmp.Or(o.RealTimeLimit, DefaultRealTimeLimit)
 	session := newSession(s, o)
 	var logs logTail
 	prepared, err := s.Target.prepare()
-	if err = cmp.Or(err, invalid, fitsClock(s, o)); err == nil {
+	if err = cmp.Or(err, invalid, fitsClock(s, o, direct == nil)); err == nil {
 		spec := s.spec(prepared, session.trace.Header.Seed)
 		spec.Exclusive, spec.FastKubelet, spec.Log = spec.Exclusive || direct != nil, o.FastKubelet, logs.add
 		err = o.Backend.Run(ctx, spec, func(ctx context.Context, cluster *sim.Cluster) error {
 			session.attach(cluster, spec, prepared)
-			return session.perform(ctx, direct)
+			outcome := session.perform(ctx, direct)
+			return cmp.Or(session.checkController(ctx, outcome, direct != nil), outcome)
 		})
 	}
 	result := &Result{Scenario: s, Logs: logs.lines()}
 	result.Verdict, result.Failure = session.conclude(err)
 	result.Trace, result.Simulated, result.Elapsed = &session.trace, session.now, time.Since(began)
+	result.Watched = session.watched
+	session.secrets.scrub(result)
 	if direct != nil {
 		result.Scenario = session.transcript()
 	}
@@ -79,7 +84,7 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 }
 
 // fitsClock refuses a scenario that would take too long in real time.
-func fitsClock(s *Scenario, o RunOptions) error {
+func fitsClock(s *Scenario, o RunOptions, ownSettle bool) error {
 	if o.Backend.Name() == sim.Memory().Name() {
 		return nil
 	}
@@ -92,6 +97,9 @@ func fitsClock(s *Scenario, o RunOptions) error {
 			certain += step.Expect.For
 			longest = max(longest, step.Expect.within())
 		}
+	}
+	if ownSettle && s.Settle != nil {
+		longest = max(longest, *s.Settle)
 	}
 	if needed := max(certain, longest); needed > o.RealTimeLimit {
 		return sim.Unsupported("it waits for up to %s, and the limit on a real clock is %s", needed, o.RealTimeLimit)
@@ -110,43 +118,14 @@ func (s *Session) perform(ctx context.Context, direct func(context.Context, *Ses
 			return err
 		}
 	}
-	if err := s.Settle(ctx); err != nil || direct != nil {
+	// A real clock goes on for a scenario's own time, but an improviser's only bounds the wait.
+	if err := s.settle(ctx, s.cluster.Virtual() || direct == nil && s.scenario.Settle != nil); err != nil {
 		return err
 	}
-	return s.checkAllFired()
-}
-
-// checkAllFired fails a scenario that has passed without testing what it says.
-func (s *Session) checkAllFired() error {
-	for _, played := range s.played {
-		if !played.tookEffect() {
-			summary := "the fault never fired: " + whyUnfired(played.Step)
-			return &Failure{Step: played.number, Pos: played.Pos, Summary: summary, Index: s.index()}
-		}
+	if direct != nil {
+		return s.checkSpelling()
 	}
-	for _, i := range s.cluster.Unmatched() {
-		if i >= len(s.scenario.Pods) {
-			continue // the target's defaults
-		}
-		failure := &Failure{Pos: s.scenario.Pos, Summary: fmt.Sprintf("pods entry %d matched no pod", i+1), Index: s.index()}
-		if i < len(s.scenario.PodsPos) {
-			failure.Pos = s.scenario.PodsPos[i]
-		}
-		return failure
-	}
-	return nil
-}
-
-func whyUnfired(step Step) string {
-	switch {
-	case step.Watch != nil && step.Watch.Release != "":
-		return "nothing was held"
-	case step.Watch != nil:
-		return "it kept no event from the controller"
-	case step.Controller != nil && step.Controller.After == nil:
-		return "the controller was in that state already"
-	}
-	return "the controller made no matching request"
+	return cmp.Or(s.checkAllFired(), s.checkAllExisted(), s.checkSpelling())
 }
 
 // conclude turns the end of a run into a verdict.
@@ -175,7 +154,11 @@ func (s *Session) conclude(err error) (Verdict, *Failure) {
 
 func (f *Failure) Error() string { return f.Summary }
 
-func (s *Session) violated(v *properties.Violation) *Failure {
+// violated returns a [*Failure], unless the fault is in the rule.
+func (s *Session) violated(v *properties.Violation) error {
+	if v.Mistake {
+		return fmt.Errorf("the rule %q of the target %q cannot be evaluated on %s: %s", v.Invariant, s.scenario.Target.Name, v.Subject, v.Detail)
+	}
 	failure := s.failf("%s: %s", v.Invariant, v.Detail)
 	failure.Violation, failure.Object = v, v.Subject
 	return failure

@@ -1,8 +1,12 @@
 package scenarios
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/podsim/podsim/kubeletfake"
 )
@@ -54,6 +58,29 @@ func (p Pos) String() string {
 
 // Fields is an API object, or a part of one, as decoded JSON.
 type Fields map[string]any
+
+// decoded returns a copy in the types of decoded JSON. Fields written in Go may hold any type that encodes.
+func (f Fields) decoded() (whole map[string]any, err error) {
+	text, err := json.Marshal(f)
+	if err != nil {
+		return nil, err
+	}
+	err = utiljson.Unmarshal(text, &whole)
+	return whole, err
+}
+
+// subjectKind returns the kind of the first create, else of the first apply.
+func (s *Scenario) subjectKind() string {
+	if slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Create != nil }) {
+		return s.Target.Kind().Kind
+	}
+	for _, step := range s.Steps {
+		if step.Apply != nil && len(step.Apply.Objects) > 0 {
+			return step.Apply.Objects[0].textAt("kind")
+		}
+	}
+	return ""
+}
 
 // A Selector picks an object. Nil picks the default: the subject, or the only pod.
 type Selector struct {

@@ -120,7 +120,7 @@ func stepSchema() *jsonSchema {
 		switch s := step.Properties[verb]; {
 		case s.Properties["action"] != nil:
 			step.Properties[verb] = &jsonSchema{Description: s.Description, AnyOf: []*jsonSchema{s, s.Properties["action"]}}
-		case verb != "wait" && verb != "apply" && s.Required == nil:
+		case verb != "wait" && verb != "apply" && verb != "expect" && s.Required == nil:
 			s.Type, bare = append(s.Type, "null"), append(bare, verb)
 		}
 	}

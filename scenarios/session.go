@@ -40,6 +40,14 @@ type Session struct {
 	nevers   []*never
 	applied  map[string][]byte // the last manifest of each object that apply wrote
 	troubled map[nodeTrouble]bool
+	secrets  secrets
+
+	// What tells whether the run judged anything.
+	negatives []negative
+	words     []*word
+	wordKeys  map[[3]string]bool
+	served    bool          // something acted on a subject
+	watched   time.Duration // on a real clock, after the last step
 
 	patience, effectPatience time.Duration
 
@@ -52,6 +60,7 @@ type Session struct {
 type playedStep struct {
 	Step
 	number int
+	text   string
 	armed  []*sim.Armed
 	// gaveUp is set, to the time that it took, if the step failed without any effect.
 	gaveUp *time.Duration
@@ -65,6 +74,7 @@ func newSession(s *Scenario, o RunOptions) *Session {
 	session := &Session{
 		scenario: s, options: o, patience: patience, effectPatience: effectPatience,
 		bound: map[string]types.UID{}, applied: map[string][]byte{}, troubled: map[nodeTrouble]bool{},
+		secrets: secrets{}, wordKeys: map[[3]string]bool{},
 	}
 	seed := *cmp.Or(o.Seed, s.Seed, new(uint64(defaultSeed)))
 	session.trace.Header = trace.Header{Version: trace.Version, Seed: seed, Backend: o.Backend.Name(), Scenario: s.Name}
@@ -79,6 +89,9 @@ func (s *Session) attach(cluster *sim.Cluster, spec *sim.Spec, prepared *prepare
 	s.cluster, s.spec, s.prepared = cluster, spec, prepared
 	s.trace.Header.Start, s.trace.Header.Options = cluster.Start().UTC(), spec.Options
 	s.startJudging()
+	if t := s.scenario.Target; t != nil {
+		s.watchWords(t.Kind(), ruleReads(&t.Rules))
+	}
 }
 
 func (s *Session) startJudging() {
@@ -94,12 +107,12 @@ func (s *Session) startJudging() {
 // failed; the session can go on after that.
 func (s *Session) Play(ctx context.Context, step Step) error {
 	s.steps++
-	s.current = &playedStep{Step: step, number: s.steps}
+	s.current = &playedStep{Step: step, number: s.steps, text: s.text(step)}
 	s.played = append(s.played, s.current)
 	began := s.cluster.Now()
 	s.cluster.Note(trace.Entry{
 		Change: trace.Change{Type: trace.StepBegan},
-		Step:   &trace.Step{Number: s.steps, Verb: step.Verb(), Text: step.String()},
+		Step:   &trace.Step{Number: s.steps, Verb: step.Verb(), Text: s.current.text},
 	})
 	err := s.dispatch(ctx, step)
 	var failure *Failure
@@ -198,6 +211,11 @@ func (s *Session) consume(entry trace.Entry) error {
 	}
 	violations := s.judge.Observe(entry)
 	s.view.note(&entry, s.trace.Entries)
+	s.secrets.observe(entry.Object)
+	s.served = s.served || s.spec != nil && s.spec.Controller == nil && s.serves(&entry)
+	for _, w := range s.words {
+		w.observe(entry.Object)
+	}
 	if len(violations) > 0 {
 		return s.violated(violations[0])
 	}
@@ -213,9 +231,14 @@ func (s *Session) index() int { return max(0, s.read-1) }
 
 // failf returns a failure of the current step.
 func (s *Session) failf(format string, args ...any) *Failure {
+	return s.failStep(s.current, format, args...)
+}
+
+// failStep returns a failure of a step, or of the whole scenario if that is nil.
+func (s *Session) failStep(step *playedStep, format string, args ...any) *Failure {
 	failure := &Failure{Pos: s.scenario.Pos, Summary: fmt.Sprintf(format, args...), Index: s.index()}
-	if s.current != nil {
-		failure.Step, failure.Pos = s.current.number, cmp.Or(s.current.Pos, s.scenario.Pos)
+	if step != nil {
+		failure.Step, failure.Pos, failure.stepText = step.number, cmp.Or(step.Pos, s.scenario.Pos), step.text
 	}
 	return failure
 }
@@ -263,7 +286,7 @@ func (s *Session) Now() time.Duration { return s.cluster.Now() }
 func (s *Session) Prune() {
 	s.judge.Prune()
 	s.view.prune()
-	s.played = nil
+	s.played, s.negatives = nil, nil
 }
 
 // transcript returns the scenario that repeats an improvised run.

@@ -168,7 +168,7 @@ type Predicate struct {
 	Phases []string `json:"phases,omitempty"`
 	// Conditions maps a condition's type to its status: True, False or Unknown.
 	Conditions map[string]metav1.ConditionStatus `json:"conditions,omitempty"`
-	// Match is a part of the object. List items match by name or type.
+	// Match is a part of the object. A list item matches by its name or type, and any item if it has neither.
 	Match  Fields `json:"match,omitempty"`
 	CEL    string `json:"cel,omitempty"`
 	Absent bool   `json:"absent,omitempty"`

@@ -32,7 +32,7 @@ type Target struct {
 	// Sample is a whole object of the kind that the rules judge. The create verb starts from it.
 	Sample Fields
 	Rules  properties.Rules
-	// Settle is how long a subject may take to come to rest once faults stop. Zero means ten minutes.
+	// Settle is how long a subject may take to come to rest once faults stop. Zero means [DefaultSettle].
 	Settle time.Duration
 
 	// Nodes is how many nodes a scenario has unless it says. Zero means one.

@@ -117,7 +117,7 @@ func (f *targetFile) controller(d *document) sim.Controller {
 func manifestPaths(d *document, at yamlfile.Path, names []string) []string {
 	var paths []string
 	for i, name := range names {
-		paths = append(paths, beside(d.File, name))
+		paths = append(paths, d.files.beside(d.File, name))
 		if objects, err := readManifests(d.files.FS, paths[i:]); err != nil {
 			d.failEach(at.At(i), err)
 		} else if len(objects) == 0 {

@@ -25,6 +25,9 @@ const (
 // Validate makes the checks that loading a file does. The error has a line for each mistake.
 func (s *Scenario) Validate() error {
 	c := checker{target: s.Target}
+	if prepared, err := s.Target.prepare(); err == nil { // the target's own mistakes are reported when it is run
+		c.names.shapes = prepared.shapes
+	}
 	c.scenario(s)
 	return c.err("scenario", s.Name)
 }
@@ -35,6 +38,8 @@ type problem struct {
 	cause string
 	// lacking says that something is missing, as it is when it could not be decoded.
 	lacking bool
+	// ifRespelt makes it a mistake only in a file whose text YAML has not kept.
+	ifRespelt bool
 }
 
 // A checker finds the mistakes in a scenario or a target.
@@ -80,7 +85,9 @@ func (c *checker) conflict(both bool, at yamlfile.Path, a, b string) {
 func (c *checker) err(what, name string) error {
 	var errs []error
 	for _, p := range c.problems {
-		errs = append(errs, fmt.Errorf("%s %q: %s: %s", what, name, p.at, p.cause))
+		if !p.ifRespelt {
+			errs = append(errs, fmt.Errorf("%s %q: %s: %s", what, name, p.at, p.cause))
+		}
 	}
 	return errors.Join(errs...)
 }

@@ -13,7 +13,6 @@ import (
 )
 
 var (
-	podPhases         = []string{"Pending", "Running", "Succeeded", "Failed", "Unknown"}
 	conditionStatuses = []string{"True", "False", "Unknown"}
 	// validCEL spares each run of a scenario from compiling its expressions again.
 	validCEL = lru.New(4096)
@@ -21,6 +20,8 @@ var (
 
 func (c *checker) expect(at yamlfile.Path, e *Expect) {
 	kind := c.predicate(at, &e.Predicate)
+	c.need(e.asksMore() || e.Object != nil || e.For > 0 || e.As != "", at,
+		`"expect" asks for nothing; give "phase", "phases", "conditions", "match", "cel", "absent" or an "object"`)
 	if e.As == "" {
 		return
 	}
@@ -37,14 +38,7 @@ func (c *checker) predicate(at yamlfile.Path, p *Predicate) string {
 	if p.Absent && (p.Phase != "" || p.Phases != nil || p.Conditions != nil || p.Match != nil || p.CEL != "") {
 		c.fail(at.To("absent"), `"absent" stands alone; check the object's last version in a step of its own`)
 	}
-	if known := c.phasesOf(kind); known != nil {
-		if p.Phase != "" {
-			c.oneOf(at.To("phase"), "phase", p.Phase, known)
-		}
-		for i, phase := range p.Phases {
-			c.oneOf(at.To("phases").At(i), "phase", phase, known)
-		}
-	}
+	c.reads(c.groupKind(kind, p.Object), p.reads(at))
 	if last := len(p.Phases) - 1; last >= 0 {
 		c.conflict(p.Phase != "" && p.Phase != p.Phases[last], at, "phase", "phases")
 		if len(slices.Compact(slices.Clone(p.Phases))) <= last {
@@ -62,17 +56,6 @@ func (c *checker) predicate(at yamlfile.Path, p *Predicate) string {
 		}
 	}
 	return kind
-}
-
-// phasesOf returns all the phases of a kind, or nil if they are not known.
-func (c *checker) phasesOf(kind string) []string {
-	switch {
-	case kind == c.targetKind() && c.target != nil && c.target.Rules.Transitions != nil:
-		return c.target.Rules.Phases()
-	case kind == "Pod" && kind != c.targetKind():
-		return podPhases
-	}
-	return nil
 }
 
 // object checks the object of the step at a path, and returns its kind.

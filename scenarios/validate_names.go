@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,15 +10,19 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/podsim/podsim/scenarios/internal/shape"
 	"github.com/podsim/podsim/scenarios/internal/spell"
 	"github.com/podsim/podsim/scenarios/internal/yamlfile"
 )
 
 // apiNames are the kinds and resources that a scenario's cluster will have. The zero value allows any.
-type apiNames struct{ kinds, resources []string }
+type apiNames struct {
+	kinds, resources []string
+	shapes           *shape.Catalog
+}
 
 func (p *preparedTarget) apiNames() apiNames {
-	names := apiNames{kinds: p.kinds}
+	names := apiNames{kinds: p.kinds, shapes: p.shapes}
 	for _, crd := range p.crds {
 		names.resources = append(names.resources, crd.Spec.Names.Plural)
 	}
@@ -49,6 +54,10 @@ func (t *Target) checkSampleKind(crds []*apiextensionsv1.CustomResourceDefinitio
 
 // learn adds the kind of an object that a step applies, and what it defines if it is a CRD.
 func (n *apiNames) learn(object Fields) {
+	var crd apiextensionsv1.CustomResourceDefinition
+	if object.textAt("kind") == "CustomResourceDefinition" && json.Unmarshal([]byte(asJSON(object)), &crd) == nil {
+		n.shapes = n.shapes.With(&crd) // one that does not decode is refused when it is applied
+	}
 	if n.kinds == nil {
 		return
 	}

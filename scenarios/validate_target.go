@@ -192,6 +192,11 @@ func (c *checker) rules(rules *properties.Rules) {
 		at := yamlfile.Path("sticky").At(i)
 		c.need(sticky.Field != "" || sticky.Condition != "", at.To("field"), `"sticky" needs a "field" or a "condition"`)
 		c.conflict(sticky.Field != "" && sticky.Condition != "", at, "field", "condition")
+		c.sticky(at, sticky)
+	}
+	if c.target.Sample != nil {
+		c.reads(c.target.Kind(), ruleReads(rules))
+		c.phaseResult(rules.Phase.Source())
 	}
 	names := map[string]bool{}
 	for i, invariant := range rules.Invariants {
@@ -201,7 +206,7 @@ func (c *checker) rules(rules *properties.Rules) {
 		c.need(always || eventually || invariant.Monitor != nil, at.To("always"), `the invariant needs "always" or "eventually"`)
 		c.conflict(always && eventually, at, "always", "eventually")
 	}
-	waivable := slices.AppendSeq(properties.BuiltIn(), maps.Keys(names))
+	waivable := slices.AppendSeq(append(properties.BuiltIn(), spellingCheck), maps.Keys(names))
 	for i, name := range rules.Waive {
 		c.oneOf(yamlfile.Path("waive").At(i), "check", name, slices.Sorted(slices.Values(waivable)))
 	}

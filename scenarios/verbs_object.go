@@ -166,7 +166,22 @@ func (s *Session) patch(ctx context.Context, p *Patch) error {
 	if p.Subresource != "" { // its answer may be of another kind
 		return s.written(ctx, target)
 	}
+	if dropsStatus(p, target, object) {
+		return fmt.Errorf(`the API server dropped the "status" of this patch to %s; add "subresource: status"`, target)
+	}
 	return s.stored(ctx, object)
+}
+
+// dropsStatus reports whether a patch that sets a status has had no such effect, as where the status is a subresource.
+func dropsStatus(p *Patch, before *trace.Object, after *unstructured.Unstructured) bool {
+	given := p.Merge
+	if given == nil {
+		given = p.Strategic
+	}
+	patch, _ := given.decoded() // it has just been sent
+	status, _ := patch["status"].(map[string]any)
+	return len(status) > 0 && misses(comparePart("", status, after.Object["status"])) > 0 &&
+		asJSON(before.Fields()["status"]) == asJSON(after.Object["status"])
 }
 
 func (s *Session) delete(ctx context.Context, d *Delete) error {

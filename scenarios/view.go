@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/podfacts"
@@ -22,6 +23,55 @@ type view struct {
 	world   *trace.World
 	entries []trace.Entry          // up to that point
 	ever    map[string][]types.UID // by kind, in order of creation
+
+	// histories are of the entries before indexed. They are made when the first is asked for.
+	histories map[types.UID]*history
+	indexed   int
+}
+
+// A history is an object's phases, with repeats folded, and the versions that are yet to be added to them.
+type history struct {
+	phases []string
+	unread []*trace.Object
+}
+
+// history returns an object's phases so far. It reads each entry once, however often it is called.
+func (v *view) history(o *trace.Object, phaseOf func(*trace.Object) string) []string {
+	if v.histories == nil {
+		v.histories = map[types.UID]*history{}
+	}
+	of := func(o *trace.Object) *history {
+		uid := o.Meta().UID
+		if v.histories[uid] == nil {
+			v.histories[uid] = &history{}
+		}
+		return v.histories[uid]
+	}
+	for ; v.indexed < len(v.entries); v.indexed++ {
+		if version := v.entries[v.indexed].Object; version != nil {
+			h := of(version)
+			h.unread = append(h.unread, version)
+		}
+	}
+	h := of(o)
+	for _, version := range h.unread {
+		if phase := phaseOf(version); phase != "" && (len(h.phases) == 0 || h.phases[len(h.phases)-1] != phase) {
+			h.phases = append(h.phases, phase)
+		}
+	}
+	h.unread = nil
+	return h.phases
+}
+
+// namesOf returns the names of all objects of a kind that have existed, sorted.
+func (v *view) namesOf(kind string) []string {
+	var names []string
+	for _, uid := range v.ever[kind] {
+		o, _ := v.world.Last(uid)
+		names = append(names, o.Meta().Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // note indexes an entry that the world has already been moved past.
@@ -55,9 +105,14 @@ type query struct {
 
 func (q query) String() string { return q.Selector.String() }
 
+func (q query) groupKind() schema.GroupKind { return schema.GroupKind{Group: q.group, Kind: q.Kind} }
+
+// selectorOrSubject returns nil only while there is no subject.
+func (s *Session) selectorOrSubject(selector *Selector) *Selector { return cmp.Or(selector, s.subject) }
+
 // query resolves a selector's defaults. A nil one is the subject.
 func (s *Session) query(selector *Selector) (query, error) {
-	if selector = cmp.Or(selector, s.subject); selector == nil {
+	if selector = s.selectorOrSubject(selector); selector == nil {
 		return query{}, errors.New("there is no subject yet: create or apply one first, or give an object")
 	}
 	q := query{Selector: *selector}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/scenarios"
 )
 
 // settleFor returns the target's time to settle plus what the scripts may use up of it, or nil if that is little.
@@ -16,11 +17,18 @@ func (e *Explorer) settleFor(scripts []kubeletfake.PodScript) *time.Duration {
 			lasting += lasts(container)
 		}
 	}
-	settle := cmp.Or(e.target.Settle, 10*time.Minute)
+	settle := cmp.Or(e.target.Settle, scenarios.DefaultSettle)
 	if e.target.Exploration.FaultsPersist || lasting <= settle/10 {
 		return nil
 	}
-	return new(settle + lasting)
+	if e.virtual() {
+		return new(settle + lasting)
+	}
+	// A scenario whose own time is past the limit would be skipped when it is run from its file.
+	if settle >= scenarios.DefaultRealTimeLimit {
+		return nil
+	}
+	return new(min(settle+lasting, scenarios.DefaultRealTimeLimit))
 }
 
 // lasts returns the longest that a script can hold its container up.

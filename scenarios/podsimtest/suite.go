@@ -32,18 +32,27 @@ type Suite struct {
 	Backend sim.Backend
 }
 
-// RunFiles runs each scenario in the files and folders as a subtest.
+// RunFiles runs each scenario in the files and folders as a subtest. It fails if all are skipped.
 func (s Suite) RunFiles(t *testing.T, paths ...string) {
 	t.Helper()
 	loaded, err := scenarios.Loader{Default: s.Target}.Load(paths...)
 	if err != nil {
 		t.Fatalf("\n%v", err)
 	}
+	skipped := 0
 	for _, scenario := range loaded {
 		t.Run(scenario.Name, func(t *testing.T) {
 			t.Helper()
+			defer func() {
+				if t.Skipped() {
+					skipped++
+				}
+			}()
 			s.Run(t, scenario)
 		})
+	}
+	if skipped == len(loaded) {
+		t.Errorf("nothing was judged: every scenario in %s was skipped", strings.Join(paths, ", "))
 	}
 }
 
@@ -132,12 +141,15 @@ func seed(t T) *uint64 {
 	return &number
 }
 
-var unsafeInFolderName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+const longestFolderName = 200 // bytes
+
+var unsafeInFolderName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 func fail(t T, result *scenarios.Result, replay string) {
 	t.Helper()
 	if root := os.Getenv("PODSIM_HTML"); root != "" {
-		folder := filepath.Join(root, fmt.Sprintf("%.200s", unsafeInFolderName.ReplaceAllString(t.Name(), "-")))
+		name := unsafeInFolderName.ReplaceAllString(t.Name(), "-")
+		folder := filepath.Join(root, strings.ToValidUTF8(name[:min(len(name), longestFolderName)], ""))
 		page := report.Report{Results: []*scenarios.Result{result}, Replay: func(*scenarios.Result) string { return replay }}
 		if err := page.WriteHTML(folder); err != nil {
 			t.Logf("writing the HTML report: %v", err)

@@ -13,17 +13,21 @@ const (
 
 // Unknown returns `unknown WHAT "word"`, then the nearest known word, or else all of them.
 func Unknown(what, word string, known []string) string {
-	text := fmt.Sprintf("unknown %s %s", what, Quote(word))
+	return fmt.Sprintf("unknown %s %s", what, Quote(word)) + Hint(word, known)
+}
+
+// Hint is the end of [Unknown]'s sentence, from its semicolon on. It may be empty.
+func Hint(word string, known []string) string {
 	if nearest, ok := Nearest(word, known); ok {
-		return fmt.Sprintf("%s; did you mean %q?", text, nearest)
+		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	switch {
 	case len(known) == 0:
-		return text + "; there are none"
+		return "; there are none"
 	case len(known) > maxListed:
-		return text
+		return ""
 	}
-	return text + "; choose from " + strings.Join(known, ", ")
+	return "; choose from " + strings.Join(known, ", ")
 }
 
 // Quote quotes a user's word, and cuts a long one short.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,11 +15,14 @@ type Decoder struct {
 	File string
 	// Special, if set, is offered a pointer to each value first, and says whether it has decoded it.
 	Special func(n *yaml.Node, path Path, into any) bool
-	// Errors are in the order in which they were found.
+	// Lenient says where a value may be left empty, as kubectl allows. Nil means everywhere.
+	Lenient func(Path) bool
+	// Errors are in the order in which they were found, up to [MaxErrors].
 	Errors []*Error
 
-	lines  map[Path]int
-	failed map[Path]bool // the paths of errors and of all that holds them
+	lines   map[Path]int
+	failed  map[Path]bool // the paths of errors and of all that holds them
+	respelt map[Path]bool
 }
 
 // Fail records that the value at path is wrong.
@@ -29,6 +31,12 @@ func (d *Decoder) Fail(path Path, format string, args ...any) {
 }
 
 func (d *Decoder) failAt(line int, path Path, cause string) {
+	if len(d.Errors) > MaxErrors {
+		return
+	}
+	if len(d.Errors) == MaxErrors {
+		cause = fmt.Sprintf("there are more mistakes than the %d that are listed", MaxErrors)
+	}
 	d.Errors = append(d.Errors, &Error{d.File, line, cause})
 	if d.failed == nil {
 		d.failed = map[Path]bool{}
@@ -78,6 +86,7 @@ func (d *Decoder) Pairs(n *yaml.Node, path Path) []Pair {
 		switch key, value := entry[0], entry[1]; {
 		case key.Kind != yaml.ScalarNode:
 			d.failAt(key.Line, path, "a key must be text, not "+describe(key))
+		case !d.untagged(key, path.To(key.Value)) || !d.spaced(n, key, value, path.To(key.Value)):
 		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
 			merged = append(merged, value.Content...)
 		case key.ShortTag() == "!!merge":
@@ -101,14 +110,17 @@ func (d *Decoder) Pairs(n *yaml.Node, path Path) []Pair {
 	return pairs
 }
 
-// Decode decodes n into what the pointer points to. Null leaves it as it is.
+// Decode decodes n into what the pointer points to. Null, where it is allowed, leaves it as it is.
 func (d *Decoder) Decode(n *yaml.Node, path Path, pointer any) {
 	d.decode(n, path, reflect.ValueOf(pointer).Elem())
 }
 
 func (d *Decoder) decode(n *yaml.Node, path Path, v reflect.Value) {
 	d.mark(path, n.Line)
-	if IsNull(n) || d.Special != nil && d.Special(n, path, v.Addr().Interface()) {
+	if IsNull(n) && d.isStrict(path) {
+		d.Fail(path, "%s has no value; give one, or remove it", nameOf(path))
+	}
+	if !d.untagged(n, path) || IsNull(n) || d.Special != nil && d.Special(n, path, v.Addr().Interface()) {
 		return
 	}
 	switch v.Kind() {
@@ -134,12 +146,9 @@ func (d *Decoder) Struct(pairs []Pair, pointer any) {
 	fields := FieldsOf(v.Type())
 	for _, pair := range pairs {
 		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == pair.Key })
-		switch name, value, joined := strings.Cut(pair.Key, ":"); {
-		case i >= 0:
+		if i >= 0 {
 			d.decode(pair.Value, pair.Path, v.FieldByIndex(fields[i].Index))
-		case joined:
-			d.Fail(pair.Path, "unknown field %s; did you mean %s?", spell.Quote(pair.Key), spell.Quote(name+": "+value))
-		default:
+		} else {
 			d.Fail(pair.Path, "%s", spell.Unknown("field", pair.Key, Names(v.Type())))
 		}
 	}
@@ -164,8 +173,13 @@ func (d *Decoder) decodeList(n *yaml.Node, path Path, v reflect.Value) {
 	if !d.expect(n, path, yaml.SequenceNode) {
 		return
 	}
-	v.Set(reflect.MakeSlice(v.Type(), len(n.Content), len(n.Content)))
+	v.Set(reflect.MakeSlice(v.Type(), 0, 0))
 	for i, item := range n.Content {
+		if len(d.Errors) > MaxErrors {
+			return
+		}
+		v.Grow(1)
+		v.SetLen(i + 1)
 		d.decode(item, path.At(i), v.Index(i))
 	}
 }

@@ -5,21 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
-)
-
-// Limits on one file.
-const (
-	MaxBytes = 16 << 20
-	// MaxAliased is how much aliases may add to a file once they are expanded,
-	// counting each value as its text and valueCost.
-	MaxAliased = 16 << 20
-	MaxDepth   = 200
-
-	valueCost = 16
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // An Error is a cause and its place. Line is zero if the whole file is meant.
@@ -36,31 +29,56 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause)
 }
 
+// IsJSON reports whether a file is read as JSON, by its name.
+func IsJSON(file string) bool { return strings.EqualFold(path.Ext(file), ".json") }
+
 // Parse returns the root of each document that is not empty. Aliases are replaced by what they name.
 func Parse(file string, r io.Reader) ([]*yaml.Node, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	data, err := Read(r)
 	if err != nil {
 		return nil, &Error{File: file, Cause: err.Error()}
 	}
-	if len(data) > MaxBytes {
-		return nil, &Error{file, 1, fmt.Sprintf("the file is over the limit of %d MiB", MaxBytes>>20)}
+	if err := checkSize(file, data); err != nil {
+		return nil, err
 	}
-	var roots []*yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	aliases := expander{file: file, anchored: map[*yaml.Node]extent{}}
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return roots, nil
-		} else if err != nil {
-			return nil, syntaxError(file, data, err)
+	next := yamlDocuments(file, data)
+	if IsJSON(file) {
+		next = jsonDocuments(file, data)
+	}
+	var documents, roots []*yaml.Node
+	for document, err := next(); !errors.Is(err, io.EOF); document, err = next() {
+		if err != nil {
+			return nil, err
 		}
-		if _, err := aliases.expand(&document, 0); err != nil {
+		documents = append(documents, document)
+	}
+	markBareTags(data, documents)
+	aliases := expander{file: file, anchored: map[*yaml.Node]extent{}}
+	for _, document := range documents {
+		if _, err := aliases.expand(document, 0); err != nil {
 			return nil, err
 		}
 		if root := document.Content[0]; !IsNull(root) {
 			roots = append(roots, root)
 		}
+	}
+	return roots, nil
+}
+
+// Read returns a file's text as UTF-8. It stops just past [MaxBytes].
+func Read(r io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+}
+
+func yamlDocuments(file string, data []byte) func() (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	return func() (*yaml.Node, error) {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if err != nil && !errors.Is(err, io.EOF) {
+			err = syntaxError(file, data, err)
+		}
+		return &document, err
 	}
 }
 
@@ -99,47 +117,6 @@ func syntaxError(file string, data []byte, err error) error {
 	line, _ := strconv.Atoi(parts[1]) // the parser leaves out line 1
 	line = max(line, 1)
 	return &Error{file, line, "not valid YAML: " + parts[2] + lookalike(data, line)}
-}
-
-// An extent is how large and how deep a value is with its aliases expanded.
-type extent struct{ size, depth int }
-
-type expander struct {
-	file     string
-	anchored map[*yaml.Node]extent
-	aliased  int
-}
-
-func (e *expander) expand(n *yaml.Node, depth int) (extent, error) {
-	total := extent{size: valueCost + len(n.Value)}
-	if n.Kind == yaml.AliasNode {
-		var complete bool
-		if total, complete = e.anchored[n.Alias]; !complete {
-			return total, &Error{e.file, n.Line, fmt.Sprintf("the alias *%s contains itself", n.Value)}
-		}
-		if e.aliased += total.size; e.aliased > MaxAliased {
-			return total, &Error{e.file, n.Line, fmt.Sprintf("aliases expand past the limit of %d MiB", MaxAliased>>20)}
-		}
-	}
-	if depth+total.depth > MaxDepth {
-		return total, &Error{e.file, n.Line, fmt.Sprintf("values nest past the limit of %d levels", MaxDepth)}
-	}
-	for i, child := range n.Content {
-		part, err := e.expand(child, depth+1)
-		if err != nil {
-			return total, err
-		}
-		total = extent{total.size + part.size, max(total.depth, part.depth+1)}
-		if child.Kind == yaml.AliasNode {
-			used := *child.Alias
-			used.Line = child.Line
-			n.Content[i] = &used
-		}
-	}
-	if n.Anchor != "" {
-		e.anchored[n] = total
-	}
-	return total, nil
 }
 
 // IsNull reports whether n is null or nothing at all.

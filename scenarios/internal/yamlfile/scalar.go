@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -61,14 +62,20 @@ func (d *Decoder) Object(n *yaml.Node, path Path) map[string]any {
 
 func (d *Decoder) value(n *yaml.Node, path Path) any {
 	switch {
+	case !d.untagged(n, path):
+		return nil
 	case n.Kind == yaml.MappingNode:
 		return d.Object(n, path)
 	case n.Kind == yaml.SequenceNode:
+		d.refuseSplitItem(n, path)
 		items := make([]any, len(n.Content))
 		for i, item := range n.Content {
 			items[i] = d.value(item, path.At(i))
 		}
 		return items
+	case isEmpty(n) && d.isStrict(path):
+		d.Fail(path, "%s has no value; give one, or write null if there is to be none", nameOf(path))
+		return nil
 	case IsNull(n):
 		return nil
 	case isLabel(path):
@@ -76,12 +83,23 @@ func (d *Decoder) value(n *yaml.Node, path Path) any {
 	case path.Key() == "status" && path.Parent().Key() == "conditions":
 		return ConditionStatus(n.Value)
 	case n.ShortTag() == "!!int" || n.ShortTag() == "!!float":
-		return d.number(n, path)
+		return d.typed(n, path, d.number(n, path))
 	}
 	if value, ok := Bool(n.Value); ok && (n.Style == 0 || n.ShortTag() == "!!bool") {
-		return value
+		return d.typed(n, path, value)
 	}
 	return n.Value
+}
+
+// typed returns a value that is not text, and notes whether its spelling is lost.
+func (d *Decoder) typed(n *yaml.Node, path Path, value any) any {
+	if !strings.EqualFold(fmt.Sprint(value), n.Value) {
+		if d.respelt == nil {
+			d.respelt = map[Path]bool{}
+		}
+		d.respelt[path] = true
+	}
+	return value
 }
 
 // isLabel reports whether path leads to a value that the API wants as text, however it looks.

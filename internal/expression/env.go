@@ -1,0 +1,37 @@
+package expression
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/ext"
+)
+
+// Env returns the environment, with object, phase, pods and allPods.
+var Env = sync.OnceValues(func() (*cel.Env, error) {
+	object := cel.MapType(cel.StringType, cel.DynType)
+	return cel.NewEnv(
+		cel.Variable("object", object),
+		cel.Variable("phase", cel.StringType),
+		cel.Variable("pods", cel.ListType(object)),
+		cel.Variable("allPods", cel.ListType(object)),
+		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(),
+		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
+	)
+})
+
+// Check parses an expression and checks its types.
+func Check(source string) (*cel.Ast, error) {
+	env, err := Env()
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := env.Compile(source)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		return nil, fmt.Errorf("CEL %q: %s (column %d)", source, first.Message, first.Location.Column()+1)
+	}
+	return checked, nil
+}

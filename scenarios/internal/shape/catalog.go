@@ -1,0 +1,77 @@
+package shape
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/podsim/podsim/internal/fieldpath"
+)
+
+// A Catalog has the shapes of a cluster's kinds. Nil knows none, and so allows any field.
+type Catalog struct {
+	scheme *runtime.Scheme
+	crds   []*apiextensionsv1.CustomResourceDefinition
+	byKind sync.Map // schema.GroupKind to []*Shape
+}
+
+// NewCatalog returns the shapes of the CRDs, and of the scheme's types for kinds that have no CRD.
+func NewCatalog(scheme *runtime.Scheme, crds []*apiextensionsv1.CustomResourceDefinition) *Catalog {
+	return &Catalog{scheme: scheme, crds: crds}
+}
+
+// With returns a catalog that has one more CRD.
+func (c *Catalog) With(crd *apiextensionsv1.CustomResourceDefinition) *Catalog {
+	if c == nil {
+		return nil
+	}
+	return NewCatalog(c.scheme, append(slices.Clip(c.crds), crd))
+}
+
+// Follow returns where a path leads in an object of a kind, or why it leads nowhere.
+// Any version of the kind will do and, if the group is left out, any group.
+func (c *Catalog) Follow(kind schema.GroupKind, path fieldpath.Path) (Place, error) {
+	var first error
+	for _, s := range c.shapes(kind) {
+		place, err := s.follow(kind.Kind, path)
+		if err == nil {
+			return place, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return Place{}, first
+}
+
+func (c *Catalog) shapes(kind schema.GroupKind) []*Shape {
+	if c == nil {
+		return nil
+	}
+	if known, ok := c.byKind.Load(kind); ok {
+		return known.([]*Shape)
+	}
+	var shapes []*Shape
+	defined := map[string]bool{} // by group
+	for _, crd := range c.crds {
+		if crd.Spec.Names.Kind == kind.Kind && cmp.Or(kind.Group, crd.Spec.Group) == crd.Spec.Group {
+			shapes, defined[crd.Spec.Group] = append(shapes, ofCRD(crd)...), true
+		}
+	}
+	types := c.scheme.AllKnownTypes()
+	versions := slices.DeleteFunc(slices.Collect(maps.Keys(types)), func(other schema.GroupVersionKind) bool {
+		return other.Kind != kind.Kind || defined[other.Group] || cmp.Or(kind.Group, other.Group) != other.Group
+	})
+	slices.SortFunc(versions, func(a, b schema.GroupVersionKind) int {
+		return cmp.Or(version.CompareKubeAwareVersionStrings(b.Version, a.Version), cmp.Compare(a.Group, b.Group))
+	})
+	for _, other := range versions {
+		shapes = append(shapes, ofType(types[other]))
+	}
+	c.byKind.Store(kind, shapes)
+	return shapes
+}
