@@ -46,7 +46,7 @@ var ourHeader = regexp.MustCompile(`"apiVersion"\s*:\s*"podsim|"kind"\s*:\s*"(?:
 
 // isForeignJSON tells another program's file, which may have comments or be huge, from a broken one of podsim's.
 func (f files) isForeignJSON(name string) bool {
-	if !yamlfile.IsJSON(name) {
+	if !strings.EqualFold(path.Ext(name), ".json") {
 		return false
 	}
 	file, err := f.system().Open(name)

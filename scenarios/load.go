@@ -161,7 +161,7 @@ func (l *loading) readScenario(file string, root *yaml.Node, lines map[string]in
 	}
 	lines[s.Name] = s.Pos.Line
 
-	c := checker{target: l.Default}
+	c := checker{target: l.Default, respelt: d.Respelt}
 	if s.TargetName != "" {
 		var err error
 		if c.target, err = l.target(s.TargetName, file); err != nil {

@@ -202,7 +202,7 @@ func (d *document) place(s *Scenario) {
 // report adds the problems that the checks found, but for those that follow from a decoding error nearby.
 func (d *document) report(problems []problem) {
 	problems = slices.DeleteFunc(problems, func(p problem) bool {
-		return d.Failed(p.at) || p.ifRespelt && !d.Respelt(p.at) || p.lacking && (p.at == "steps" && len(d.Errors) > 0 || d.Failed(p.at.Parent()))
+		return d.Failed(p.at) || p.lacking && (p.at == "steps" && len(d.Errors) > 0 || d.Failed(p.at.Parent()))
 	})
 	for _, p := range problems {
 		d.Fail(p.at, "%s", p.cause)

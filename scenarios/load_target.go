@@ -98,7 +98,7 @@ func readTarget(f files, file string) (*Target, error) {
 	d.Decode(roots[0], "", &parsed)
 	parsed.check(&d.Decoder, "Target")
 	target := parsed.target(d)
-	c := checker{target: target}
+	c := checker{target: target, respelt: d.Respelt}
 	// A caller may go on to change the target, so this is not kept. Its error comes when the target is used.
 	if prepared, err := target.load(); err == nil {
 		c.names.shapes = prepared.shapes

@@ -200,7 +200,7 @@ func TestJSONScenarios(t *testing.T) {
 			t.Errorf("%s: got %s", s.Pos, got)
 		}
 	}
-	for folder, want := range map[string]string{"cut": "cut/a.json:3: not valid JSON", "wrong": `wrong/a.json:3: unknown verb "wiat"`} {
+	for folder, want := range map[string]string{"cut": "cut/a.json:2: not valid", "wrong": `wrong/a.json:3: unknown verb "wiat"`} {
 		if _, err := (scenarios.Loader{FS: files}).Load(folder); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}

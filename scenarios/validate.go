@@ -20,6 +20,8 @@ import (
 const (
 	MaxSteps = 10_000
 	MaxNodes = 1_000
+	// maxReads bounds one predicate, which is evaluated on every version of its object.
+	maxReads = 10_000
 )
 
 // Validate makes the checks that loading a file does. The error has a line for each mistake.
@@ -38,8 +40,6 @@ type problem struct {
 	cause string
 	// lacking says that something is missing, as it is when it could not be decoded.
 	lacking bool
-	// ifRespelt makes it a mistake only in a file whose text YAML has not kept.
-	ifRespelt bool
 }
 
 // A checker finds the mistakes in a scenario or a target.
@@ -49,6 +49,8 @@ type checker struct {
 	targetUnknown bool
 	problems      []problem
 	names         apiNames
+	// respelt is set for a file; see [yamlfile.Decoder.Respelt].
+	respelt func(yamlfile.Path) bool
 
 	nodes   []string          // nil if any name may do
 	subject string            // its kind
@@ -56,8 +58,13 @@ type checker struct {
 }
 
 func (c *checker) fail(at yamlfile.Path, format string, args ...any) {
-	c.problems = append(c.problems, problem{at: at, cause: fmt.Sprintf(format, args...)})
+	if !c.hasEnough() {
+		c.problems = append(c.problems, problem{at: at, cause: fmt.Sprintf(format, args...)})
+	}
 }
+
+// hasEnough reports whether there are far more problems than will be listed. Some are dropped as following from others.
+func (c *checker) hasEnough() bool { return len(c.problems) > 10*yamlfile.MaxErrors }
 
 // need records a problem at a missing field unless it is given.
 func (c *checker) need(given bool, at yamlfile.Path, cause string) {
@@ -69,7 +76,7 @@ func (c *checker) need(given bool, at yamlfile.Path, cause string) {
 // oneOf reports whether word is among the known ones, and records a problem if not.
 func (c *checker) oneOf(at yamlfile.Path, what, word string, known []string) bool {
 	ok := slices.Contains(known, word)
-	if !ok {
+	if !ok && !c.hasEnough() {
 		c.fail(at, "%s", spell.Unknown(what, word, known))
 	}
 	return ok
@@ -85,9 +92,7 @@ func (c *checker) conflict(both bool, at yamlfile.Path, a, b string) {
 func (c *checker) err(what, name string) error {
 	var errs []error
 	for _, p := range c.problems {
-		if !p.ifRespelt {
-			errs = append(errs, fmt.Errorf("%s %q: %s: %s", what, name, p.at, p.cause))
-		}
+		errs = append(errs, fmt.Errorf("%s %q: %s: %s", what, name, p.at, p.cause))
 	}
 	return errors.Join(errs...)
 }

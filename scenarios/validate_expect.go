@@ -38,7 +38,11 @@ func (c *checker) predicate(at yamlfile.Path, p *Predicate) string {
 	if p.Absent && (p.Phase != "" || p.Phases != nil || p.Conditions != nil || p.Match != nil || p.CEL != "") {
 		c.fail(at.To("absent"), `"absent" stands alone; check the object's last version in a step of its own`)
 	}
-	c.reads(c.groupKind(kind, p.Object), p.reads(at))
+	if reads := p.reads(at); len(reads) > maxReads {
+		c.fail(at, "the %d values that it compares are over the limit of %d", len(reads), maxReads)
+	} else {
+		c.reads(c.groupKind(kind, p.Object), reads)
+	}
 	if last := len(p.Phases) - 1; last >= 0 {
 		c.conflict(p.Phase != "" && p.Phase != p.Phases[last], at, "phase", "phases")
 		if len(slices.Compact(slices.Clone(p.Phases))) <= last {

@@ -36,42 +36,42 @@ func (c *checker) reads(kind schema.GroupKind, reads []read) {
 		if r.inMatch && wrong != "" && strings.HasPrefix(string(r.at), string(wrong)+".") {
 			continue
 		}
-		p := c.read(kind, r)
-		if p.cause == "" || reported[p.cause] {
-			continue
+		if cause := c.read(kind, r); cause != "" && !reported[cause] {
+			c.fail(r.at, "%s", cause)
+			wrong, reported[cause] = r.at, true
 		}
-		p.at, wrong, reported[p.cause] = r.at, r.at, !p.ifRespelt
-		c.problems = append(c.problems, p)
 	}
 }
 
-// read returns what is wrong with a read, with no cause if nothing is.
-func (c *checker) read(kind schema.GroupKind, r read) problem {
+// read returns what is wrong with a read, or "".
+func (c *checker) read(kind schema.GroupKind, r read) (cause string) {
 	switch r.Root {
 	case expression.Phase:
-		return problem{cause: c.phase(kind, r.Value)}
+		return c.phase(kind, r.Value)
 	case expression.Pod:
 		kind = podKind
 	case expression.Object:
 	}
 	place, err := c.names.shapes.Follow(kind, r.Path)
 	if err != nil {
-		return problem{cause: err.Error()}
+		return err.Error()
 	}
 	given := shape.TypeOf(r.Value)
 	if place.Shape == nil || given == "" {
-		return problem{}
+		return ""
 	}
 	text, _ := r.Value.(string)
 	switch {
 	case r.inMatch && place.Type == shape.Text && (given == shape.Number || given == shape.Boolean):
-		return problem{cause: fmt.Sprintf("%s is text, which YAML changes here; put quotes round it", r.Path), ifRespelt: true}
+		if c.respelt != nil && c.respelt(r.at) {
+			return fmt.Sprintf("%s is text, which YAML changes here; put quotes round it", r.Path)
+		}
 	case given != place.Type:
-		return problem{cause: fmt.Sprintf("%s of a %s is %s, and never %s", r.Path, kind.Kind, place.Type, given)}
+		return fmt.Sprintf("%s of a %s is %s, and never %s", r.Path, kind.Kind, place.Type, given)
 	case text != "" && place.Values() != nil && !slices.Contains(place.Values(), text):
-		return problem{cause: spell.Unknown(r.Path.String(), text, place.Values())}
+		return spell.Unknown(r.Path.String(), text, place.Values())
 	}
-	return problem{}
+	return ""
 }
 
 // phase returns what is wrong with reading a kind's phase, and comparing it with a value unless that is nil.

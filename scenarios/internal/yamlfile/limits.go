@@ -51,10 +51,6 @@ func isAlphanumeric(b byte) bool {
 	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
 }
 
-func tooDeep(file string, line int) error {
-	return &Error{file, line, fmt.Sprintf("values nest past the limit of %d levels", MaxDepth)}
-}
-
 // An extent is how large and how deep a value is with its aliases expanded.
 type extent struct {
 	size, depth int
@@ -81,7 +77,7 @@ func (e *expander) expand(n *yaml.Node, depth int) (extent, error) {
 		}
 	}
 	if depth+total.depth > MaxDepth {
-		return total, tooDeep(e.file, n.Line)
+		return total, &Error{e.file, n.Line, fmt.Sprintf("values nest past the limit of %d levels", MaxDepth)}
 	}
 	for i, child := range n.Content {
 		part, err := e.expand(child, depth+1)

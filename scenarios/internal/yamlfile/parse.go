@@ -2,13 +2,12 @@ package yamlfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -29,9 +28,6 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause)
 }
 
-// IsJSON reports whether a file is read as JSON, by its name.
-func IsJSON(file string) bool { return strings.EqualFold(path.Ext(file), ".json") }
-
 // Parse returns the root of each document that is not empty. Aliases are replaced by what they name.
 func Parse(file string, r io.Reader) ([]*yaml.Node, error) {
 	data, err := Read(r)
@@ -41,18 +37,11 @@ func Parse(file string, r io.Reader) ([]*yaml.Node, error) {
 	if err := checkSize(file, data); err != nil {
 		return nil, err
 	}
-	next := yamlDocuments(file, data)
-	if IsJSON(file) {
-		next = jsonDocuments(file, data)
+	documents, err := parseDocuments(file, data)
+	if err != nil {
+		return nil, err
 	}
-	var documents, roots []*yaml.Node
-	for document, err := next(); !errors.Is(err, io.EOF); document, err = next() {
-		if err != nil {
-			return nil, err
-		}
-		documents = append(documents, document)
-	}
-	markBareTags(data, documents)
+	var roots []*yaml.Node
 	aliases := expander{file: file, anchored: map[*yaml.Node]extent{}}
 	for _, document := range documents {
 		if _, err := aliases.expand(document, 0); err != nil {
@@ -70,15 +59,20 @@ func Read(r io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
 }
 
-func yamlDocuments(file string, data []byte) func() (*yaml.Node, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	return func() (*yaml.Node, error) {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if err != nil && !errors.Is(err, io.EOF) {
-			err = syntaxError(file, data, err)
+func parseDocuments(file string, data []byte) ([]*yaml.Node, error) {
+	if json.Valid(data) {
+		return []*yaml.Node{jsonDocument(data)}, nil
+	}
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			markBareTags(data, documents)
+			return documents, nil
+		} else if err != nil {
+			return nil, syntaxError(file, data, err)
 		}
-		return &document, err
+		documents = append(documents, document)
 	}
 }
 
