@@ -253,9 +253,9 @@ func (s *Session) World() *trace.World { return s.view.world }
 // Phase returns an object's phase: the target's for a subject, else status.phase.
 func (s *Session) Phase(o *trace.Object) string { return s.judge.Phase(o) }
 
-// Ordinal returns the Nth by which a selector of its kind alone picks an object.
+// Ordinal returns the Nth by which a selector of its kind and namespace alone picks an object.
 func (s *Session) Ordinal(o *trace.Object) int {
-	q, nth := query{Selector: Selector{Kind: o.GroupKind().Kind}}, 0
+	q, nth := query{Selector: Selector{Kind: o.GroupKind().Kind, Namespace: o.Meta().Namespace}}, 0
 	for _, uid := range s.view.ever[q.Kind] {
 		if other, _ := s.view.world.Last(uid); q.selects(other, s.Namespace()) {
 			if nth++; uid == o.Meta().UID {
