@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
@@ -23,7 +25,7 @@ func (st *stage) aim(m move) []step {
 	case atNewSubject:
 		return st.aimCreate(m.steps[0])
 	case atSubject:
-		if subjects := st.session.World().List(st.explorer.target.Kind()); len(subjects) > 0 {
+		if subjects := st.strikable(st.explorer.target.Kind()); len(subjects) > 0 {
 			return withObject(m.steps, st.subjectSelector(pickFrom(subjects, m.pick)))
 		}
 	case atOwned:
@@ -47,7 +49,7 @@ func (st *stage) aimCue(m move) []step {
 	if len(m.cue) == 0 || m.cue[0].Expect == nil || m.cue[0].Expect.Object != nil {
 		return m.cue
 	}
-	subjects := st.session.World().List(st.explorer.target.Kind())
+	subjects := st.strikable(st.explorer.target.Kind())
 	if len(subjects) == 0 {
 		return nil
 	}
@@ -90,7 +92,7 @@ func (st *stage) aimCure(pick int) []step {
 func (st *stage) aimAtPod(m move) []step {
 	pods := st.livePods()
 	if containerOf(new(m.steps[0])) == nil { // a deletion or a patch can strike an ended pod too
-		pods = st.session.World().List(podKind)
+		pods = st.strikable(podKind)
 	}
 	if len(pods) == 0 {
 		return nil
@@ -125,13 +127,30 @@ func containersToStrike(pod *corev1.Pod) (names []string) {
 	return names
 }
 
+func (st *stage) strikable(kind schema.GroupKind) []*trace.Object {
+	return slices.DeleteFunc(st.session.World().List(kind), st.spares)
+}
+
+// spares reports whether an object is in "default", by which a selector means the run's own namespace, or among a live cluster's own.
+func (st *stage) spares(o *trace.Object) bool {
+	return o.Meta().Namespace == metav1.NamespaceDefault || o.Meta().Namespace == metav1.NamespaceSystem && !st.explorer.virtual()
+}
+
+// namespaceOf returns what a selector gives as an object's namespace.
+func (st *stage) namespaceOf(o *trace.Object) string {
+	if o.Meta().Namespace == st.session.Namespace() {
+		return ""
+	}
+	return o.Meta().Namespace
+}
+
 func (st *stage) livePods() []*trace.Object {
-	return slices.DeleteFunc(st.session.World().List(podKind), func(o *trace.Object) bool { return podfacts.Ended(o.Pod()) })
+	return slices.DeleteFunc(st.strikable(podKind), func(o *trace.Object) bool { return podfacts.Ended(o.Pod()) })
 }
 
 func (st *stage) stillLive(pod *scenarios.Selector) bool {
 	return slices.ContainsFunc(st.livePods(), func(o *trace.Object) bool {
-		return o.Meta().Name == pod.Name || pod.Nth > 0 && st.session.Ordinal(o) == pod.Nth
+		return st.namespaceOf(o) == pod.Namespace && (o.Meta().Name == pod.Name || pod.Nth > 0 && st.session.Ordinal(o) == pod.Nth)
 	})
 }
 
@@ -139,7 +158,7 @@ func (st *stage) ownedByASubject() (owned []*trace.Object) {
 	for _, subject := range st.session.World().List(st.explorer.target.Kind()) {
 		owned = append(owned, st.session.World().Owned(subject.Meta().UID)...)
 	}
-	return slices.DeleteFunc(owned, func(o *trace.Object) bool { return o.Pod() != nil })
+	return slices.DeleteFunc(owned, func(o *trace.Object) bool { return o.Pod() != nil || st.spares(o) })
 }
 
 // nodeName prefers a node that has pods. It is "" where there is only one node.
@@ -158,9 +177,9 @@ func (st *stage) nodeName(pick int) string {
 // removed. A name that is not a subject's may be random, so it is counted instead.
 func (st *stage) exactly(o *trace.Object) *scenarios.Selector {
 	if o.GroupKind() == st.explorer.target.Kind() {
-		return &scenarios.Selector{Kind: o.GroupKind().Kind, Name: o.Meta().Name}
+		return &scenarios.Selector{Kind: o.GroupKind().Kind, Namespace: st.namespaceOf(o), Name: o.Meta().Name}
 	}
-	return &scenarios.Selector{Kind: o.GroupKind().Kind, Nth: st.session.Ordinal(o)}
+	return &scenarios.Selector{Kind: o.GroupKind().Kind, Namespace: st.namespaceOf(o), Nth: st.session.Ordinal(o)}
 }
 
 func (st *stage) subjectSelector(o *trace.Object) *scenarios.Selector {
