@@ -116,7 +116,7 @@ func mixOf(d dice, faults []fault) []fault {
 	random := d.scramble("mix", 0)
 	share := []float64{0.1, 0.2, 0.4, 1}[random.IntN(4)]
 	var mix []fault
-	for len(mix) == 0 {
+	for len(mix) == 0 && len(faults) > 0 { // pod scripts may be all that a target allows
 		for _, f := range faults {
 			if random.Float64() < share*max(1, float64(f.weight)/2) {
 				mix = append(mix, slices.Repeat([]fault{f}, f.weight)...)

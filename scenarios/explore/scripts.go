@@ -7,12 +7,17 @@ import (
 	"github.com/podsim/podsim/kubeletfake"
 )
 
+// scriptKinds returns the kinds of script that the target allows, each as often as it is to be drawn.
+func (e *Explorer) scriptKinds() []string {
+	return slices.DeleteFunc(
+		[]string{"runs", "runs", "runs", "pull", "pull", "onTerm", "reject", "hook"},
+		func(kind string) bool { return len(e.survey.containers) == 0 || e.avoids("pods/"+kind) })
+}
+
 // drawScripts scripts the pods of about half of all runs.
 func (e *Explorer) drawScripts(d dice) []kubeletfake.PodScript {
-	kinds := slices.DeleteFunc(
-		[]string{"runs", "runs", "runs", "pull", "pull", "onTerm", "reject", "hook"},
-		func(kind string) bool { return e.avoids("pods/" + kind) })
-	if len(e.survey.containers) == 0 || len(kinds) == 0 || !d.oneIn(2, "scripted") {
+	kinds := e.scriptKinds()
+	if len(kinds) == 0 || !d.oneIn(2, "scripted") {
 		return nil
 	}
 	return several(d, "scripts", 1, 2, func(d dice) kubeletfake.PodScript {

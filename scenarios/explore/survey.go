@@ -48,10 +48,10 @@ func (e *Explorer) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) 
 			return st.playAll(ctx, steps)
 		})
 		found.noteTrace(e.target, result.Trace)
-		if result.Verdict != scenarios.Passed && failed == nil {
+		if result.Verdict != scenarios.Passed && failed == nil || result.Verdict == scenarios.Errored {
 			failed = result
 		}
-		if !recoverable(result) {
+		if !recoverable(result) || result.Verdict == scenarios.Errored {
 			break
 		}
 	}
