@@ -24,6 +24,9 @@ const (
 type Trace struct {
 	Header  Header
 	Entries []Entry
+
+	// uncounted is set if it was read from a file that did not count its entries. Nobody can vouch for a count then.
+	uncounted bool
 }
 
 // A Header says which run a trace records.

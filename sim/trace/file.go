@@ -22,6 +22,15 @@ import (
 // maxLine is several times the largest object that etcd stores.
 const maxLine = 16 << 20
 
+// ErrCutShort is in the error of [Read] if the end of a trace is missing.
+var ErrCutShort = errors.New("the trace is cut short")
+
+// firstLine is a header as stored. The count shows whether the file is whole.
+type firstLine struct {
+	Header
+	Entries *int `json:"entries,omitempty"`
+}
+
 // line is an entry as stored. O is the form that its object takes.
 type line[O interface{ *Object | json.RawMessage }] struct {
 	T      float64 `json:"t"`
@@ -43,8 +52,11 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 func (t *Trace) Write(w io.Writer) error {
 	buffered := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffered)
-	header := t.Header
+	header := firstLine{Header: t.Header}
 	header.Version = Version
+	if !t.uncounted {
+		header.Entries = new(len(t.Entries))
+	}
 	if err := encoder.Encode(header); err != nil {
 		return err
 	}
@@ -56,14 +68,19 @@ func (t *Trace) Write(w io.Writer) error {
 	return buffered.Flush()
 }
 
-// Read loads a stored trace. Errors read "name:line: cause".
+// Read loads a stored trace. Errors read "name:line: cause". With [ErrCutShort] it also returns what is there.
 func Read(name string, r io.Reader) (*Trace, error) {
 	scanner := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	scanner.Buffer(nil, maxLine)
 	reader := reader{previous: map[types.UID]*Object{}}
 	number := 1
 	for ; scanner.Scan(); number++ {
-		if err := reader.add(bytes.TrimSpace(scanner.Bytes())); err != nil {
+		text := bytes.TrimSpace(scanner.Bytes())
+		switch err := reader.add(text); {
+		case err == nil:
+		case reader.trace != nil && isUnfinished(text) && !scanner.Scan():
+			return reader.trace, fmt.Errorf("%s:%d: not a trace entry: %w in the middle of this line", name, number, ErrCutShort)
+		default:
 			return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
@@ -74,12 +91,20 @@ func Read(name string, r io.Reader) (*Trace, error) {
 		return nil, fmt.Errorf("%s:%d: %w", name, number, err)
 	case reader.trace == nil:
 		return nil, fmt.Errorf("%s:1: the file is empty; a trace begins with a header", name)
+	case len(reader.trace.Entries) < reader.counted:
+		return reader.trace, fmt.Errorf("%s:%d: %w: it has %d of its %d entries",
+			name, number-1, ErrCutShort, len(reader.trace.Entries), reader.counted)
 	}
 	return reader.trace, nil
 }
 
+func isUnfinished(text []byte) bool {
+	return errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
+}
+
 type reader struct {
 	trace    *Trace
+	counted  int // by the header
 	previous map[types.UID]*Object
 }
 
@@ -125,7 +150,7 @@ func (r *reader) add(text []byte) error {
 }
 
 func (r *reader) addHeader(text []byte) error {
-	var header Header
+	var header firstLine
 	switch err := json.Unmarshal(text, &header); {
 	case err != nil:
 		return fmt.Errorf("not a trace header: %w", err)
@@ -134,7 +159,10 @@ func (r *reader) addHeader(text []byte) error {
 	case header.Version > Version:
 		return fmt.Errorf("trace format %d needs a newer podsim; this one reads up to %d", header.Version, Version)
 	}
-	r.trace = &Trace{Header: header}
+	r.trace = &Trace{Header: header.Header, uncounted: header.Entries == nil}
+	if header.Entries != nil {
+		r.counted = *header.Entries
+	}
 	return nil
 }
 

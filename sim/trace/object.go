@@ -87,15 +87,13 @@ func (o *Object) Pod() *corev1.Pod {
 // String returns Kind/name.
 func (o *Object) String() string { return o.GroupVersionKind().Kind + "/" + o.Meta().Name }
 
-// MarshalJSON encodes the object as the API does, except that a Secret's data is left out.
+// MarshalJSON encodes the object as the API does, except that the data of Secrets is left out, wherever in it they are.
 func (o *Object) MarshalJSON() ([]byte, error) {
-	if o.GroupKind() != (schema.GroupKind{Kind: "Secret"}) {
-		return json.Marshal(o.Fields())
+	encoded, err := json.Marshal(o.Fields())
+	if err != nil {
+		return nil, err
 	}
-	secret := As[corev1.Secret](o).DeepCopy()
-	secret.Data, secret.StringData = nil, nil
-	delete(secret.Annotations, corev1.LastAppliedConfigAnnotation) // holds a copy of the data
-	return json.Marshal(secret)
+	return withoutSecrets(encoded)
 }
 
 // As returns o as the Go type of its kind, and nil for a nil o. It panics if o
