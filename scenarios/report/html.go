@@ -1,18 +1,20 @@
 package report
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
-	"os"
+	"io"
 	"path/filepath"
 	"regexp"
 	"sync"
 
+	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/internal/story"
 )
+
+const indexPage = "index.html"
 
 //go:embed html
 var htmlFiles embed.FS
@@ -24,42 +26,59 @@ var htmlTemplates = sync.OnceValue(func() *template.Template {
 // A page is one scenario's part of the HTML report.
 type page struct {
 	*scenarios.Result
-	File, Target, Replay string
-	Chart                *chart
+	Target, Replay string
+	Chart          *chart
+}
+
+// A row is one scenario's line of the index.
+type row struct {
+	item
+	File string
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
-// WriteHTML writes index.html and a page for each scenario into a folder, which
-// it creates. Each page stands alone and loads nothing.
-func (r Report) WriteHTML(folder string) error {
-	if err := os.MkdirAll(folder, 0o750); err != nil {
-		return err
-	}
-	var failing, others []page
-	for i, result := range r.Results {
-		name := unsafeInFileName.ReplaceAllString(result.Scenario.Name, "-")
-		p := page{Result: result, File: fmt.Sprintf("%03d-%.80s.html", i+1, name), Target: targetName(result), Replay: r.replay(result)}
-		if result.Verdict == scenarios.Failed || result.Verdict == scenarios.Errored {
-			failing = append(failing, p)
-		} else {
-			others = append(others, p)
-		}
-		p.Chart = newChart(result)
-		if err := writePage(filepath.Join(folder, p.File), "scenario.html", p); err != nil {
-			return err
-		}
-	}
-	return writePage(filepath.Join(folder, "index.html"), "index.html", struct {
-		Summary string
-		Pages   []page
-	}{r.Summary(), append(failing, others...)})
+func (d *Digest) pageName(index int) string {
+	return fmt.Sprintf("%03d-%.80s.html", index+1, unsafeInFileName.ReplaceAllString(d.items[index].Scenario.Name, "-"))
 }
 
-func writePage(file, templateName string, data any) error {
-	var text bytes.Buffer
-	if err := htmlTemplates().ExecuteTemplate(&text, templateName, data); err != nil {
-		return err
+// Pages returns the paths of the HTML report's files, if there is one.
+func (d *Digest) Pages() []string {
+	if d.HTML == "" {
+		return nil
 	}
-	return os.WriteFile(file, text.Bytes(), 0o666) //nolint:gosec // a report is for sharing; the umask applies
+	paths := []string{filepath.Join(d.HTML, indexPage)}
+	for i := range d.items {
+		paths = append(paths, filepath.Join(d.HTML, d.pageName(i)))
+	}
+	return paths
+}
+
+func (d *Digest) writePage(index int, result *scenarios.Result) error {
+	it := d.items[index]
+	return d.render(d.pageName(index), "scenario.html", page{Result: result, Target: it.Target(), Replay: it.Replay, Chart: newChart(result)})
+}
+
+// WriteIndex writes index.html, if there is an HTML report.
+func (d *Digest) WriteIndex() error {
+	if d.HTML == "" {
+		return nil
+	}
+	var failing, others []row
+	for i, it := range d.shown() {
+		if it.Verdict == scenarios.Failed || it.Verdict == scenarios.Errored {
+			failing = append(failing, row{it, d.pageName(i)})
+		} else {
+			others = append(others, row{it, d.pageName(i)})
+		}
+	}
+	return d.render(indexPage, indexPage, struct {
+		Summary string
+		Rows    []row
+	}{d.Summary(), append(failing, others...)})
+}
+
+func (d *Digest) render(name, templateName string, data any) error {
+	file := outfile.File{Path: filepath.Join(d.HTML, name), Kind: outfile.HTML}
+	return file.Write(func(w io.Writer) error { return htmlTemplates().ExecuteTemplate(w, templateName, data) })
 }

@@ -12,6 +12,7 @@ type jsonReport struct {
 	Failed    int          `json:"failed"`
 	Skipped   int          `json:"skipped"`
 	Errors    int          `json:"errors"`
+	NotRun    int          `json:"notRun"` // among the errors
 	Scenarios []jsonResult `json:"scenarios"`
 }
 
@@ -25,11 +26,14 @@ type jsonResult struct {
 	Seed      uint64            `json:"seed"`
 	Elapsed   float64           `json:"elapsedSeconds"`
 	Simulated float64           `json:"simulatedSeconds"`
+	Watched   float64           `json:"watchedSeconds"`
+	NotRun    bool              `json:"notRun,omitempty"`
 	Replay    string            `json:"replay,omitempty"`
-	Failure   *jsonFailure      `json:"failure,omitempty"`
+	Failure   *failure          `json:"failure,omitempty"`
 }
 
-type jsonFailure struct {
+// A failure is why a scenario did not pass, as text.
+type failure struct {
 	Summary     string           `json:"summary"`
 	Step        int              `json:"step,omitempty"`
 	File        string           `json:"file,omitempty"`
@@ -48,19 +52,19 @@ type jsonComparison struct {
 }
 
 // WriteJSON writes one JSON object: the counts of verdicts, and an item for each scenario.
-func (r Report) WriteJSON(w io.Writer) error {
+func (d *Digest) WriteJSON(w io.Writer) error {
 	all := jsonReport{
-		Passed: r.Count(scenarios.Passed), Failed: r.Count(scenarios.Failed),
-		Skipped: r.Count(scenarios.Skipped), Errors: r.Count(scenarios.Errored),
+		Passed: count(d.items, scenarios.Passed), Failed: count(d.items, scenarios.Failed),
+		Skipped: count(d.items, scenarios.Skipped), Errors: count(d.items, scenarios.Errored), NotRun: len(d.NotRun()),
 		Scenarios: []jsonResult{},
 	}
-	for _, result := range r.Results {
-		s, header := result.Scenario, result.Trace.Header
+	for _, it := range d.shown() {
+		s := it.Scenario
 		all.Scenarios = append(all.Scenarios, jsonResult{
-			Name: s.Name, Target: targetName(result), File: s.Pos.File, Line: s.Pos.Line,
-			Verdict: result.Verdict, Backend: header.Backend, Seed: header.Seed,
-			Elapsed: result.Elapsed.Seconds(), Simulated: result.Simulated.Seconds(),
-			Replay: r.replay(result), Failure: r.jsonFailure(result),
+			Name: s.Name, Target: it.Target(), File: s.Pos.File, Line: s.Pos.Line,
+			Verdict: it.Verdict, Backend: it.Backend, Seed: it.Seed,
+			Elapsed: it.Elapsed.Seconds(), Simulated: it.Simulated.Seconds(), Watched: it.Watched.Seconds(),
+			NotRun: it.NotRun, Replay: it.Replay, Failure: it.Failure,
 		})
 	}
 	encoder := json.NewEncoder(w)
@@ -69,17 +73,17 @@ func (r Report) WriteJSON(w io.Writer) error {
 	return encoder.Encode(all)
 }
 
-func (r Report) jsonFailure(result *scenarios.Result) *jsonFailure {
+func failureOf(result *scenarios.Result, replay string) *failure {
 	f := result.Failure
 	if f == nil {
 		return nil
 	}
-	failure := &jsonFailure{Summary: f.Summary, Step: f.Step, File: f.Pos.File, Line: f.Pos.Line, Report: result.Report(r.replay(result))}
+	told := &failure{Summary: f.Summary, Step: f.Step, File: f.Pos.File, Line: f.Pos.Line, Report: result.Report(replay)}
 	if f.Violation != nil {
-		failure.Invariant, failure.Guarantee = f.Violation.Invariant, f.Violation.Guarantee
+		told.Invariant, told.Guarantee = f.Violation.Invariant, f.Violation.Guarantee
 	}
 	for _, c := range f.Comparisons {
-		failure.Comparisons = append(failure.Comparisons, jsonComparison(c))
+		told.Comparisons = append(told.Comparisons, jsonComparison(c))
 	}
-	return failure
+	return told
 }

@@ -55,20 +55,20 @@ type junitMessage struct {
 }
 
 // WriteJUnit writes JUnit XML, with a suite for each target.
-func (r Report) WriteJUnit(w io.Writer) error {
-	all := junitSuites{junitCounts: r.junitCounts()}
+func (d *Digest) WriteJUnit(w io.Writer) error {
+	all := junitSuites{junitCounts: junitCountsOf(d.items)}
 	var names []string
-	byName := map[string][]*scenarios.Result{}
-	for _, result := range r.Results {
-		name := cmp.Or(targetName(result), "podsim")
-		if byName[name] = append(byName[name], result); !slices.Contains(names, name) {
+	byName := map[string][]item{}
+	for _, it := range d.shown() {
+		name := cmp.Or(it.Target(), "podsim")
+		if byName[name] = append(byName[name], it); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	for _, name := range names {
-		suite := junitSuite{Name: name, junitCounts: Report{Results: byName[name]}.junitCounts()}
-		for _, result := range byName[name] {
-			suite.Cases = append(suite.Cases, r.junitCase(name, result))
+		suite := junitSuite{Name: name, junitCounts: junitCountsOf(byName[name])}
+		for _, it := range byName[name] {
+			suite.Cases = append(suite.Cases, junitCaseOf(name, it))
 		}
 		all.Suites = append(all.Suites, suite)
 	}
@@ -80,26 +80,27 @@ func (r Report) WriteJUnit(w io.Writer) error {
 	return err
 }
 
-func (r Report) junitCounts() junitCounts {
+func junitCountsOf(items []item) junitCounts {
 	counts := junitCounts{
-		Tests: len(r.Results), Failures: r.Count(scenarios.Failed), Errors: r.Count(scenarios.Errored), Skipped: r.Count(scenarios.Skipped),
+		Tests:    len(items),
+		Failures: count(items, scenarios.Failed), Errors: count(items, scenarios.Errored), Skipped: count(items, scenarios.Skipped),
 	}
-	for _, result := range r.Results {
-		counts.Time += junitSeconds(result.Elapsed)
+	for _, it := range items {
+		counts.Time += junitSeconds(it.Elapsed)
 	}
 	return counts
 }
 
-func (r Report) junitCase(class string, result *scenarios.Result) junitCase {
-	s := result.Scenario
-	c := junitCase{Name: s.Name, Class: class, File: s.Pos.File, Line: s.Pos.Line, Time: junitSeconds(result.Elapsed)}
-	switch result.Verdict {
+func junitCaseOf(class string, it item) junitCase {
+	s := it.Scenario
+	c := junitCase{Name: s.Name, Class: class, File: s.Pos.File, Line: s.Pos.Line, Time: junitSeconds(it.Elapsed)}
+	switch it.Verdict {
 	case scenarios.Failed:
-		c.Failure = &junitMessage{result.Failure.Summary, result.Report(r.replay(result))}
+		c.Failure = &junitMessage{it.Failure.Summary, it.Failure.Report}
 	case scenarios.Errored:
-		c.Error = &junitMessage{result.Failure.Summary, result.Report(r.replay(result))}
+		c.Error = &junitMessage{it.Failure.Summary, it.Failure.Report}
 	case scenarios.Skipped:
-		c.Skipped = &junitMessage{Message: result.Failure.Summary}
+		c.Skipped = &junitMessage{Message: it.Failure.Summary}
 	case scenarios.Passed:
 	}
 	return c

@@ -1,9 +1,10 @@
 package report
 
 import (
-	"fmt"
-	"strings"
+	"errors"
+	"io"
 
+	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -15,40 +16,53 @@ type Report struct {
 }
 
 // Count returns how many results have a verdict.
-func (r Report) Count(verdict scenarios.Verdict) int {
-	count := 0
-	for _, result := range r.Results {
-		if result.Verdict == verdict {
-			count++
-		}
-	}
-	return count
-}
+func (r Report) Count(verdict scenarios.Verdict) int { return r.verdicts().Count(verdict) }
 
 // Summary counts the verdicts in a line, such as "24 passed, 1 failed".
-func (r Report) Summary() string {
-	parts := []string{fmt.Sprintf("%d passed", r.Count(scenarios.Passed))}
-	for _, verdict := range []scenarios.Verdict{scenarios.Failed, scenarios.Skipped} {
-		if count := r.Count(verdict); count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, verdict))
-		}
-	}
-	if count := r.Count(scenarios.Errored); count > 0 {
-		parts = append(parts, fmt.Sprintf("%d could not run", count))
-	}
-	return strings.Join(parts, ", ")
+func (r Report) Summary() string { return r.verdicts().Summary() }
+
+// WriteJUnit writes JUnit XML, with a suite for each target.
+func (r Report) WriteJUnit(w io.Writer) error {
+	d := r.verdicts()
+	return errors.Join(r.recordIn(d), d.WriteJUnit(w))
 }
 
-func (r Report) replay(result *scenarios.Result) string {
-	if r.Replay == nil {
-		return ""
-	}
-	return r.Replay(result)
+// WriteJSON writes one JSON object: the counts of verdicts, and an item for each scenario.
+func (r Report) WriteJSON(w io.Writer) error {
+	d := r.verdicts()
+	return errors.Join(r.recordIn(d), d.WriteJSON(w))
 }
 
-func targetName(result *scenarios.Result) string {
-	if result.Scenario.Target == nil {
-		return ""
+// WriteHTML writes index.html and a page for each scenario into a folder, which it creates. Each page stands
+// alone and loads nothing. If a file of one of those names is not such a page, nothing is written.
+func (r Report) WriteHTML(folder string) error {
+	if folder == "" {
+		return errors.New("the HTML report needs a folder")
 	}
-	return result.Scenario.Target.Name
+	d := r.verdicts()
+	d.HTML = folder
+	var files []outfile.File
+	for _, path := range d.Pages() {
+		files = append(files, outfile.File{Path: path, Kind: outfile.HTML})
+	}
+	if err := outfile.Check(files...); err != nil {
+		return err
+	}
+	return errors.Join(r.recordIn(d), d.WriteIndex())
+}
+
+// verdicts returns a digest that knows only how each scenario ended.
+func (r Report) verdicts() *Digest {
+	d := &Digest{Replay: r.Replay}
+	for _, result := range r.Results {
+		d.items = append(d.items, item{Scenario: result.Scenario, Verdict: result.Verdict})
+	}
+	return d
+}
+
+func (r Report) recordIn(d *Digest) (err error) {
+	for i, result := range r.Results {
+		err = errors.Join(err, d.Record(i, result))
+	}
+	return err
 }

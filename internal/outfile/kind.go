@@ -1,0 +1,20 @@
+package outfile
+
+import "regexp"
+
+// A Kind is a sort of report. It is known by how it begins, so one that was cut short can still be replaced.
+type Kind struct {
+	name   string
+	begins *regexp.Regexp
+}
+
+// The kinds of report.
+var (
+	JUnit   = kind("a JUnit report", `(<\?xml[^>]*>\s*)?<testsuites?[\s>/]`)
+	JSON    = kind("podsim's JSON report", `\{\s*"passed":\s*\d+,\s*"failed":\s*\d+,\s*"skipped":\s*\d+,\s*"errors":\s*\d+,\s*"(notRun|scenarios)":`)
+	HTML    = kind("a page of podsim's HTML report", `<!doctype html>\s*<html lang="en">\s*(<meta [^>]*>\s*)+<title>[^<]* · podsim</title>`)
+	Trace   = kind("a trace", `\{"version":\d+,"seed":\d+,"backend":`)
+	Summary = kind("the summary of an exploration", `\{\s*"format":\s*"podsim/v1 exploration"`)
+)
+
+func kind(name, begins string) Kind { return Kind{name, regexp.MustCompile(`^\s*` + begins)} }
