@@ -22,7 +22,8 @@ type T interface {
 }
 
 // Check explores a target inside a test. At the first violation it shrinks the run,
-// writes its scenario file, and fails the test with the report.
+// writes its scenario file, and fails the test with the report. It also fails
+// the test if a run could not be judged, or if no fault fired in any.
 //
 // It is a rapid property, so it honours -rapid.checks, -rapid.seed,
 // -rapid.shrinktime, -rapid.v and rapid's other flags.
@@ -45,13 +46,20 @@ func Check(t T, target *scenarios.Target, o Options) {
 	if s.smallest == nil {
 		s.withRapid(listener, o.defaultFlags())
 	}
+	var found *Finding
+	err := s.err
+	if s.smallest != nil {
+		found, err = s.finding()
+	}
 	switch {
-	case s.err != nil:
-		t.Fatalf("%v", s.err)
-	case s.smallest != nil:
-		t.Fatalf("%s", reportOf(s.finding(), o, coverage.Runs, listener.reproduce))
+	case err != nil:
+		t.Fatalf("%v", err)
+	case found != nil:
+		t.Fatalf("%s", reportOf(found, o, coverage.Runs, listener.reproduce))
 	case skipped == coverage.Runs:
 		t.Fatalf("nothing was explored: %d runs were made, and %d skipped", coverage.Runs, skipped)
+	case len(coverage.Faults) == 0:
+		t.Fatalf("nothing was explored: no fault fired in %d runs; make more runs, or avoid fewer faults", coverage.Runs)
 	default:
 		t.Logf("%d runs held; %d were skipped\n%s", coverage.Runs-skipped, skipped, coverage.Summary(target))
 	}

@@ -54,6 +54,9 @@ func (c *Coverage) Add(other Coverage) {
 
 func coverageOf(target *scenarios.Target, result *scenarios.Result) Coverage {
 	c := Coverage{Runs: 1}
+	if result.Verdict == scenarios.Skipped { // what came of its faults was not judged
+		return c
+	}
 	phases := map[types.UID]string{}
 	owners := map[types.UID]types.UID{}
 	var latest types.UID // the subject that changed last, for faults that strike none

@@ -48,6 +48,8 @@ type Explorer struct {
 	generator *rapid.Generator[plan]
 	// undisturbed is a run without faults that did not pass, if there was one.
 	undisturbed *scenarios.Result
+	// refusal says why the target cannot be explored.
+	refusal error
 }
 
 // New returns an explorer of a target, which needs a sample.
@@ -74,12 +76,16 @@ func (e *Explorer) prepare(ctx context.Context) error {
 	}
 	e.once.Do(func() {
 		e.survey, e.undisturbed = e.takeSurvey(ctx)
-		e.generator = e.plans()
+		switch {
+		case e.undisturbed != nil && broken(e.undisturbed) == "":
+			e.refusal = errors.New(e.undisturbed.Failure.Summary)
+		case len(e.faults()) == 0 && len(e.scriptKinds()) == 0:
+			e.refusal = fmt.Errorf("the target %q avoids every fault that could strike it, so there is nothing to explore", e.target.Name)
+		default:
+			e.generator = e.plans()
+		}
 	})
-	if e.undisturbed != nil && e.undisturbed.Verdict != scenarios.Failed {
-		return errors.New(e.undisturbed.Failure.Summary)
-	}
-	return nil
+	return e.refusal
 }
 
 func (e *Explorer) improvise(ctx context.Context, s *scenarios.Scenario, direct func(context.Context, *stage) error) *scenarios.Result {
@@ -118,7 +124,7 @@ type Outcome struct {
 }
 
 // Try plays the scenario that a seed generates. If that breaks an invariant that
-// is not among the known ones, it shrinks it. The error is a failure of the harness.
+// is not among the known ones, it shrinks it. The error is a mistake in the target, or a failure of the harness.
 func (e *Explorer) Try(ctx context.Context, seed uint64, known []string) (Outcome, error) {
 	if err := e.prepare(ctx); err != nil {
 		return Outcome{}, err
@@ -128,9 +134,10 @@ func (e *Explorer) Try(ctx context.Context, seed uint64, known []string) (Outcom
 		result = e.play(ctx, e.planFor(seed))
 	}
 	outcome := Outcome{Coverage: coverageOf(e.target, result), Invariant: broken(result)}
+	err := unjudged(result)
 	switch {
-	case result.Verdict == scenarios.Errored:
-		return outcome, harnessError(result)
+	case err != nil:
+		return outcome, fmt.Errorf("seed %d: %w", seed, err)
 	case result.Verdict == scenarios.Skipped:
 		outcome.Skipped = result.Failure.Summary
 	case outcome.Invariant == "" && e.virtual() && seed%replayEvery == 1:
@@ -144,25 +151,32 @@ func (e *Explorer) Try(ctx context.Context, seed uint64, known []string) (Outcom
 	}
 	switch {
 	case isNew(e.undisturbed) && (!isNew(result) || broken(result) == broken(e.undisturbed)):
-		outcome.Finding = (&search{explorer: e, ctx: ctx, smallest: e.undisturbed}).finding()
+		outcome.Finding, err = (&search{explorer: e, ctx: ctx, smallest: e.undisturbed}).finding()
 	case isNew(result):
 		s := &search{explorer: e, ctx: ctx, smallest: result, plan: new(e.planFor(seed))}
 		if recoverable(result) {
 			s.withRapid(quietly{}, map[string]string{"seed": fmt.Sprint(seed), "checks": oneCheck(), "nofailfile": "true", "failfile": ""})
 		}
-		outcome.Finding = s.finding()
+		outcome.Finding, err = s.finding()
 	}
-	return outcome, nil
+	if err != nil {
+		err = fmt.Errorf("seed %d, while shrinking: %w", seed, err)
+	}
+	return outcome, err
 }
 
-func harnessError(result *scenarios.Result) error {
+// unjudged returns an error if a run was not skipped, and yet neither passed nor broke an invariant.
+func unjudged(result *scenarios.Result) error {
+	if result.Verdict == scenarios.Passed || result.Verdict == scenarios.Skipped || broken(result) != "" {
+		return nil
+	}
 	file, _ := result.Scenario.YAML() // a generated scenario always encodes
 	return fmt.Errorf("%s\nin this generated scenario:\n%s", result.Failure.Summary, file)
 }
 
 // broken returns the name of the invariant that a run broke, or "".
 func broken(result *scenarios.Result) string {
-	if result.Failure == nil || result.Failure.Violation == nil {
+	if result.Verdict != scenarios.Failed || result.Failure.Violation == nil {
 		return ""
 	}
 	return result.Failure.Violation.Invariant

@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	gocmp "github.com/google/go-cmp/cmp"
@@ -25,46 +22,32 @@ type Finding struct {
 	Flaky string
 }
 
-var unfitForAName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
 // finding shrinks the smallest run further, and proves that its file fails in the same way.
-func (s *search) finding() *Finding {
+// If a run on the way could not be judged, there is no finding.
+func (s *search) finding() (*Finding, error) {
 	found := &Finding{Invariant: broken(s.smallest)}
-	if recoverable(s.smallest) {
-		if again := s.explorer.rerun(s.ctx, s.smallest.Scenario); broken(again) == found.Invariant {
+	if recoverable(s.smallest) && s.going() {
+		if again := s.noting(s.explorer.rerun(s.ctx, s.smallest.Scenario)); broken(again) == found.Invariant {
 			s.reduce()
-		} else if s.ctx.Err() == nil {
+		} else if s.going() {
 			found.Flaky = s.whyNotFromItsFile(again)
 		}
 	}
 	scenario := s.smallest.Scenario
-	scenario.Name = strings.Trim(unfitForAName.ReplaceAllString(found.Invariant, "-"), "-")
+	scenario.Name = nameFor(found.Invariant)
 	scenario.Description = cmp.Or(s.smallest.Failure.Violation.Guarantee, "Exploration broke "+found.Invariant+".")
 	found.Result = s.smallest
-	if !recoverable(s.smallest) || found.Flaky != "" || s.ctx.Err() != nil {
-		return found
-	}
-	if final := s.explorer.rerun(s.ctx, scenario); broken(final) == found.Invariant {
-		found.Result = final
-	} else if s.ctx.Err() == nil {
-		found.Flaky = s.explorer.whyFlaky(s.smallest, final)
-	}
-	return found
-}
-
-// SaveScenario writes a finding's file in a folder, and returns its path. Findings get
-// committed, so where another has the name already, it numbers the new one.
-func SaveScenario(folder, name string, file []byte) (string, error) {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return "", err
-	}
-	path := filepath.Join(folder, name+".yaml")
-	for n := 2; ; n++ {
-		if existing, err := os.ReadFile(path); err != nil || bytes.Equal(existing, file) {
-			return path, os.WriteFile(path, file, 0o644)
+	if recoverable(s.smallest) && found.Flaky == "" && s.going() {
+		if final := s.noting(s.explorer.rerun(s.ctx, scenario)); broken(final) == found.Invariant {
+			found.Result = final
+		} else if s.going() {
+			found.Flaky = s.explorer.whyFlaky(s.smallest, final)
 		}
-		path = filepath.Join(folder, fmt.Sprintf("%s-%d.yaml", name, n))
 	}
+	if s.err != nil {
+		return nil, s.err
+	}
+	return found, nil
 }
 
 // whyNotFromItsFile blames the controller only if the very same run goes differently too.
@@ -107,11 +90,18 @@ func divergence(a, b *trace.Trace) string {
 		}
 		text := fmt.Sprintf("Two runs of seed %d part at write %d:\n  first:  %s\n  second: %s\n", a.Header.Seed, i+1, describe(one), describe(other))
 		if one.Object != nil && other.Object != nil && one.Object.GroupKind() == other.Object.GroupKind() {
-			text += gocmp.Diff(one.Object.Fields(), other.Object.Fields())
+			text += gocmp.Diff(asStored(one.Object), asStored(other.Object))
 		}
 		return text
 	}
 	return ""
+}
+
+// asStored returns an object's fields without the data of Secrets.
+func asStored(o *trace.Object) (fields map[string]any) {
+	encoded, _ := json.Marshal(o) // recorded objects always encode
+	_ = json.Unmarshal(encoded, &fields)
+	return fields
 }
 
 func changesOf(t *trace.Trace) (changes []trace.Entry) {

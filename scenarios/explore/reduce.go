@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
@@ -28,11 +29,15 @@ func (s *search) reduce() {
 			if tried[string(file)] || candidate.Validate() != nil {
 				continue
 			}
-			if len(tried) >= s.explorer.budget().reduce || s.ctx.Err() != nil {
+			if len(tried) >= s.explorer.budget().reduce || !s.going() {
 				return
 			}
 			tried[string(file)] = true
 			result := s.explorer.replay(s.ctx, candidate)
+			// A candidate may be unplayable, as when it has lost a selector. That is the shrinker's doing, and a faulty rule is not.
+			if result.Verdict == scenarios.Errored && slices.ContainsFunc(s.explorer.target.Judge(result.Trace), isMistake) {
+				s.noting(result)
+			}
 			if broken(result) == broken(s.smallest) && size(result.Scenario) < size(s.smallest.Scenario) {
 				s.smallest, improved = result, true
 				break
@@ -40,6 +45,8 @@ func (s *search) reduce() {
 		}
 	}
 }
+
+func isMistake(v *properties.Violation) bool { return v.Mistake }
 
 // replay plays a scenario's steps leniently. It mends what they leave broken, so
 // that removing a cure cannot pass for the violation that is being shrunk.

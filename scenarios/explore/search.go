@@ -21,7 +21,8 @@ type search struct {
 	plan *plan
 	// observe, if set, sees each run up to the first violation.
 	observe func(*scenarios.Result)
-	err     error
+	// err is of the first run that could not be judged, which ends the search.
+	err error
 
 	fails map[string]bool // by plan, once there is a violation
 }
@@ -59,8 +60,18 @@ func oneCheck() string {
 	return "1"
 }
 
+func (s *search) going() bool { return s.err == nil && s.ctx.Err() == nil }
+
+// noting returns a run made while shrinking, and ends the search if that could not be judged. An interrupt keeps what was found.
+func (s *search) noting(result *scenarios.Result) *scenarios.Result {
+	if result.Verdict == scenarios.Errored && s.going() {
+		s.err = unjudged(result)
+	}
+	return result
+}
+
 func (s *search) breaks(p plan) bool {
-	if s.err != nil || s.ctx.Err() != nil {
+	if !s.going() {
 		return false
 	}
 	if s.smallest == nil {
@@ -71,7 +82,7 @@ func (s *search) breaks(p plan) bool {
 	if tried || len(s.fails) >= s.explorer.budget().rapid || !recoverable(s.smallest) {
 		return fails
 	}
-	result := s.explorer.play(s.ctx, p)
+	result := s.noting(s.explorer.play(s.ctx, p))
 	s.fails[key] = broken(result) == broken(s.smallest)
 	if s.fails[key] && size(result.Scenario) <= size(s.smallest.Scenario) {
 		s.smallest, s.plan = result, &p
@@ -82,10 +93,7 @@ func (s *search) breaks(p plan) bool {
 func (s *search) looksAt(p plan) bool {
 	result := s.explorer.play(s.ctx, p)
 	s.observe(result)
-	switch {
-	case result.Verdict == scenarios.Errored:
-		s.err = harnessError(result)
-	case broken(result) != "":
+	if s.err = unjudged(result); broken(result) != "" {
 		s.smallest, s.plan, s.fails[p.GoString()] = result, &p, true
 	}
 	return s.smallest != nil
