@@ -49,7 +49,7 @@ type campaign struct {
 }
 
 // Run explores until the runs or the time are used up, or ctx ends. The summary
-// is of what was done, even with an error.
+// is of what was done, even with an error, and then says that it is incomplete.
 func Run(ctx context.Context, o Options) (*Summary, error) {
 	c := &campaign{Options: o, began: time.Now(), summary: newSummary(o.Scope, o.Shard)}
 	c.bar = c.newBar()
@@ -59,9 +59,9 @@ func Run(ctx context.Context, o Options) (*Summary, error) {
 	}
 	err := group.Wait()
 	_ = c.bar.Clear()
-	c.summary.Elapsed, c.summary.Interrupted = time.Since(c.began), ctx.Err() != nil
-	if err != nil && c.summary.Coverage.Runs == 0 {
-		return nil, err
+	c.summary.Elapsed, c.summary.Interrupted = time.Since(c.began), ctx.Err() != nil || err != nil
+	if err != nil {
+		c.summary.Error = err.Error()
 	}
 	return &c.summary, err
 }
@@ -112,7 +112,10 @@ func (c *campaign) work(ctx context.Context) (err error) {
 		if ctx.Err() != nil && answer.Finding == nil {
 			return nil
 		}
-		if err = cmp.Or(err, c.record(r, answer)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := c.record(answer); err != nil {
 			return err
 		}
 		if answer.Spent {
@@ -128,7 +131,7 @@ func (c *campaign) work(ctx context.Context) (err error) {
 func (c *campaign) inquest(ctx context.Context, r request, died *death) (reply, error) {
 	report := died.panicOf()
 	if report == "" {
-		return reply{}, died
+		return reply{}, fmt.Errorf("seed %d: %w", r.Seed, died)
 	}
 	answer := reply{Invariant: properties.NoPanic, Spent: true}
 	answer.Coverage.Runs = 1
@@ -152,9 +155,9 @@ func (c *campaign) inquest(ctx context.Context, r request, died *death) (reply, 
 	return answer, nil
 }
 
-func (c *campaign) record(r request, answer reply) error {
+func (c *campaign) record(answer reply) error {
 	if answer.Error != "" {
-		return fmt.Errorf("seed %d: %s", r.Seed, answer.Error)
+		return errors.New(answer.Error)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

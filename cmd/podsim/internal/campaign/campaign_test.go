@@ -50,6 +50,9 @@ func (f flawed) Reconcile(_ context.Context, pod *corev1.Pod) (reconcile.Result,
 	case pod.Status.Phase != corev1.PodFailed:
 	case f == "panic":
 		go func() { panic("out of the blue") }()
+	case f == "killed":
+		self, _ := os.FindProcess(os.Getpid())
+		_ = self.Kill()
 	case f == "spin":
 		for spins := 0; spins >= 0; spins++ {
 			_ = spins

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -57,7 +58,7 @@ func Merge(tries []*Summary) (*Summary, error) {
 		if try.Scope != first.Scope || try.Shard.Count != first.Shard.Count {
 			return nil, fmt.Errorf("these are not shards of one exploration:\n  %s\n  %s", first.describe(), try.describe())
 		}
-		if other := furthest[try.Shard.Index]; other == nil || other.Interrupted && (!try.Interrupted || try.Coverage.Runs > other.Coverage.Runs) {
+		if other := furthest[try.Shard.Index]; other == nil || try.wentFurtherThan(other) {
 			furthest[try.Shard.Index] = try
 		}
 		merged.Findings = append(merged.Findings, try.Findings...)
@@ -70,7 +71,7 @@ func Merge(tries []*Summary) (*Summary, error) {
 	var missing []int
 	for index := range first.Shard.stride() {
 		shard := furthest[index]
-		if shard == nil || shard.Interrupted {
+		if shard == nil || !shard.finished() {
 			missing = append(missing, index)
 		}
 		if shard != nil {
@@ -78,9 +79,18 @@ func Merge(tries []*Summary) (*Summary, error) {
 		}
 	}
 	if merged.Interrupted = len(missing) > 0; merged.Interrupted {
-		return &merged, fmt.Errorf("of %d shards, these have not finished: %v", first.Shard.stride(), missing)
+		why := fmt.Sprintf("of %d shards, these have not finished: %v\n%s", first.Shard.stride(), missing, merged.Error)
+		merged.Error = strings.TrimSpace(why)
+		return &merged, errors.New(merged.Error)
 	}
 	return &merged, nil
+}
+
+func (s *Summary) wentFurtherThan(other *Summary) bool {
+	if s.finished() != other.finished() {
+		return s.finished()
+	}
+	return s.Coverage.Runs > other.Coverage.Runs
 }
 
 func (s *Summary) describe() string {
@@ -91,6 +101,7 @@ func (s *Summary) add(shard *Summary) {
 	s.Coverage.Add(shard.Coverage)
 	s.Elapsed, s.Skipped = max(s.Elapsed, shard.Elapsed), s.Skipped+shard.Skipped
 	s.SkipReason, s.Divergence = cmp.Or(s.SkipReason, shard.SkipReason), cmp.Or(s.Divergence, shard.Divergence)
+	s.Error = cmp.Or(s.Error, shard.Error)
 	for invariant, runs := range shard.Broken {
 		s.Broken[invariant] += runs
 	}

@@ -3,11 +3,12 @@ package campaign
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/scenarios/explore"
 )
 
@@ -36,11 +37,13 @@ type Summary struct {
 	Coverage explore.Coverage `json:"coverage"`
 	Findings []Finding        `json:"findings"`
 	// Broken counts the runs that broke each invariant.
-	Broken      map[string]int `json:"broken,omitempty"`
-	Skipped     int            `json:"skipped,omitempty"`
-	SkipReason  string         `json:"skipReason,omitempty"`
-	Divergence  string         `json:"divergence,omitempty"`
-	Interrupted bool           `json:"interrupted,omitempty"`
+	Broken     map[string]int `json:"broken,omitempty"`
+	Skipped    int            `json:"skipped,omitempty"`
+	SkipReason string         `json:"skipReason,omitempty"`
+	Divergence string         `json:"divergence,omitempty"`
+	// Interrupted says that it is incomplete: it was told to stop, or else Error ended it.
+	Interrupted bool   `json:"interrupted,omitempty"`
+	Error       string `json:"error,omitempty"`
 }
 
 // A Scope is what all the shards of one exploration have in common.
@@ -54,6 +57,11 @@ type Scope struct {
 
 func newSummary(scope Scope, shard Shard) Summary {
 	return Summary{Format: summaryFormat, Scope: scope, Shard: shard, Findings: []Finding{}, Broken: map[string]int{}}
+}
+
+// finished reports whether it did all that it was asked to. A finding may end it early, and so may its time.
+func (s *Summary) finished() bool {
+	return !s.Interrupted && (len(s.Findings) > 0 || s.Duration > 0 || s.Coverage.Runs >= s.Shard.share(s.Runs))
 }
 
 func (s *Summary) known() []string {
@@ -80,14 +88,19 @@ func (s *Summary) Line() []byte {
 	return append(line, '\n')
 }
 
-// Save writes the summary beside the findings. Shards can share a folder.
-func (s *Summary) Save(folder string) error {
+// SummaryFile returns where a summary is kept, beside the findings. Shards can share a folder.
+func SummaryFile(folder string, shard Shard) outfile.File {
 	name := "summary.json"
-	if s.Shard.Count > 0 {
-		name = fmt.Sprintf("summary-%d-of-%d.json", s.Shard.Index, s.Shard.Count)
+	if shard.Count > 0 {
+		name = fmt.Sprintf("summary-%d-of-%d.json", shard.Index, shard.Count)
 	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	return outfile.File{Path: filepath.Join(folder, name), Kind: outfile.Summary}
+}
+
+// Save writes the summary to its [SummaryFile].
+func (s *Summary) Save(folder string) error {
+	return SummaryFile(folder, s.Shard).Write(func(w io.Writer) error {
+		_, err := w.Write(s.Line())
 		return err
-	}
-	return os.WriteFile(filepath.Join(folder, name), s.Line(), 0o644)
+	})
 }

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,43 +9,43 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 )
 
-const (
-	// stopPatience is how long a worker that has been interrupted may take to stop its servers.
-	stopPatience = 30 * time.Second
-	keptOutput   = 64 << 10
-)
+// stopPatience is how long a worker that has been interrupted may take to stop its servers.
+const stopPatience = 30 * time.Second
 
 // A worker is one process that serves requests.
 type worker struct {
 	cmd     *exec.Cmd
 	stdin   io.WriteCloser
 	replies *json.Decoder
-	output  tail
+	output  *subprocess.Tail
 }
 
 // A death is the end of a worker in the middle of a request.
 type death struct {
+	ending string // its exit status or signal
 	output string
 	soFar  string // the last narration
 }
 
-func (d *death) Error() string { return "a worker ended:\n" + d.output }
+func (d *death) Error() string {
+	return strings.TrimSpace("a worker ended (" + d.ending + ")\n" + d.output)
+}
 
 func startWorker(ctx context.Context, o *Options) (*worker, error) {
-	self, err := os.Executable()
+	cmd, output, err := subprocess.Command(ctx, o.WorkerArgs...)
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{cmd: exec.CommandContext(ctx, self, o.WorkerArgs...)}
-	w.cmd.Env, w.cmd.Stderr, w.cmd.WaitDelay = os.Environ(), &w.output, stopPatience
+	w := &worker{cmd: cmd, output: output}
+	w.cmd.WaitDelay = stopPatience
 	if o.OneCore {
 		w.cmd.Env = append(w.cmd.Env, "GOMAXPROCS=1")
 	}
-	keepFromTerminal(w.cmd)
 	stdin, err1 := w.cmd.StdinPipe()
 	stdout, err2 := w.cmd.StdoutPipe()
 	if err := errors.Join(err1, err2); err != nil {
@@ -68,7 +67,7 @@ func (w *worker) ask(r request) (reply, error) {
 		var answer reply
 		if err := w.replies.Decode(&answer); err != nil {
 			w.stop()
-			return answer, &death{output: w.output.String(), soFar: soFar}
+			return answer, &death{ending: w.cmd.ProcessState.String(), output: w.output.String(), soFar: soFar}
 		}
 		if answer.SoFar == "" {
 			return answer, nil
@@ -79,7 +78,7 @@ func (w *worker) ask(r request) (reply, error) {
 
 func (w *worker) stop() {
 	_ = w.stdin.Close()
-	_ = w.cmd.Wait() // its output says more than its status
+	_ = w.cmd.Wait() // ProcessState says how it ended
 }
 
 // panicOf returns the runtime's report of a panic or a fatal error, or "" if the worker died otherwise.
@@ -93,23 +92,4 @@ func (d *death) panicOf() string {
 		}
 	}
 	return ""
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	kept bytes.Buffer
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept.Next(max(0, t.kept.Len()-keptOutput))
-	return t.kept.Write(p)
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.TrimSpace(t.kept.String())
 }

@@ -2,14 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/report"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -30,39 +31,27 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(file, targetName string, out *outputs) error {
-	recorded, err := readTrace(file)
-	if err != nil {
-		return err
+	recorded, cut := readTrace(file)
+	if cut != nil && !errors.Is(cut, trace.ErrCutShort) {
+		return cut
 	}
 	if targetName == "" && builtInTargets()[recorded.Header.Target] == nil {
-		return fmt.Errorf("%s: the trace is not of a built-in target; give its Target file with --target", file)
+		return errors.Join(cut, fmt.Errorf("%s: the trace is not of a built-in target; give its Target file with --target", file))
 	}
 	target, err := findTarget(cmp.Or(targetName, recorded.Header.Target))
 	if err != nil {
 		return err
 	}
-	kind := target.Kind().Kind
-	isSubject := func(e trace.Entry) bool { return e.Object != nil && e.Object.GroupVersionKind().Kind == kind }
-	if kind != "" && !slices.ContainsFunc(recorded.Entries, isSubject) {
-		return fmt.Errorf("%s: the trace has no %s for the target %q to judge", file, kind, target.Name)
-	}
-	results, err := judgeTrace(file, recorded, target)
+	results, status := judgeTrace(file, recorded, target, cut)
+	written, err := out.begin(slices.Repeat([]*scenarios.Scenario{results[0].Scenario}, len(results)))
 	if err != nil {
 		return err
 	}
-	for _, result := range results.Results {
-		a.printResult(result, "")
+	for i, result := range results {
+		a.printf("%s", resultText(result, ""))
+		err = errors.Join(err, written.record(i, result))
 	}
-	if !slices.ContainsFunc(recorded.Entries, func(e trace.Entry) bool { return e.Type == trace.Settled }) {
-		a.printf("The run did not get to settle, so what must hold eventually was not judged.\n")
-	}
-	if err := out.prepare(); err != nil {
-		return err
-	}
-	if err := out.write(results); err != nil || results.Count(scenarios.Failed) == 0 {
-		return err
-	}
-	return errFailed
+	return cmp.Or(errors.Join(err, written.finish()), status)
 }
 
 func readTrace(name string) (*trace.Trace, error) {
@@ -74,29 +63,64 @@ func readTrace(name string) (*trace.Trace, error) {
 	return trace.Read(name, file)
 }
 
-// judgeTrace returns a failed result for each violation, or one that passed.
-func judgeTrace(file string, recorded *trace.Trace, target *scenarios.Target) (_ report.Report, err error) {
+// judgeTrace returns a result for each violation, an error's if some rules could not be judged, or else one that passed.
+// The status is how the command ends: a violation stands, however little of the run the trace has.
+func judgeTrace(file string, recorded *trace.Trace, target *scenarios.Target, cut error) (results []*scenarios.Result, status error) {
+	s := &scenarios.Scenario{Name: cmp.Or(recorded.Header.Scenario, file), Target: target, Pos: scenarios.Pos{File: file}}
+	add := func(verdict scenarios.Verdict, failure *scenarios.Failure) {
+		result := &scenarios.Result{Scenario: s, Verdict: verdict, Failure: failure, Trace: recorded}
+		if n := len(recorded.Entries); n > 0 {
+			result.Simulated = recorded.Entries[n-1].At
+		}
+		results = append(results, result)
+	}
+	violations, unfit := violationsOf(recorded, target)
+	for _, v := range violations {
+		// The header is the first line.
+		failure := &scenarios.Failure{Pos: scenarios.Pos{File: file, Line: v.Index + 2}, Summary: v.Error(), Index: v.Index}
+		if v.Mistake {
+			failure.Summary, status = "a rule of the target cannot be evaluated: "+v.Error(), errErrored
+			add(scenarios.Errored, failure)
+			continue
+		}
+		failure.Violation, status = v, cmp.Or(status, errFailed)
+		add(scenarios.Failed, failure)
+	}
+	if unjudged := cmp.Or(cut, unsettled(recorded), unfit); unjudged != nil {
+		add(scenarios.Errored, &scenarios.Failure{Pos: s.Pos, Summary: unjudged.Error()})
+		status = cmp.Or(status, errErrored)
+	}
+	if results == nil {
+		add(scenarios.Passed, nil)
+	}
+	return results, status
+}
+
+func violationsOf(recorded *trace.Trace, target *scenarios.Target) (_ []*properties.Violation, err error) {
 	// Invariants trust objects to fit their Go types, as a server's do. Those in a file may not.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s: the target %q cannot judge it: %v", file, target.Name, cause)
+			err = fmt.Errorf("the target %q cannot judge the trace: %v", target.Name, cause)
 		}
 	}()
-	s := &scenarios.Scenario{Name: cmp.Or(recorded.Header.Scenario, file), Target: target, Pos: scenarios.Pos{File: file}}
-	passed := scenarios.Result{Scenario: s, Verdict: scenarios.Passed, Trace: recorded}
-	if n := len(recorded.Entries); n > 0 {
-		passed.Simulated = recorded.Entries[n-1].At
+	kind := target.Kind()
+	isSubject := func(e trace.Entry) bool { return e.Object != nil && e.Object.GroupKind() == kind }
+	if !kind.Empty() && !slices.ContainsFunc(recorded.Entries, isSubject) {
+		return nil, fmt.Errorf("the trace has no %s for the target %q to judge", kind, target.Name)
 	}
-	var results []*scenarios.Result
-	for _, v := range target.Judge(recorded) {
-		failed := passed
-		failed.Verdict = scenarios.Failed
-		// The header is the first line.
-		failed.Failure = &scenarios.Failure{Pos: scenarios.Pos{File: file, Line: v.Index + 2}, Summary: v.Error(), Violation: v, Index: v.Index}
-		results = append(results, &failed)
+	return target.Judge(recorded), nil
+}
+
+// unsettled returns an error unless the run settled after its last step. A soak settles many times.
+func unsettled(recorded *trace.Trace) error {
+	settled := false
+	for _, entry := range recorded.Entries {
+		if entry.Type == trace.StepBegan || entry.Type == trace.Settling || entry.Type == trace.Settled {
+			settled = entry.Type == trace.Settled
+		}
 	}
-	if results == nil {
-		results = append(results, &passed)
+	if settled {
+		return nil
 	}
-	return report.Report{Results: results}, nil
+	return fmt.Errorf("%w: it ends before the run has settled, so what must hold eventually was not judged", trace.ErrCutShort)
 }

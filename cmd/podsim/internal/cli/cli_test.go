@@ -135,10 +135,12 @@ func TestFailFast(t *testing.T) {
 	contains(t, podsim(t, 1, "run", "testdata/broken.yaml", "--fail-fast"), "0 passed, 1 failed, 1 not run")
 }
 
-func TestASkipFailsOnRequest(t *testing.T) {
+func TestASkipFailsOnRequestOrIfNothingElseRan(t *testing.T) {
 	tooLong := []string{"run", "@catalog/workspace/times-out-after-36-hours.yaml", "--backend", "envtest"}
-	contains(t, podsim(t, 0, tooLong...), "skip ", "the limit on a real clock", "1 skipped")
-	contains(t, podsim(t, 2, append(tooLong, "--fail-on-skip")...), "1 skipped")
+	contains(t, podsim(t, 2, tooLong...), "skip ", "the limit on a real clock", "1 skipped", "nothing was judged")
+	withAnother := append(tooLong, podScenarios(t, 1, "Running"))
+	contains(t, podsim(t, 0, withAnother...), "1 passed, 1 skipped")
+	contains(t, podsim(t, 2, append(withAnother, "--fail-on-skip")...), "1 passed, 1 skipped")
 }
 
 func TestAnInterruptedRunDoesNotPass(t *testing.T) {

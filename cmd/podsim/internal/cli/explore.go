@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
+	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
 )
@@ -22,6 +24,8 @@ import (
 const (
 	defaultRuns     = 1000
 	defaultFindings = "podsim-findings"
+	// kindPatience is how long an orphaned worker may take to delete its cluster. All else that it has started dies with it.
+	kindPatience = 2 * time.Minute
 )
 
 type exploreFlags struct {
@@ -115,6 +119,9 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 	if f.worker {
 		return a.serveExploration(cmd.Context(), f, target, cmd.InOrStdin())
 	}
+	if err := outfile.Check(campaign.SummaryFile(f.out, f.shard)); err != nil {
+		return err
+	}
 	summary, err := campaign.Run(cmd.Context(), campaign.Options{
 		WorkerArgs: slices.Concat([]string{"explore", "--worker", "--target", f.scope.Target}, f.backend.words(), []string{"--out", f.out}),
 		Workers:    f.workers, OneCore: f.backend.name == "memory",
@@ -122,10 +129,9 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 		Out: f.out, Progress: a.stderr,
 		Found: func(found campaign.Finding) { a.printFinding(found, f.backend.words()) },
 	})
-	if summary == nil {
-		return err
+	if err == nil || summary.Coverage.Runs > 0 {
+		a.printSummary(summary, target)
 	}
-	a.printSummary(summary, target)
 	if f.printSummary {
 		a.printf("%s", summary.Line())
 	}
@@ -144,11 +150,19 @@ func verdictOf(summary *campaign.Summary) error {
 		return errFailed
 	case summary.Coverage.Runs == summary.Skipped:
 		return errors.New("no run was finished, so nothing was explored")
+	case len(summary.Coverage.Faults) == 0:
+		return fmt.Errorf("no fault fired in %s, so nothing was explored; make more runs, or avoid fewer faults",
+			counted(summary.Coverage.Runs, "run"))
 	}
 	return nil
 }
 
 func (a *app) serveExploration(ctx context.Context, f *exploreFlags, target *scenarios.Target, requests io.Reader) (err error) {
+	var patience time.Duration
+	if f.backend.name == "kind" {
+		patience = kindPatience
+	}
+	ctx = subprocess.EndWithParent(ctx, patience)
 	backend, err := f.backend.open(ctx)
 	if err != nil {
 		return err
@@ -196,7 +210,10 @@ func (a *app) printSummary(summary *campaign.Summary, target *scenarios.Target) 
 		a.printf("FAIL  %s: broken in %s; see %s\n", found.Invariant, counted(max(1, summary.Broken[found.Invariant]), "run"), found.File)
 	}
 	ending := ""
-	if summary.Interrupted {
+	switch {
+	case summary.Error != "":
+		ending = " (incomplete)"
+	case summary.Interrupted:
 		ending = " (interrupted)"
 	}
 	a.printf("%s in %s, %.0f a second: %s%s\n", counted(runs, "run"), summary.Elapsed.Round(100*time.Millisecond),

@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,14 +13,6 @@ import (
 
 	"github.com/podsim/podsim/cmd/podsim/internal/cli"
 )
-
-// An exploration starts this executable again for its workers.
-func TestMain(m *testing.M) {
-	if slices.Contains(os.Args, "--worker") {
-		os.Exit(cli.Main())
-	}
-	m.Run()
-}
 
 func TestTheShardsOfAJobMergeIntoTheWholeExploration(t *testing.T) {
 	var job batchv1.Job

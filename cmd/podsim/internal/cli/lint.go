@@ -12,7 +12,7 @@ func (a *app) lintCommand() *cobra.Command {
 		Use:               "lint PATH...",
 		Short:             "Check scenario and Target files without running them",
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: completeYAMLFiles,
+		ValidArgsFunction: completeScenarioFiles,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			loader, err := newLoader(target)
 			if err != nil {

@@ -1,16 +1,16 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
+	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/report"
+	"github.com/podsim/podsim/sim/trace"
 )
 
 // outputs are where reports go. An empty one is not written.
@@ -22,40 +22,58 @@ func (o *outputs) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.html, "html", "", "write a report with a timeline for each scenario into this `folder`")
 }
 
-// prepare makes the folders, so that a bad path is found before anything runs.
-func (o *outputs) prepare() error {
-	var errs []error
-	for _, file := range []string{o.trace, o.junit, o.json} {
-		if info, err := os.Stat(file); err == nil && info.IsDir() {
-			errs = append(errs, fmt.Errorf("%s: a folder is there; give the name of a file", file))
-		}
-		errs = append(errs, os.MkdirAll(filepath.Dir(file), 0o750))
-	}
-	if o.html != "" {
-		errs = append(errs, os.MkdirAll(o.html, 0o750))
-	}
-	return errors.Join(errs...)
+// reports are outputs that are being filled in.
+type reports struct {
+	*report.Digest
+	outputs outputs
+	// traced is the one scenario's trace, if that was asked for.
+	traced *trace.Trace
 }
 
-func (o *outputs) write(r report.Report) error {
-	errs := []error{writeOutput(o.junit, r.WriteJUnit), writeOutput(o.json, r.WriteJSON)}
-	if len(r.Results) > 0 {
-		errs = append(errs, writeOutput(o.trace, r.Results[0].Trace.Write))
-	}
-	if o.html != "" {
-		errs = append(errs, r.WriteHTML(o.html))
-	}
-	return errors.Join(errs...)
+type output struct {
+	outfile.File
+	content func(io.Writer) error
 }
 
-// writeOutput writes a file, unless its name is empty.
-func writeOutput(name string, write func(io.Writer) error) error {
-	if name == "" {
-		return nil
+// begin refuses paths that hold anything but reports of their kind, and then writes that nothing has run.
+// So a bad path is found at once, and a run that is killed does not leave the last one's reports to speak for it.
+func (o *outputs) begin(planned []*scenarios.Scenario) (*reports, error) {
+	r := &reports{Digest: report.NewDigest(planned), outputs: *o, traced: &trace.Trace{}}
+	r.HTML = o.html
+	var files []outfile.File
+	for _, out := range r.files() {
+		files = append(files, out.File)
 	}
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	for _, page := range r.Pages() {
+		files = append(files, outfile.File{Path: page, Kind: outfile.HTML})
 	}
-	return os.WriteFile(name, content.Bytes(), 0o666) //nolint:gosec // a report is for sharing; the umask applies
+	if err := outfile.Check(files...); err != nil {
+		return nil, err
+	}
+	return r, r.write(slices.DeleteFunc(r.files(), output.IsStream))
+}
+
+func (r *reports) files() []output {
+	return slices.DeleteFunc([]output{
+		{outfile.File{Path: r.outputs.junit, Kind: outfile.JUnit}, r.WriteJUnit},
+		{outfile.File{Path: r.outputs.json, Kind: outfile.JSON}, r.WriteJSON},
+		{outfile.File{Path: r.outputs.trace, Kind: outfile.Trace}, r.traced.Write},
+	}, func(out output) bool { return out.Path == "" })
+}
+
+func (r *reports) record(index int, result *scenarios.Result) error {
+	if r.outputs.trace != "" {
+		r.traced = result.Trace
+	}
+	return r.Record(index, result)
+}
+
+func (r *reports) finish() error { return r.write(r.files()) }
+
+func (r *reports) write(files []output) error {
+	err := r.WriteIndex()
+	for _, out := range files {
+		err = errors.Join(err, out.Write(out.content))
+	}
+	return err
 }

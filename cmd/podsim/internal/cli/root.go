@@ -62,12 +62,17 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	// A closed pipe is then a write that fails, and clusters are still taken down.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return Run(ctx, os.Args, os.Stdout, os.Stderr)
 }
 
 // Run runs a command line, whose first word is the program, and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{program: programWords(args[0]), stdout: stdout, stderr: stderr}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	output := &checkedOutput{to: stdout, readerLeft: stop}
+	a := &app{program: programWords(args[0]), stdout: output, stderr: stderr}
 	root := &cobra.Command{
 		Use:   "podsim",
 		Short: "Drive a real Kubernetes controller through pod, node and API faults",
@@ -79,13 +84,13 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(a.commands()...)
 	root.SetArgs(args[1:])
-	root.SetOut(stdout)
+	root.SetOut(output)
 	root.SetErr(stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	//nolint:errorlint // Joined with another error, these must not hide it.
-	switch err := root.ExecuteContext(ctx); err {
+	switch err := output.addFailure(root.ExecuteContext(ctx)); err {
 	case nil:
 		return exitHeld
 	case errFailed:
@@ -98,7 +103,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 }
 
-// printf writes to standard output. If that is closed, the exit status still tells the outcome.
+// printf writes to standard output. [Run] reports a write that fails.
 func (a *app) printf(format string, args ...any) { _, _ = fmt.Fprintf(a.stdout, format, args...) }
 
 // completeWith makes the shell offer words for a flag.
@@ -108,6 +113,10 @@ func completeWith(cmd *cobra.Command, flag string, words []string, directive cob
 
 func completeYAMLFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+func completeScenarioFiles(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
 }
 
 // counted returns "1 scenario" or "2 scenarios".

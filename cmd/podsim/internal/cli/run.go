@@ -1,19 +1,18 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/report"
 )
 
 // A runRequest is one call of the run command.
@@ -43,7 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Run scenario files or folders. With no path, run the catalog that is embedded in\n" +
 			"podsim, whose parts are named " + catalogRoot + "/TARGET/FILE.",
 		Example:           "  podsim run\n  podsim run --target workspace --name '*oom*'\n  podsim run --backend envtest --junit junit.xml podsim/",
-		ValidArgsFunction: completeYAMLFiles,
+		ValidArgsFunction: completeScenarioFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("seed") {
 				r.seed, r.selection = &seed, []string{fmt.Sprint("--seed=", seed)}
@@ -73,6 +72,9 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (r *runRequest) run(ctx context.Context, paths []string) error {
+	if r.share.Count > 0 {
+		ctx = subprocess.EndWithParent(ctx, 0)
+	}
 	all, err := loadScenarios(paths, r.target)
 	if err != nil {
 		return err
@@ -93,77 +95,56 @@ func (r *runRequest) run(ctx context.Context, paths []string) error {
 	if r.outputs.trace != "" && len(picked) != 1 {
 		return fmt.Errorf("--trace needs one scenario, and there are %d; pick one with --name", len(picked))
 	}
-	if err := r.outputs.prepare(); err != nil {
-		return err
-	}
+	return r.runPicked(ctx, picked, r.replayer(all))
+}
+
+func (r *runRequest) runPicked(ctx context.Context, picked []*scenarios.Scenario, replay func(*scenarios.Result) string) error {
 	began := time.Now()
 	backend, err := r.backend.open(ctx)
 	if err != nil {
 		return err
 	}
-	results := report.Report{Replay: r.replayer(all)}
-	options := scenarios.RunOptions{Backend: backend, Seed: r.seed, RealTimeLimit: r.realTimeLimit}
-	each := func(result *scenarios.Result) {
-		results.Results = append(results.Results, result)
-		r.printResult(result, results.Replay(result))
+	results, err := r.outputs.begin(picked)
+	if err != nil {
+		return errors.Join(err, backend.Close())
+	}
+	results.Replay = replay
+	var firstUnwritten sync.Once
+	var unwritten error
+	record := func(index int, result *scenarios.Result) string {
+		if err := results.record(index, result); err != nil {
+			firstUnwritten.Do(func() { unwritten = err })
+		}
+		return resultText(result, replay(result))
 	}
 	if processes := r.processes(len(picked)); processes > 1 {
-		err = r.spread(ctx, picked, processes, each)
+		err = r.spread(ctx, picked, processes, record)
 	} else {
-		r.play(ctx, picked, options, each)
+		r.play(ctx, picked, scenarios.RunOptions{Backend: backend, Seed: r.seed, RealTimeLimit: r.realTimeLimit}, record)
 	}
-	summary := results.Summary()
-	if left := len(picked) - len(results.Results); left > 0 {
-		summary += fmt.Sprintf(", %d not run", left)
+	switch {
+	case err != nil:
+		results.WhyNotRun = err.Error()
+	case ctx.Err() != nil:
+		results.WhyNotRun = "the run was interrupted"
+	default:
+		results.WhyNotRun = "--fail-fast ended the run"
 	}
-	r.printf("\n%s in %s\n", summary, time.Since(began).Round(time.Millisecond))
-	if err := errors.Join(err, r.outputs.write(results), backend.Close(), context.Cause(ctx)); err != nil {
+	r.printNotRun(results)
+	r.printf("\n%s in %s\n", results.Summary(), time.Since(began).Round(time.Millisecond))
+	if err := errors.Join(err, unwritten, results.finish(), backend.Close(), context.Cause(ctx)); err != nil {
 		return err
 	}
 	return r.outcome(results)
 }
 
-// play runs scenarios side by side, and hands over their results in order.
-func (r *runRequest) play(ctx context.Context, all []*scenarios.Scenario, options scenarios.RunOptions, each func(*scenarios.Result)) {
-	var failed atomic.Bool
-	slots := make(chan struct{}, cmp.Or(int(min(r.parallel, uint(len(all)))), r.backend.parallel()))
-	pending := make(chan chan *scenarios.Result, len(all))
-	go func() {
-		defer close(pending)
-		for _, s := range all {
-			if slots <- struct{}{}; ctx.Err() != nil || r.failFast && failed.Load() {
-				return
-			}
-			done := make(chan *scenarios.Result, 1)
-			pending <- done
-			go func() {
-				result := scenarios.Run(ctx, s, options)
-				if wentWrong(result) {
-					failed.Store(true)
-				}
-				if result.Verdict != scenarios.Errored || ctx.Err() == nil { // one that was cut short has no verdict
-					done <- result
-				}
-				close(done)
-				<-slots
-			}()
-		}
-	}()
-	for done := range pending {
-		for result := range done {
-			each(result)
-		}
+func (r *runRequest) printNotRun(results *reports) {
+	left := results.NotRun()
+	if len(left) > 0 {
+		r.printf("\nNot run, since %s:\n", results.WhyNotRun)
 	}
-}
-
-func wentWrong(result *scenarios.Result) bool {
-	return result.Verdict == scenarios.Failed || result.Verdict == scenarios.Errored
-}
-
-func (a *app) printResult(result *scenarios.Result, replay string) {
-	a.printf("%s", result.Report(replay))
-	if wentWrong(result) {
-		a.printf("\n")
+	for _, s := range left {
+		r.printf("  %s: %s\n", s.Pos, s.Name)
 	}
 }
 
@@ -189,12 +170,14 @@ func (r *runRequest) replayer(all []*scenarios.Scenario) func(*scenarios.Result)
 	}
 }
 
-func (r *runRequest) outcome(results report.Report) error {
+func (r *runRequest) outcome(results *reports) error {
 	switch {
 	case results.Count(scenarios.Errored) > 0, r.failSkip && results.Count(scenarios.Skipped) > 0:
 		return errErrored
 	case results.Count(scenarios.Failed) > 0:
 		return errFailed
+	case results.Count(scenarios.Passed) == 0:
+		return errors.New("every scenario was skipped, so nothing was judged")
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/internal/outfile"
 )
 
 // mostShards is Kubernetes' limit for a Job that retries each index.
@@ -104,6 +105,9 @@ func (a *app) merge(tries []*campaign.Summary, targetName, out string) error {
 		return err
 	}
 	if targetName, err = targetNameFrom(out, targetName); err != nil {
+		return err
+	}
+	if err := outfile.Check(campaign.SummaryFile(out, merged.Shard)); err != nil {
 		return err
 	}
 	if err := cmp.Or(merged.Move(out, targetName), merged.Save(out)); err != nil {

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
+	"io"
 	"os/exec"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -20,9 +24,9 @@ const leastShare = 16
 
 // An outline is what a worker tells of a run. It is all that a report shows of one that passed.
 type outline struct {
-	Verdict            scenarios.Verdict
-	Header             trace.Header
-	Elapsed, Simulated time.Duration
+	Verdict                     scenarios.Verdict
+	Header                      trace.Header
+	Elapsed, Simulated, Watched time.Duration
 }
 
 // processes returns how many workers should share the scenarios. A process holds one memory run at a
@@ -34,62 +38,113 @@ func (r *runRequest) processes(count int) int {
 	return min(cmp.Or(int(min(r.parallel, uint(count))), runtime.GOMAXPROCS(0)), count/leastShare)
 }
 
-// serveShare is a worker: it outlines the run of each scenario in its share.
+// serveShare is a worker: it tells how many scenarios it has read, and then outlines the run of each in its share.
 func (r *runRequest) serveShare(ctx context.Context, all []*scenarios.Scenario) error {
 	outlines := json.NewEncoder(r.stdout)
-	for i := r.share.Index; i < len(all); i += r.share.Count {
+	err := outlines.Encode(len(all))
+	for i := r.share.Index; i < len(all) && err == nil; i += r.share.Count {
 		result := scenarios.Run(ctx, all[i], scenarios.RunOptions{Seed: r.seed})
-		if err := cmp.Or(ctx.Err(), outlines.Encode(outline{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated})); err != nil {
-			return err
+		if err = context.Cause(ctx); err == nil {
+			err = outlines.Encode(outline{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched})
 		}
 	}
-	return nil
+	return err
+}
+
+// A shareWorker is a process in serveShare.
+type shareWorker struct {
+	cmd      *exec.Cmd
+	output   *subprocess.Tail
+	outlines *json.Decoder
+	// Once it is retired, the rest of its share is run by this process.
+	greeted, retired bool
+}
+
+func (r *runRequest) startWorker(ctx context.Context, share campaign.Shard) (*shareWorker, error) {
+	cmd, output, err := subprocess.Command(ctx, slices.Concat([]string{"run", "--worker", share.String()}, r.selection)...)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
+	var outlines io.Reader
+	if outlines, err = cmd.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	return &shareWorker{cmd: cmd, output: output, outlines: json.NewDecoder(outlines)}, cmd.Start()
+}
+
+// next returns the worker's next outline, nil if it has none to give, or the error of its death.
+func (w *shareWorker) next(total int) (*outline, error) {
+	if w.retired {
+		return nil, nil
+	}
+	var err error
+	if !w.greeted {
+		var read int
+		err = w.outlines.Decode(&read)
+		if w.greeted = err == nil; w.greeted && read != total {
+			w.retired = true
+			return nil, nil
+		}
+	}
+	var there outline
+	if err == nil && w.outlines.Decode(&there) == nil {
+		return &there, nil
+	}
+	w.retired = true
+	_ = w.cmd.Wait() // ProcessState says how it ended
+	if !w.greeted && w.cmd.ProcessState.ExitCode() == exitError {
+		return nil, nil // it could not read the scenarios again, as when they came through a pipe
+	}
+	return nil, errors.New(strings.TrimSpace(fmt.Sprintf("its worker process ended (%s)\n%s", w.cmd.ProcessState, w.output)))
 }
 
 // spread is as play, with worker processes. What does not pass there is run again here, for its report.
-func (r *runRequest) spread(ctx context.Context, all []*scenarios.Scenario, count int, each func(*scenarios.Result)) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
+func (r *runRequest) spread(ctx context.Context, all []*scenarios.Scenario, count int, record recorder) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	workers := make([]*json.Decoder, count)
+	workers := make([]*shareWorker, count)
 	for i := range workers {
-		worker := exec.CommandContext(ctx, self, append([]string{"run", "--worker", (&campaign.Shard{Index: i, Count: count}).String()}, r.selection...)...)
-		worker.Env = append(os.Environ(), "GOMAXPROCS=1")
-		outlines, err := worker.StdoutPipe()
-		if err == nil {
-			err = worker.Start()
+		worker, err := r.startWorker(ctx, campaign.Shard{Index: i, Count: count})
+		if ctx.Err() != nil && err != nil {
+			return nil //nolint:nilerr // the caller reports the interrupt
 		}
 		if err != nil {
-			return fmt.Errorf("starting a worker: %w", err)
+			return fmt.Errorf("a worker could not be started: %w", err)
 		}
-		defer func() { stop(); _ = worker.Wait() }() // it has said all that it has to
-		workers[i] = json.NewDecoder(outlines)
+		defer func() { stop(); _ = worker.cmd.Wait() }() // it has said all that it has to
+		workers[i] = worker
 	}
 	for i, s := range all {
-		result := r.resultFrom(ctx, workers[i%count], s)
+		there, err := workers[i%count].next(len(all))
+		result := r.resultFrom(ctx, s, there, err)
 		if ctx.Err() != nil {
 			break
 		}
-		if each(result); r.failFast && wentWrong(result) {
+		if r.printf("%s", record(i, result)); r.failFast && wentWrong(result) {
 			break
 		}
 	}
 	return nil
 }
 
-func (r *runRequest) resultFrom(ctx context.Context, worker *json.Decoder, s *scenarios.Scenario) *scenarios.Result {
-	var there outline
-	ran := worker.Decode(&there) == nil && there.Header.Scenario == s.Name // it cannot read a pipe again
+func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, there *outline, death error) *scenarios.Result {
+	if death != nil {
+		header := trace.Header{Backend: r.backend.name, Scenario: s.Name, Seed: *cmp.Or(r.seed, s.Seed, new(uint64(1)))}
+		failure := &scenarios.Failure{Pos: s.Pos, Summary: death.Error()}
+		return &scenarios.Result{Scenario: s, Verdict: scenarios.Errored, Failure: failure, Trace: &trace.Trace{Header: header}}
+	}
+	ran := there != nil && there.Header.Scenario == s.Name
 	if ran && there.Verdict == scenarios.Passed {
-		return &scenarios.Result{Scenario: s, Verdict: there.Verdict, Trace: &trace.Trace{Header: there.Header}, Elapsed: there.Elapsed, Simulated: there.Simulated}
+		return &scenarios.Result{
+			Scenario: s, Verdict: there.Verdict, Trace: &trace.Trace{Header: there.Header},
+			Elapsed: there.Elapsed, Simulated: there.Simulated, Watched: there.Watched,
+		}
 	}
 	here := scenarios.Run(ctx, s, scenarios.RunOptions{Seed: r.seed})
-	if ran && here.Verdict == scenarios.Passed {
-		here.Verdict = scenarios.Errored
-		here.Failure = &scenarios.Failure{Pos: s.Pos, Summary: fmt.Sprintf("it does not replay: it passed, but its verdict in a worker process was %q", there.Verdict)}
+	if ran && !wentWrong(here) && here.Verdict != there.Verdict {
+		summary := fmt.Sprintf("it does not replay: its verdict was %q, but %q in a worker process", here.Verdict, there.Verdict)
+		here.Verdict, here.Failure = scenarios.Errored, &scenarios.Failure{Pos: s.Pos, Summary: summary}
 	}
 	return here
 }

@@ -1,7 +1,0 @@
-//go:build !unix
-
-package campaign
-
-import "os/exec"
-
-func keepFromTerminal(*exec.Cmd) {}
