@@ -171,7 +171,7 @@ func unjudged(result *scenarios.Result) error {
 		return nil
 	}
 	file, _ := result.Scenario.YAML() // a generated scenario always encodes
-	return fmt.Errorf("%s\nin this generated scenario:\n%s", result.Failure.Summary, file)
+	return fmt.Errorf("%s\nin this generated scenario:\n%s", result.Failure.Summary, Listing(result.Scenario.Target, file))
 }
 
 // broken returns the name of the invariant that a run broke, or "".

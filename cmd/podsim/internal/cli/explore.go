@@ -127,7 +127,7 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 		Workers:    f.workers, OneCore: f.backend.name == "memory",
 		Scope: f.scope, Shard: f.shard, FailFast: f.failFast,
 		Out: f.out, Progress: a.stderr,
-		Found: func(found campaign.Finding) { a.printFinding(found, f.backend.words()) },
+		Found: func(found campaign.Finding) { a.printFinding(found, target, f.backend.words()) },
 	})
 	if err == nil || summary.Coverage.Runs > 0 {
 		a.printSummary(summary, target)
@@ -186,13 +186,13 @@ func targetNameFrom(folder, target string) (string, error) {
 	return filepath.ToSlash(relative), errors.Join(err1, err2, err3)
 }
 
-func (a *app) printFinding(found campaign.Finding, backendWords []string) {
+func (a *app) printFinding(found campaign.Finding, target *scenarios.Target, backendWords []string) {
 	a.printf("Seed %d broke %s.\n\n%s\n", found.Seed, found.Invariant, found.Report)
 	if found.Flaky != "" {
 		a.printf("%s\n\n", found.Flaky)
 	}
 	replay := a.commandLine(slices.Concat([]string{"run"}, backendWords, []string{pathArgument(found.File)})...)
-	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, found.Scenario, replay)
+	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, explore.Listing(target, []byte(found.Scenario)), replay)
 }
 
 func (a *app) printSummary(summary *campaign.Summary, target *scenarios.Target) {

@@ -69,8 +69,8 @@ func Main() int {
 
 // Run runs a command line, whose first word is the program, and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	output := &checkedOutput{to: stdout, readerLeft: stop}
 	a := &app{program: programWords(args[0]), stdout: output, stderr: stderr}
 	root := &cobra.Command{

@@ -118,7 +118,7 @@ func (a *app) merge(tries []*campaign.Summary, targetName, out string) error {
 		backend = []string{"--backend=envtest"}
 	}
 	for _, found := range merged.Findings {
-		a.printFinding(found, backend)
+		a.printFinding(found, target, backend)
 	}
 	a.printSummary(merged, target)
 	return cmp.Or(incomplete, verdictOf(merged))

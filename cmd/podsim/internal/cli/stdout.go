@@ -12,7 +12,7 @@ import (
 type checkedOutput struct {
 	to io.Writer
 	// readerLeft is called if it is a pipe that nobody reads any more.
-	readerLeft func()
+	readerLeft func(error)
 
 	mu  sync.Mutex
 	err error
@@ -26,7 +26,7 @@ func (o *checkedOutput) Write(p []byte) (int, error) {
 		o.err = err
 	}
 	if errors.Is(err, syscall.EPIPE) {
-		o.readerLeft()
+		o.readerLeft(o.err)
 	}
 	return n, err
 }

@@ -1,0 +1,32 @@
+package explore_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/explore"
+)
+
+func TestOnlyTheFileOfAFindingHoldsASecretsValues(t *testing.T) {
+	target, err := scenarios.Loader{FS: fstest.MapFS{"target.yaml": {Data: []byte(`
+apiVersion: podsim/v1
+kind: Target
+sample: {apiVersion: v1, kind: Secret, metadata: {name: a}}
+invariants: [{name: stays-empty, always: "!has(object.data)"}]
+exploration: {variants: [{data: {password: Q0FOQVJZ}}]}`)}}}.Target("target.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := t.TempDir()
+	failure := check(t, target, explore.Options{Runs: 50, Seed: 1, Out: out}).failure
+	_, listing, _ := strings.Cut(failure, "to your scenarios")
+	if mentions(t, listing, "not shown"); strings.Contains(listing, "Q0FOQVJZ") {
+		t.Error(failure)
+	}
+	file, _ := os.ReadFile(filepath.Join(out, "stays-empty.yaml"))
+	mentions(t, string(file), "Q0FOQVJZ")
+}
