@@ -36,6 +36,20 @@ type row struct {
 	File string
 }
 
+// Steps returns the steps as the trace tells them, since only a run knows which are about a Secret.
+// Of those that it did not reach, it gives the verb.
+func (p page) Steps() (steps []string) {
+	for _, entry := range p.Trace.Entries {
+		if entry.Step != nil {
+			steps = append(steps, entry.Step.Text)
+		}
+	}
+	for i := len(steps); i < len(p.Scenario.Steps); i++ {
+		steps = append(steps, p.Scenario.Steps[i].Verb()+" (not reached)")
+	}
+	return steps
+}
+
 var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 
 func (d *Digest) pageName(index int) string {
@@ -55,8 +69,8 @@ func (d *Digest) Pages() []string {
 }
 
 func (d *Digest) writePage(index int, result *scenarios.Result) error {
-	it := d.items[index]
-	return d.render(d.pageName(index), "scenario.html", page{Result: result, Target: it.Target(), Replay: it.Replay, Chart: newChart(result)})
+	p := page{Result: result, Target: d.items[index].Target(), Replay: d.items[index].Replay, Chart: newChart(result)}
+	return d.render(d.pageName(index), "scenario.html", p)
 }
 
 // WriteIndex writes index.html, if there is an HTML report.

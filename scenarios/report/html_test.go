@@ -47,3 +47,19 @@ func TestAnotherPageIsNotReplaced(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageShowsNoMoreOfAStepThanTheTraceDoes(t *testing.T) {
+	patch := scenarios.Step{Patch: &scenarios.Patch{Merge: scenarios.Fields{"data": map[string]any{"password": "CANARY"}}}}
+	result := &scenarios.Result{
+		Scenario: &scenarios.Scenario{Name: "s", Steps: []scenarios.Step{patch, patch}}, Verdict: scenarios.Passed,
+		Trace: &trace.Trace{Entries: []trace.Entry{{Change: trace.Change{Type: trace.StepBegan}, Step: &trace.Step{Number: 1, Text: "as told"}}}},
+	}
+	folder := t.TempDir()
+	if err := (report.Report{Results: []*scenarios.Result{result}}).WriteHTML(folder); err != nil {
+		t.Fatal(err)
+	}
+	page, _ := os.ReadFile(filepath.Join(folder, "001-s.html"))
+	if !strings.Contains(string(page), "<code>as told</code><li><code>patch (not reached)") || strings.Contains(string(page), "CANARY") {
+		t.Errorf("the page is:\n%s", page)
+	}
+}
