@@ -18,7 +18,8 @@ func TestEveryFindingGetsAFileOfItsOwnThatAFolderRunTakes(t *testing.T) {
 		strings.Repeat("𠀀", 300), strings.Repeat("x", 300) + "1", strings.Repeat("x", 300) + "2",
 	}
 	for i, name := range names {
-		path, err := explore.SaveScenario(folder, name, fmt.Appendf(nil, "{apiVersion: podsim/v1, kind: Scenario, steps: [{wait: %ds}]}", i+1))
+		file := fmt.Appendf(nil, "{apiVersion: podsim/v1, kind: Scenario, steps: [{wait: %ds}]}", i+1)
+		path, err := explore.SaveScenario(folder, name, file)
 		if err != nil || filepath.Dir(path) != folder || seen[strings.ToLower(path)] {
 			t.Errorf("%q went to %s: %v", name, path, err)
 		}

@@ -14,7 +14,9 @@ import (
 	"github.com/podsim/podsim/sim"
 )
 
-var everyStep = []string{"exit", "oomKill", "loseContainer", "probe", "kill", "evict", "delete", "patch", "do", "node", "api", "watch", "controller"}
+var everyStep = []string{
+	"exit", "oomKill", "loseContainer", "probe", "kill", "evict", "delete", "patch", "do", "node", "api", "watch", "controller",
+}
 
 func avoiding(more ...string) *scenarios.Target {
 	target := errand.Target(errand.Flaws{})

@@ -52,7 +52,9 @@ func TestAPageShowsNoMoreOfAStepThanTheTraceDoes(t *testing.T) {
 	patch := scenarios.Step{Patch: &scenarios.Patch{Merge: scenarios.Fields{"data": map[string]any{"password": "CANARY"}}}}
 	result := &scenarios.Result{
 		Scenario: &scenarios.Scenario{Name: "s", Steps: []scenarios.Step{patch, patch}}, Verdict: scenarios.Passed,
-		Trace: &trace.Trace{Entries: []trace.Entry{{Change: trace.Change{Type: trace.StepBegan}, Step: &trace.Step{Number: 1, Text: "as told"}}}},
+		Trace: &trace.Trace{Entries: []trace.Entry{
+			{Change: trace.Change{Type: trace.StepBegan}, Step: &trace.Step{Number: 1, Text: "as told"}},
+		}},
 	}
 	folder := t.TempDir()
 	if err := (report.Report{Results: []*scenarios.Result{result}}).WriteHTML(folder); err != nil {

@@ -26,7 +26,8 @@ func TestATraceThatIsCutAnywhereSaysSoAndGivesTheRest(t *testing.T) {
 			t.Fatalf("%q gives %+v, %v", text[:end], read, err)
 		}
 	}
-	if read, err := trace.Read("file", strings.NewReader(header+"{\"t\":\n{\"type\":\"SETTLED\"}")); read != nil || errors.Is(err, trace.ErrCutShort) {
+	const damaged = header + `{"t":` + "\n" + `{"type":"SETTLED"}`
+	if read, err := trace.Read("file", strings.NewReader(damaged)); read != nil || errors.Is(err, trace.ErrCutShort) {
 		t.Errorf("damage in the middle gives %+v, %v", read, err)
 	}
 }

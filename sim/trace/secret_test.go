@@ -17,24 +17,27 @@ func TestSecretDataIsLeftOutInEveryForm(t *testing.T) {
 		secret = `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"kept"},` + data + `}`
 	)
 	annotated := func(key, value string) string {
-		return `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"kept","annotations":{"` + key + `":` + strconv.Quote(value) + `}},` + data + `}`
+		return `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"kept","annotations":{"` +
+			key + `":` + strconv.Quote(value) + `}},` + data + `}`
 	}
 	for form, text := range map[string]string{
-		"alone":             secret,
-		"last applied":      annotated("kubectl.kubernetes.io/last-applied-configuration", `CANARY`),
-		"an earlier copy":   annotated("example.test/original", `{"stringData":{"b":"CANARY-old"}}`),
-		"a copied value":    annotated("example.test/value", `is CANARY-data`),
-		"in a List":         `{"apiVersion":"v1","kind":"List","items":[` + secret + `]}`,
-		"in a SecretList":   `{"apiVersion":"v1","kind":"SecretList","items":[{"metadata":{"name":"kept"},` + data + `}]}`,
-		"in a resource":     `{"apiVersion":"a.test/v1","kind":"Bundle","spec":{"manifests":[{"object":` + secret + `}]}}`,
-		"in another's text": `{"apiVersion":"a.test/v1","kind":"Bundle","metadata":{"annotations":{"applied":` + strconv.Quote(`{"spec":`+secret+`}`) + `}}}`,
+		"alone":           secret,
+		"last applied":    annotated("kubectl.kubernetes.io/last-applied-configuration", `CANARY`),
+		"an earlier copy": annotated("example.test/original", `{"stringData":{"b":"CANARY-old"}}`),
+		"a copied value":  annotated("example.test/value", `is CANARY-data`),
+		"in a List":       `{"apiVersion":"v1","kind":"List","items":[` + secret + `]}`,
+		"in a SecretList": `{"apiVersion":"v1","kind":"SecretList","items":[{"metadata":{"name":"kept"},` + data + `}]}`,
+		"in a resource":   `{"apiVersion":"a.test/v1","kind":"Bundle","spec":{"manifests":[{"object":` + secret + `}]}}`,
+		"in another's text": `{"apiVersion":"a.test/v1","kind":"Bundle","metadata":{"annotations":{"applied":` +
+			strconv.Quote(`{"spec":`+secret+`}`) + `}}}`,
 	} {
 		object := &unstructured.Unstructured{}
 		if err := json.Unmarshal([]byte(text), &object.Object); err != nil {
 			t.Fatal(form, err)
 		}
 		stored, err := json.Marshal(trace.NewObject(object))
-		if got := string(stored); err != nil || strings.Contains(got, "CANARY") || strings.Contains(got, "Q0FOQVJZ") || !strings.Contains(got, "kept") {
+		got := string(stored)
+		if err != nil || strings.Contains(got, "CANARY") || strings.Contains(got, "Q0FOQVJZ") || !strings.Contains(got, "kept") {
 			t.Errorf("%s: %s, %v", form, got, err)
 		}
 		if whole, _ := json.Marshal(object.Object); !strings.Contains(string(whole), "CANARY-text") {

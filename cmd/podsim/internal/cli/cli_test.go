@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -138,7 +139,7 @@ func TestFailFast(t *testing.T) {
 func TestASkipFailsOnRequestOrIfNothingElseRan(t *testing.T) {
 	tooLong := []string{"run", "@catalog/workspace/times-out-after-36-hours.yaml", "--backend", "envtest"}
 	contains(t, podsim(t, 2, tooLong...), "skip ", "the limit on a real clock", "1 skipped", "nothing was judged")
-	withAnother := append(tooLong, podScenarios(t, 1, "Running"))
+	withAnother := slices.Concat(tooLong, []string{podScenarios(t, 1, "Running")})
 	contains(t, podsim(t, 0, withAnother...), "1 passed, 1 skipped")
 	contains(t, podsim(t, 2, append(withAnother, "--fail-on-skip")...), "1 passed, 1 skipped")
 }

@@ -62,7 +62,8 @@ func (f failingOutput) Write([]byte) (int, error) { return 0, f.err }
 func TestAFailedWriteToStandardOutputExitsWith2(t *testing.T) {
 	for _, command := range []string{
 		"", "--help", "help run", "run --help", "--version", "version", "schema", "completion zsh", "__complete run --target w",
-		"lint testdata", "run --list", "run testdata --name fine", "run testdata", "job --target taskrun --image i", "explore --target taskrun --runs 4",
+		"lint testdata", "run --list", "run testdata --name fine", "run testdata",
+		"job --target taskrun --image i", "explore --target taskrun --runs 4",
 	} {
 		var said bytes.Buffer
 		status := cli.Run(t.Context(), strings.Fields("podsim "+command), failingOutput{syscall.ENOSPC}, &said)

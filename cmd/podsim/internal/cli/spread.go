@@ -107,7 +107,7 @@ func (r *runRequest) spread(ctx context.Context, all []*scenarios.Scenario, coun
 	for i := range workers {
 		worker, err := r.startWorker(ctx, campaign.Shard{Index: i, Count: count})
 		if ctx.Err() != nil && err != nil {
-			return nil //nolint:nilerr // the caller reports the interrupt
+			return nil // the caller reports the interrupt
 		}
 		if err != nil {
 			return fmt.Errorf("a worker could not be started: %w", err)

@@ -31,7 +31,8 @@ func podScenarios(t testing.TB, count int, phase string) string {
 	t.Helper()
 	var text strings.Builder
 	for i := range count {
-		fmt.Fprintf(&text, "---\n{apiVersion: podsim/v1, kind: Scenario, name: s%d, steps: [{apply: %s}, {expect: {phase: %s}}]}\n", i, podSample, phase)
+		fmt.Fprintf(&text, "---\n{apiVersion: podsim/v1, kind: Scenario, name: s%d, steps: [{apply: %s}, {expect: {phase: %s}}]}\n",
+			i, podSample, phase)
 	}
 	return writeFile(t, "many.yaml", text.String())
 }
@@ -129,8 +130,9 @@ func TestATraceThatIsCutShortDoesNotPass(t *testing.T) {
 func TestAnExplorationWithoutFaultsDoesNotPass(t *testing.T) {
 	const most = "exit, oomKill, loseContainer, probe, kill, evict, delete, patch, node, pods"
 	out := t.TempDir()
-	contains(t, podsim(t, 2, "explore", "--target", podTarget(t, "exploration: {avoid: [create, "+most+"]}"), "--duration=1h"), "avoids every fault")
-	contains(t, podsim(t, 2, "explore", "--target", podTarget(t, "exploration: {avoid: ["+most+"]}"), "--runs=4", "--out", out), "no fault fired")
+	nothing, onlyCreate := podTarget(t, "exploration: {avoid: [create, "+most+"]}"), podTarget(t, "exploration: {avoid: ["+most+"]}")
+	contains(t, podsim(t, 2, "explore", "--target", nothing, "--duration=1h"), "avoids every fault")
+	contains(t, podsim(t, 2, "explore", "--target", onlyCreate, "--runs=4", "--out", out), "no fault fired")
 	contains(t, podsim(t, 2, "merge", filepath.Join(out, "summary.json"), "--out", t.TempDir()), "no fault fired")
 }
 

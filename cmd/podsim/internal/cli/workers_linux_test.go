@@ -46,10 +46,12 @@ func TestWorkersEndWithAKilledParent(t *testing.T) {
 	pod := strings.Replace(podSample, "Never", "Always", 1)
 	var text string
 	for i := range 32 {
-		text += fmt.Sprintf("---\n{apiVersion: podsim/v1, kind: Scenario, name: s%d, %s, steps: [{apply: %s}, %s]}\n", i, crashLoop, pod, endless)
+		text += fmt.Sprintf("---\n{apiVersion: podsim/v1, kind: Scenario, name: s%d, %s, steps: [{apply: %s}, %s]}\n",
+			i, crashLoop, pod, endless)
 	}
-	target := writeFile(t, "target.yaml", fmt.Sprintf("{apiVersion: podsim/v1, kind: Target, sample: %s, %s, settle: 80000h}", pod, crashLoop))
-	for _, args := range [][]string{{"run", writeFile(t, "s.yaml", text), "--parallel=2"}, {"explore", "--target", target, "--processes=2"}} {
+	long := writeFile(t, "s.yaml", text)
+	target := writeFile(t, "t.yaml", fmt.Sprintf("{apiVersion: podsim/v1, kind: Target, sample: %s, %s, settle: 80000h}", pod, crashLoop))
+	for _, args := range [][]string{{"run", long, "--parallel=2"}, {"explore", "--target", target, "--processes=2"}} {
 		parent := exec.CommandContext(t.Context(), os.Args[0], args...)
 		parent.Env, parent.Stderr = append(os.Environ(), asPodsimVariable+"=1"), os.Stderr
 		if err := parent.Start(); err != nil {
