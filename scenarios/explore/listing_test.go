@@ -16,7 +16,7 @@ func TestOnlyTheFileOfAFindingHoldsASecretsValues(t *testing.T) {
 apiVersion: podsim/v1
 kind: Target
 sample: {apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: app, image: app}]}}
-invariants: [{name: only-a, always: "object.metadata.name != 'b'"}]`)}}}.Target("target.yaml")
+invariants: [{name: only-a, always: "object.metadata.name != 'b' || phase != 'Running'"}]`)}}}.Target("target.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
