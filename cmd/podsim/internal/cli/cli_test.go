@@ -202,7 +202,7 @@ func TestAuthoringCommands(t *testing.T) {
 	contains(t, podsim(t, 0, "__complete", "run", "--target", ""), "workspace")
 }
 
-func TestInitWritesFilesThatRun(t *testing.T) {
+func TestInitWritesFilesThatRunButNeedAController(t *testing.T) {
 	crds, err := filepath.Glob("../../../../controller/*/config/crd/*.yaml")
 	if err != nil || len(crds) == 0 {
 		t.Fatal("no CRD was found", err)
@@ -210,7 +210,7 @@ func TestInitWritesFilesThatRun(t *testing.T) {
 	for _, crd := range crds {
 		folder := filepath.Join(t.TempDir(), "my tests")
 		podsim(t, 0, "init", crd, "--dir", folder)
-		contains(t, podsim(t, 0, "run", folder), "1 passed")
+		contains(t, podsim(t, 2, "run", folder), "has no controller", "expect: {absent: true}", "settled")
 		contains(t, podsim(t, 2, "init", crd, "--dir", folder), "it is there already")
 	}
 	folder := t.TempDir()
