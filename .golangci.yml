@@ -54,7 +54,7 @@ linters:
         sim:
           files: ["${base-path}/sim/**", "!$test"]
           list-mode: lax
-          allow: [github.com/podsim/podsim/sim, github.com/podsim/podsim/kubeletfake]
+          allow: [github.com/podsim/podsim/sim, github.com/podsim/podsim/kubeletfake, github.com/podsim/podsim/internal]
           deny: [{pkg: github.com/podsim/podsim, desc: sim imports only kubeletfake}]
         properties:
           files: ["${base-path}/properties/**", "!$test"]
