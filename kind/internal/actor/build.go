@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/podsim/podsim/internal/keeper"
 )
 
 //go:embed cue/cue.go program/*.go
@@ -17,11 +19,11 @@ const module = "module github.com/podsim/podsim/kind/internal/actor\n\ngo
 // Build compiles the actor as a static Linux program for this machine's architecture. It needs the
 // go command, whose cache makes every build after the first quick, and no network.
 func Build(ctx context.Context) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "podsim-actor-")
+	dir, remove, err := keeper.TempDir("podsim-actor-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = remove() }() // At worst it is left in the temporary folder.
 	if err := os.CopyFS(dir, source); err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kindcluster "sigs.k8s.io/kind/pkg/cluster"
 
+	"github.com/podsim/podsim/internal/keeper"
 	"github.com/podsim/podsim/kind/internal/actor"
 	"github.com/podsim/podsim/kind/internal/director"
 	"github.com/podsim/podsim/kind/internal/machine"
@@ -43,6 +44,7 @@ type Cluster struct {
 
 	name     string
 	owned    bool
+	keeper   *keeper.Keeper // of a cluster that is owned
 	provider *kindcluster.Provider
 	actor    []byte
 	director *director.Director
@@ -173,6 +175,7 @@ func (c *Cluster) Close() error {
 	}
 	switch {
 	case c.owned:
+		defer c.dismissKeeper()
 		return c.delete()
 	case c.director != nil:
 		return errors.Join(err, c.onWorkers(func(m *machine.Machine) error { return m.Tidy(ctx, c.director.RegistryHost()) }))

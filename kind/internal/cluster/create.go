@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	kindcluster "sigs.k8s.io/kind/pkg/cluster"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
+	"github.com/podsim/podsim/internal/keeper"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -39,8 +39,31 @@ func layout(workers int) *v1alpha4.Cluster {
 	return config
 }
 
-// create leaves nothing behind if it fails or ctx ends.
-func (c *Cluster) create(ctx context.Context, o Options) error {
+// removeNodes is what deleting a cluster comes to. It looks twice, for a node that Docker was still starting.
+const removeNodes = `for pause in 0 10; do sleep $pause
+	docker ps --all --quiet --filter "label=io.x-k8s.kind.cluster=$1" | while read -r id; do docker rm --force --volumes "$id"; done
+done >/dev/null 2>&1`
+
+// create leaves nothing behind if it fails or ctx ends. Unless the cluster is to be kept, it goes when this process does.
+func (c *Cluster) create(ctx context.Context, o Options) (err error) {
+	if !o.Keep {
+		if c.keeper, err = keeper.Start(removeNodes, c.name); err != nil {
+			return err
+		}
+	}
+	if err = c.createNodes(ctx, o); err != nil {
+		c.dismissKeeper()
+	}
+	return err
+}
+
+func (c *Cluster) dismissKeeper() {
+	if c.keeper != nil {
+		c.keeper.Dismiss()
+	}
+}
+
+func (c *Cluster) createNodes(ctx context.Context, o Options) error {
 	created := make(chan error, 1)
 	go func() {
 		created <- withScratchKubeconfig(func(path string) error {
@@ -74,12 +97,11 @@ func (c *Cluster) delete() error {
 
 // withScratchKubeconfig gives kind a file to edit that is not the user's.
 func withScratchKubeconfig(use func(path string) error) error {
-	dir, err := os.MkdirTemp("", "podsim-kind-")
+	dir, remove, err := keeper.TempDir("podsim-kind-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	return use(filepath.Join(dir, "kubeconfig"))
+	return errors.Join(use(filepath.Join(dir, "kubeconfig")), remove())
 }
 
 // withOutput adds the end of what a failed command printed, which kind keeps out of its errors.

@@ -3,7 +3,6 @@
 package child
 
 import (
-	"os"
 	"os/exec"
 	"syscall"
 )
@@ -16,9 +15,3 @@ func startGroup(cmd *exec.Cmd) (*group, error) { return &group{cmd}, cmd.Start()
 func (g *group) signal(syscall.Signal) { g.kill() }
 
 func (g *group) kill() { _ = g.cmd.Process.Kill() }
-
-// TempDir makes a private folder that lasts until remove is called.
-func TempDir(pattern string) (dir string, remove func() error, err error) {
-	dir, err = os.MkdirTemp("", pattern)
-	return dir, func() error { return os.RemoveAll(dir) }, err
-}

@@ -6,13 +6,17 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+
+	"github.com/podsim/podsim/internal/keeper"
 )
 
 func shell(t *testing.T, script string) *Process {
@@ -62,17 +66,32 @@ func TestStop(t *testing.T) {
 
 // The test runs itself as the parent. Its grandchild holds a pipe open for as long as it lives.
 func TestNothingOutlivesAKilledParent(t *testing.T) {
-	if os.Getenv("BE_THE_PARENT") != "" {
-		dir, remove, _ := TempDir("podsim-test-")
+	switch program := os.Getenv("BE"); program {
+	case "":
+		t.Run("in the keeper's group", func(t *testing.T) { killParent(t, "parent") })
+		t.Run("in a group of its own", func(t *testing.T) { killParent(t, "parent of a leader") })
+	case "leader":
+		_ = syscall.Setpgid(0, 0)
+		_ = syscall.Exec("/bin/sh", flag.Args(), nil)
+	default:
+		dir, remove, _ := keeper.TempDir("podsim-test-")
 		cmd := exec.Command("/bin/sh", "-c", `sleep 600 & echo "$0" >&3; wait`, dir)
+		if program == "parent of a leader" {
+			cmd = exec.Command(os.Args[0], append([]string{runSelf, "--"}, cmd.Args...)...)
+			cmd.Env = []string{"BE=leader"}
+		}
 		cmd.ExtraFiles = []*os.File{os.Stdout}
 		p, _ := Start("script", cmd, nil)
 		<-p.Done()
 		_ = remove()
-		return
 	}
-	parent := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	parent.Env = append(os.Environ(), "BE_THE_PARENT=1")
+}
+
+const runSelf = "-test.run=^TestNothingOutlivesAKilledParent$"
+
+func killParent(t *testing.T, program string) {
+	parent := exec.Command(os.Args[0], runSelf)
+	parent.Env = append(os.Environ(), "BE="+program)
 	pipe, err := parent.StdoutPipe()
 	if err := errors.Join(err, parent.Start()); err != nil {
 		t.Fatal(err)

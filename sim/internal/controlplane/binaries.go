@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/podsim/podsim/sim/internal/child"
 )
 
 // Version is the release of Kubernetes that Find installs.
@@ -114,8 +116,15 @@ func installWithMicromamba(ctx context.Context, prefix string) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "podsim: installing Kubernetes %s and etcd in %s\n", Version, prefix)
-	if _, err := output(exec.CommandContext(ctx, "micromamba", micromambaArgs(partial)...)); err != nil {
+	// As a child it ends with this process, and so with the lock.
+	cmd := exec.Command("micromamba", micromambaArgs(partial)...)
+	installer, err := child.Start("micromamba", cmd, nil)
+	if err != nil {
 		return err
+	}
+	defer context.AfterFunc(ctx, installer.Kill)()
+	if ending := installer.Ending(); !cmd.ProcessState.Success() {
+		return fmt.Errorf("%s\n%s", ending, installer.Output())
 	}
 	return os.Rename(partial, prefix)
 }
