@@ -2,6 +2,7 @@ package kubeletfake
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -23,8 +24,14 @@ type Options struct {
 	// Scripts say how pods behave. The first that matches a pod wins.
 	Scripts []PodScript
 	// Bind assigns every pod that has no node to the served nodes in turn, for an API server with no
-	// scheduler. It looks at nothing but scheduling gates.
+	// scheduler. It looks at nothing but scheduling gates, and implies Alone.
 	Bind bool
+	// Alone says that the cluster is a bare API server. The kubelet does not start beside a Node that is not fake,
+	// and stops if a real kubelet joins.
+	Alone bool
+	// Untainted lets a scheduler put any pod on the nodes. Otherwise they have the NoSchedule taint [FakeNodeKey],
+	// so that real workloads stay off them.
+	Untainted bool
 	// Seed picks container IDs and, with Vary, variations.
 	Seed uint64
 	// Vary lets the seed choose among the timings and optional writes that real kubelets show. The
@@ -46,6 +53,8 @@ type Kubelet struct {
 	options Options
 	// wake tells Start's workers that Due may have changed.
 	wake chan struct{}
+	// done is closed when err is set.
+	done chan struct{}
 
 	// mu guards all that follows. It is never held during an API call.
 	mu               sync.Mutex
@@ -56,6 +65,7 @@ type Kubelet struct {
 	work, heartbeats queue
 	tasks, inFlight  int
 	bound            int
+	err              error
 }
 
 // New returns a Kubelet that has made no API call yet.
@@ -63,8 +73,9 @@ func New(client kubernetes.Interface, o Options) *Kubelet {
 	if len(o.Nodes) == 0 {
 		o.Nodes = []string{"node-1"}
 	}
+	o.Alone = o.Alone || o.Bind
 	k := &Kubelet{
-		client: client, options: o, wake: make(chan struct{}, 1), matcher: NewMatcher(o.Scripts),
+		client: client, options: o, wake: make(chan struct{}, 1), done: make(chan struct{}), matcher: NewMatcher(o.Scripts),
 		nodes: make(map[string]*node, len(o.Nodes)), pods: map[types.NamespacedName]*pod{},
 	}
 	for i, name := range o.Nodes {
@@ -116,6 +127,9 @@ func (k *Kubelet) Step(ctx context.Context) error {
 		defer func() { k.inFlight-- }()
 	}
 	err := t.run(ctx)
+	if errors.Is(err, ErrRealNode) {
+		k.withdraw(err)
+	}
 	t.running = false
 	k.schedule(q, t, t.at)
 	return err
@@ -126,7 +140,7 @@ func (k *Kubelet) Step(ctx context.Context) error {
 func (k *Kubelet) Busy() bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return len(k.work) > 0 || k.inFlight > 0
+	return k.err == nil && len(k.work) > 0 || k.inFlight > 0
 }
 
 // Unmatched returns the indexes of the Scripts that no pod got.
@@ -138,6 +152,8 @@ func (k *Kubelet) Unmatched() []int {
 
 func (k *Kubelet) nextQueue() *queue {
 	switch {
+	case k.err != nil:
+		return nil
 	case len(k.heartbeats) > 0 && (len(k.work) == 0 || k.heartbeats[0].before(k.work[0])):
 		return &k.heartbeats
 	case len(k.work) > 0:

@@ -34,12 +34,14 @@ func (k *Kubelet) nodeObject(n *node) *corev1.Node {
 	maps.Copy(capacity, k.options.Capacity)
 	object := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: n.name, Labels: map[string]string{
-			corev1.LabelHostname: n.name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
+			corev1.LabelHostname: n.name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64", FakeNodeKey: "true",
 		}},
+		Spec: corev1.NodeSpec{Taints: k.withFakeTaint(nil)},
 		Status: corev1.NodeStatus{
 			Capacity: capacity, Allocatable: capacity,
 			Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: n.shared.HostIP}, {Type: corev1.NodeHostName, Address: n.name}},
 			NodeInfo: corev1.NodeSystemInfo{
+				MachineID:      fakeMachineID,
 				KubeletVersion: version, ContainerRuntimeVersion: "containerd://1.6.20", OperatingSystem: "linux", Architecture: "amd64",
 			},
 		},
@@ -95,7 +97,7 @@ func setConditions(status *corev1.NodeStatus, conditions []corev1.NodeCondition)
 // createNode makes sure that the Node exists. An API server taints a new one as not ready, and a
 // test cluster may have no controller to lift that.
 func (k *Kubelet) createNode(ctx context.Context, n *node) error {
-	fresh, nodes, ready := k.nodeObject(n), k.client.CoreV1().Nodes(), !n.notReady
+	fresh, nodes, ready, uid := k.nodeObject(n), k.client.CoreV1().Nodes(), !n.notReady, n.uid
 	var object *corev1.Node
 	var created bool
 	err := k.unlocked(func() (err error) {
@@ -111,7 +113,14 @@ func (k *Kubelet) createNode(ctx context.Context, n *node) error {
 				}
 			}
 			stale = true
-			if taints := slices.DeleteFunc(slices.Clone(object.Spec.Taints), isNewNodeTaint); ready && len(taints) < len(object.Spec.Taints) {
+			if !created && !isOwn(object, uid) {
+				return notFake(n.name)
+			}
+			taints := k.withFakeTaint(slices.Clone(object.Spec.Taints))
+			if ready {
+				taints = slices.DeleteFunc(taints, isNewNodeTaint)
+			}
+			if !slices.Equal(taints, object.Spec.Taints) {
 				object.Spec.Taints = taints
 				object, err = nodes.Update(ctx, object, metav1.UpdateOptions{FieldManager: component})
 			}
@@ -121,6 +130,7 @@ func (k *Kubelet) createNode(ctx context.Context, n *node) error {
 	if err != nil {
 		return err
 	}
+	n.uid = object.UID
 	k.observeNode(object, false)
 	if created && n.isReported() {
 		n.owes.status, n.reportedAt = false, time.Now()
@@ -135,12 +145,15 @@ func isNewNodeTaint(t corev1.Taint) bool {
 // postStatus keeps what others have put in the status, such as an extended resource. A Node that was
 // deleted under a running kubelet stays deleted, as in a real cluster.
 func (k *Kubelet) postStatus(ctx context.Context, n *node) error {
-	own, conditions, nodes := k.nodeObject(n).Status, n.conditions(), k.client.CoreV1().Nodes()
+	own, conditions, nodes, uid := k.nodeObject(n).Status, n.conditions(), k.client.CoreV1().Nodes(), n.uid
 	var object *corev1.Node
 	err := k.unlocked(func() error {
 		return clientretry.RetryOnConflict(atOnce, func() (err error) {
 			if object, err = nodes.Get(ctx, n.name, metav1.GetOptions{}); err != nil {
 				return err
+			}
+			if !isOwn(object, uid) {
+				return notFake(n.name)
 			}
 			s := &object.Status
 			if len(s.Allocatable) == 0 {

@@ -10,6 +10,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
@@ -30,7 +31,9 @@ const (
 
 // node is one served node.
 type node struct {
-	name   string
+	name string
+	// uid is that of the Node that it has registered.
+	uid    types.UID
 	shared machine.Node
 	pods   map[*pod]struct{}
 
@@ -62,9 +65,15 @@ func (k *Kubelet) newNode(name string, index int) *node {
 	return n
 }
 
-// Register creates the Nodes, or takes over those that exist, and leaves them Ready with a fresh
+// Register creates the Nodes, or takes over the fake ones that exist, and leaves them Ready with a fresh
 // Lease. It is for callers of Step: Start registers by itself.
+//
+// If a name is that of any other Node, or pods are bound to it and it has no Node, the error
+// wraps [ErrRealNode] and nothing has been written.
 func (k *Kubelet) Register(ctx context.Context) error {
+	if err := k.checkCluster(ctx); err != nil {
+		return err
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, name := range k.options.Nodes {
@@ -85,6 +94,9 @@ func (k *Kubelet) Node(_ context.Context, name string, action NodeAction) error 
 	n, now := k.nodes[name], time.Now()
 	if n == nil {
 		return fmt.Errorf("node %q is not served by this kubelet", name)
+	}
+	if k.err != nil {
+		return k.err
 	}
 	switch action {
 	case Down:
@@ -143,8 +155,17 @@ func (k *Kubelet) eachPod(n *node, do func(*machine.Pod)) {
 }
 
 func (k *Kubelet) observeNode(object *corev1.Node, deleted bool) {
-	if n := k.nodes[object.Name]; n != nil && !deleted && supersedes(object, n.shared.Object) {
+	switch n := k.nodes[object.Name]; {
+	case deleted:
+	case n == nil:
+		if k.options.Alone && HasRealKubelet(object) {
+			k.withdraw(notAlone(object.Name))
+		}
+	case !supersedes(object, n.shared.Object):
+	case isOwn(object, n.uid):
 		n.shared.Object = object
+	default:
+		k.withdraw(notFake(object.Name))
 	}
 }
 

@@ -177,6 +177,9 @@ func (k *Kubelet) Inject(_ context.Context, api *corev1.Pod, container string, c
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.err != nil {
+		return k.err
+	}
 	p := k.pods[keyOf(api)]
 	if p == nil || p.api.UID != api.UID || p.machine == nil || p.gone {
 		return fmt.Errorf("pod %s: %w", keyOf(api), ErrNotRunning)

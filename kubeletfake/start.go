@@ -17,14 +17,15 @@ import (
 const workers = 8
 
 // Start registers the nodes, and returns once it is watching their pods. It then serves them in the
-// background until ctx ends. It logs API errors to the context's logger, and tries again.
+// background until ctx ends. It logs API errors to the context's logger, and tries again. See
+// [Kubelet.Register] and [Kubelet.Done] for what it refuses.
 func (k *Kubelet) Start(ctx context.Context) error {
-	if err := k.Register(ctx); err != nil {
-		return err
-	}
 	// An informer would retry a refusal for ever.
 	if _, err := k.client.CoreV1().Pods(metav1.NamespaceAll).List(ctx, metav1.ListOptions{Limit: 1}); err != nil {
 		return fmt.Errorf("list pods: %w", err)
+	}
+	if err := k.Register(ctx); err != nil {
+		return err
 	}
 	for _, informer := range []cache.SharedInformer{
 		coreinformers.NewNodeInformer(k.client, 0, nil),
@@ -37,6 +38,13 @@ func (k *Kubelet) Start(ctx context.Context) error {
 	for range workers {
 		go k.serveUntilDone(ctx)
 	}
+	go func() {
+		select {
+		case <-k.done:
+			klog.FromContext(ctx).Error(k.Err(), "The fake kubelet has stopped")
+		case <-ctx.Done():
+		}
+	}()
 	return nil
 }
 
@@ -70,7 +78,7 @@ func (k *Kubelet) serveUntilDone(ctx context.Context) {
 	for ctx.Err() == nil {
 		at, ok := k.Due()
 		if ok && !at.After(time.Now()) {
-			if err := k.Step(ctx); err != nil && ctx.Err() == nil {
+			if err := k.Step(ctx); err != nil && ctx.Err() == nil && k.Err() == nil {
 				klog.FromContext(ctx).Error(err, "The fake kubelet will try again")
 			}
 			continue

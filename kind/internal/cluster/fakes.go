@@ -30,6 +30,10 @@ func (c *Cluster) addFakeNodes(ctx context.Context, spec *sim.Spec) (*fakeNodes,
 	f.Kubelet = kubeletfake.New(c.Client, kubeletfake.Options{Nodes: f.names, Scripts: spec.Scripts, Seed: spec.Seed, Vary: spec.Vary})
 	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err := f.Start(ctx); err != nil {
+		if errors.Is(err, kubeletfake.ErrRealNode) { // It has made nothing, and what has those names is not podsim's.
+			f.stop()
+			return nil, err
+		}
 		return nil, errors.Join(err, f.remove())
 	}
 	return f, nil
@@ -43,8 +47,13 @@ func (f *fakeNodes) remove() error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	core := f.client.CoreV1()
-	var errs []error
+	errs := []error{f.Err()}
 	for _, name := range f.names {
+		node, err := core.Nodes().Get(ctx, name, metav1.GetOptions{})
+		if client.IgnoreNotFound(err) != nil || err == nil && !kubeletfake.IsFake(node) {
+			errs = append(errs, err)
+			continue
+		}
 		errs = append(errs, client.IgnoreNotFound(core.Nodes().Delete(ctx, name, metav1.DeleteOptions{})))
 		errs = append(errs, core.Pods(metav1.NamespaceSystem).DeleteCollection(ctx, *metav1.NewDeleteOptions(0),
 			metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("spec.nodeName", name).String()}))

@@ -28,6 +28,7 @@ func (c *Cluster) Stage(ctx context.Context, namespace string, spec *sim.Spec) (
 	workers := min(max(spec.Nodes, 1), len(c.workers))
 	stage, err := c.director.Open(ctx, director.Play{
 		Namespace: namespace, Scripts: spec.Scripts, Nodes: c.Workers()[:workers], Confine: workers < len(c.workers),
+		FakeNodes: spec.Nodes > workers,
 	})
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
+	"slices"
 
 	"github.com/distribution/reference"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -72,6 +73,7 @@ func (s *Stage) admitNew(ctx context.Context, pod *corev1.Pod) error {
 		return err
 	}
 	r := s.enrol(pod)
+	s.tolerateFakeNodes(pod)
 	written := pod.DeepCopy()
 	for i, c := range containers(pod) {
 		script := r.script.For(written, c.Name)
@@ -93,6 +95,7 @@ func (s *Stage) admitNew(ctx context.Context, pod *corev1.Pod) error {
 
 // admitUpdate follows an image swap, and lets a controller apply its own spec again.
 func (s *Stage) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error {
+	s.tolerateFakeNodes(pod) // An update may not drop a toleration.
 	r, was := s.role(pod.Name), containers(old)
 	if r == nil || len(was) != len(containers(pod)) {
 		return nil
@@ -115,6 +118,13 @@ func (s *Stage) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error {
 		c.ImagePullPolicy = was[i].ImagePullPolicy
 	}
 	return nil
+}
+
+func (s *Stage) tolerateFakeNodes(pod *corev1.Pod) {
+	toleration := corev1.Toleration{Key: kubeletfake.FakeNodeKey, Operator: corev1.TolerationOpExists}
+	if s.play.FakeNodes && !slices.Contains(pod.Spec.Tolerations, toleration) {
+		pod.Spec.Tolerations = append(pod.Spec.Tolerations, toleration)
+	}
 }
 
 // dress makes the container's image one that holds the actor. Where it can, it keeps the name,

@@ -32,6 +32,8 @@ type Play struct {
 	Nodes []string
 	// Confine keeps pods off other nodes, where there are any.
 	Confine bool
+	// FakeNodes lets pods onto fake nodes, whose taint keeps off whatever else the cluster runs.
+	FakeNodes bool
 }
 
 // Stage is a namespace whose pods follow scripts.

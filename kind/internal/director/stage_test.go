@@ -182,3 +182,17 @@ func TestUnrealisable(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPlayWithFakeNodesToleratesThem(t *testing.T) {
+	s, _ := testStage(t)
+	if got := admitted(t, s, podOf("a", "a")).Spec.Tolerations; len(got) > 0 {
+		t.Errorf("without fake nodes, it tolerates %v", got)
+	}
+	s.play.FakeNodes = true
+	stored, again := admitted(t, s, podOf("a", "a")), podOf("a", "a")
+	err := s.admitUpdate(t.Context(), again, stored)
+	want := []corev1.Toleration{{Key: kubeletfake.FakeNodeKey, Operator: corev1.TolerationOpExists}}
+	if err != nil || !slices.Equal(stored.Spec.Tolerations, want) || !slices.Equal(again.Spec.Tolerations, want) {
+		t.Errorf("it tolerates %v, and after an update %v, %v", stored.Spec.Tolerations, again.Spec.Tolerations, err)
+	}
+}

@@ -33,7 +33,11 @@ func TestKubeletServesScriptedPods(t *testing.T) {
 		      apiVersion: v1
 		      kind: Pod
 		      metadata: {name: p}
-		      spec: {restartPolicy: Never, nodeSelector: {kubernetes.io/hostname: outside}, containers: [{name: app, image: app}]}
+		      spec:
+		        restartPolicy: Never
+		        nodeSelector: {kubernetes.io/hostname: outside}
+		        tolerations: [{key: podsim.test/fake, operator: Exists}]
+		        containers: [{name: app, image: app}]
 		  - expect: {phase: Failed, cel: "object.status.containerStatuses[0].state.terminated.reason == 'OOMKilled'"}`))
 }
 
