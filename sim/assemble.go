@@ -70,7 +70,11 @@ func run(ctx context.Context, spec *Spec, b backing, drive func(context.Context,
 	if err := c.boot(ctx); err != nil {
 		return err
 	}
-	return drive(ctx, c)
+	err = drive(ctx, c)
+	if c.kubelet != nil { // Whatever came of the run, it had no kubelet from then on.
+		err = cmp.Or(c.kubelet.Err(), err)
+	}
+	return err
 }
 
 func (c *Cluster) envFor(actor string) (Env, error) {
@@ -103,7 +107,7 @@ func (c *Cluster) addNodes(ctx context.Context) (err error) {
 	}
 	c.kubelet = kubeletfake.New(c.backing.clients.typed(trace.ActorKubelet), kubeletfake.Options{
 		Nodes: names, Scripts: c.spec.Scripts, Seed: c.spec.Seed, Vary: c.spec.Vary, Fast: c.spec.FastKubelet,
-		QuietLeases: c.Virtual() && !c.spec.Heartbeats,
+		QuietLeases: c.Virtual() && !c.spec.Heartbeats, Untainted: true,
 	})
 	c.nodes = c.kubelet
 	c.actors = append(c.actors, &seat{actor: kubeletActor{c.kubelet}, name: trace.ActorKubelet})
@@ -136,7 +140,7 @@ func (c *Cluster) addStandIns(context.Context) error {
 
 func (c *Cluster) createSetup(ctx context.Context) error {
 	for _, manifest := range c.spec.Setup {
-		if isWebhookConfiguration(manifest) && c.spec.Controller != nil && c.spec.Controller.StripWebhooks {
+		if isWebhookConfiguration(manifest) && stripsWebhooks(c.spec) {
 			continue
 		}
 		object := manifest.DeepCopy()
