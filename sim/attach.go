@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
+	"github.com/podsim/podsim/sim/internal/controlplane"
 	"github.com/podsim/podsim/sim/internal/feed"
 	"github.com/podsim/podsim/sim/internal/logs"
 	"github.com/podsim/podsim/sim/internal/standin"
@@ -70,7 +71,6 @@ type live struct {
 	config  *rest.Config
 	feed    *feed.Feed
 	clients *clients
-	mapper  meta.RESTMapper
 	// host is the control plane, if podsim started it.
 	host host
 
@@ -87,6 +87,7 @@ type host interface {
 	Stop() error
 	// Bin is the folder that they are in.
 	Bin() string
+	Egress() *controlplane.Egress
 }
 
 func connect(ctx context.Context, config *rest.Config) (*live, error) {
@@ -99,14 +100,16 @@ func connect(ctx context.Context, config *rest.Config) (*live, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.mapper, err = apiutil.NewDynamicRESTMapper(restConfig(server.String(), nil), &http.Client{Transport: transport}); err != nil {
-		return nil, err
-	}
 	if l.feed, err = feed.Start(ctx, config); err != nil {
 		return nil, err
 	}
 	l.clients = &clients{host: strings.TrimSuffix(server.String(), "/"), transport: l.feed.Attribute(transport)}
 	return l, nil
+}
+
+// newMapper returns a mapper that has yet to read discovery. One that has read it never learns of a group's new versions.
+func (l *live) newMapper() (meta.RESTMapper, error) {
+	return apiutil.NewDynamicRESTMapper(restConfig(l.clients.host, nil), &http.Client{Transport: l.clients.transport})
 }
 
 func (l *live) close() error {
@@ -120,8 +123,13 @@ func (l *live) close() error {
 // run plays one run, on a cluster where it is its turn.
 func (l *live) run(ctx context.Context, site Site, spec *Spec, drive func(context.Context, *Cluster) error) (err error) {
 	logs.Capture()
+	if l.host == nil && site.Nodes == nil {
+		if err := l.checkObjects(func(o *trace.Object) error { return checkNoRealKubelet(o, "a run's fake nodes") }); err != nil {
+			return err
+		}
+	}
 	view := newView(site, spec)
-	b := backing{clients: l.clients, mapper: l.mapper, namespace: view.namespace, cacheNamespaces: view.cacheNamespaces(), registering: &l.registering}
+	b := backing{clients: l.clients, namespace: view.namespace, cacheNamespaces: view.cacheNamespaces(), registering: &l.registering}
 	if b.asController, err = l.controllerTransport(spec.Controller); err != nil {
 		return err
 	}
@@ -131,21 +139,24 @@ func (l *live) run(ctx context.Context, site Site, spec *Spec, drive func(contex
 	if site.RealControlPlane {
 		b.without = standin.Names()
 	}
+	router := webhookRouter{servicesRun: site.Nodes != nil}
 	if hasProcesses(spec) {
-		programs, err := newPrograms(spec, view.namespace, l.host)
-		if err != nil {
+		if router.programs, err = newPrograms(spec, view.namespace, l.host); err != nil {
 			return err
 		}
-		defer programs.close()
-		if spec, err = programs.routeWebhooks(spec); err != nil {
-			return err
-		}
-		b.launchProcesses = programs.launch
+		defer router.programs.close()
+		b.launchProcesses = router.programs.launch
+	}
+	if spec, err = router.route(spec); err != nil {
+		return err
 	}
 	if err := l.installCRDs(ctx, spec.CRDs); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, l.sweep(ctx, inNamespace(view.namespace))) }()
+	if b.mapper, err = l.newMapper(); err != nil {
+		return err
+	}
 	b.journal = newJournal()
 	view.exclude(l.feed)
 	defer l.feed.Subscribe(func(c trace.Change) {
@@ -153,7 +164,8 @@ func (l *live) run(ctx context.Context, site Site, spec *Spec, drive func(contex
 			b.journal.addChange(c)
 		}
 	})()
-	return run(ctx, spec, b, drive)
+	conclude := l.guardEgress(spec, router.used, b.journal)
+	return conclude(run(ctx, spec, b, drive))
 }
 
 func hasProcesses(spec *Spec) bool {

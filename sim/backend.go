@@ -82,10 +82,10 @@ type Controller struct {
 	// Processes are programs in any language. They need a real API server.
 	Processes []Process
 
-	// Webhooks maps the name of a Service in Setup's webhook configurations to
-	// the name of a process's port.
+	// Webhooks maps the Service, or the URL's host, that an admission or conversion webhook
+	// calls to the name of a process's port. With a real API server, any other is an error.
 	Webhooks map[string]string
-	// StripWebhooks leaves Setup's webhook configurations out.
+	// StripWebhooks leaves out admission webhooks, conversion webhooks and APIServices.
 	StripWebhooks bool
 	// ServiceAccount, as "namespace/name", runs the controller under that account's
 	// RBAC, which Setup supplies. The memory backend does not authorize.

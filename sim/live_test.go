@@ -34,12 +34,15 @@ func TestLiveCluster(t *testing.T) {
 var (
 	liveConfig *rest.Config
 	admin      client.Client
+	// ownServer is for specs in which the API server must call a process: only the backend admits that.
+	ownServer = sim.Envtest(sim.EnvtestOptions{})
 )
 
 var _ = BeforeSuite(func(ctx context.Context) {
 	plane, err := controlplane.Start(ctx, controlplane.Options{})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(plane.Stop)
+	DeferCleanup(ownServer.Close)
 	liveConfig = plane.Config
 	admin, err = client.New(liveConfig, client.Options{})
 	Expect(err).NotTo(HaveOccurred())
@@ -56,8 +59,12 @@ func (attached) Run(ctx context.Context, spec *sim.Spec, drive func(context.Cont
 }
 
 func playLive(ctx context.Context, target *scenarios.Target, text string) *scenarios.Result {
+	return playOn(ctx, attached{}, target, text)
+}
+
+func playOn(ctx context.Context, backend sim.Backend, target *scenarios.Target, text string) *scenarios.Result {
 	s := podsimtest.Suite{Target: target}.Parse(GinkgoT(), text)
-	return scenarios.Run(ctx, s, scenarios.RunOptions{Backend: attached{}})
+	return scenarios.Run(ctx, s, scenarios.RunOptions{Backend: backend})
 }
 
 func expectVerdict(result *scenarios.Result, want scenarios.Verdict) {

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podsim/podsim/internal/keeper"
 	"github.com/podsim/podsim/sim/internal/child"
 	"github.com/podsim/podsim/sim/internal/controlplane"
 	"github.com/podsim/podsim/sim/internal/proxy"
@@ -30,6 +31,10 @@ const (
 // placeholder matches what podsim fills in. Any other ${...} is left for a shell.
 var placeholder = regexp.MustCompile(`\$\{(?:(?:port|option)\.[^}]+|namespace|kubeconfig|certDir)\}`)
 
+// leadsElsewhere matches the variables that would lead a client to the cluster that podsim itself runs in, or send its
+// requests for loopback to a proxy.
+var leadsElsewhere = regexp.MustCompile(`^(?:KUBERNETES_|(?i:https?|all)_(?i:proxy)=)`)
+
 // programs runs a controller's Processes. Their ports and files last for the run, across restarts.
 type programs struct {
 	controller *Controller
@@ -40,7 +45,7 @@ type programs struct {
 }
 
 func newPrograms(spec *Spec, namespace string, h host) (*programs, error) {
-	dir, remove, err := child.TempDir("podsim-run-")
+	dir, remove, err := keeper.TempDir("podsim-run-")
 	if err != nil {
 		return nil, err
 	}
@@ -152,8 +157,7 @@ func (p *programs) command(process Process) *exec.Cmd {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = process.Dir
-	// Inside a pod, these would lead a client to the cluster that podsim itself runs in.
-	inherited := slices.DeleteFunc(cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "KUBERNETES_") })
+	inherited := slices.DeleteFunc(cmd.Environ(), leadsElsewhere.MatchString)
 	cmd.Env = slices.Concat(inherited, []string{"TMPDIR=" + p.dir}, p.expand(environment(process)), []string{"KUBECONFIG=" + p.values["${kubeconfig}"]})
 	return cmd
 }

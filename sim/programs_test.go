@@ -68,18 +68,22 @@ func (f objectFunc) Reconcile(ctx context.Context, o *corev1.ConfigMap) (reconci
 	return f(ctx, o)
 }
 
+func loadCopier() *scenarios.Target {
+	GinkgoHelper()
+	self, err := os.Executable()
+	Expect(err).NotTo(HaveOccurred())
+	copier, err := scenarios.LoadTarget("testdata/copier/target.yaml")
+	Expect(err).NotTo(HaveOccurred())
+	copier.Controller.Processes[0].Exec[0] = self
+	return copier
+}
+
 var _ = Describe("A target with processes", func() {
 	var copier *scenarios.Target
-	BeforeEach(func() {
-		self, err := os.Executable()
-		Expect(err).NotTo(HaveOccurred())
-		copier, err = scenarios.LoadTarget("testdata/copier/target.yaml")
-		Expect(err).NotTo(HaveOccurred())
-		copier.Controller.Processes[0].Exec[0] = self
-	})
+	BeforeEach(func() { copier = loadCopier() })
 
 	It("serves its webhook, and takes API faults and a crash", func(ctx context.Context) {
-		expectVerdict(playLive(ctx, copier, `
+		expectVerdict(playOn(ctx, ownServer, copier, `
 			options: {greeting: hello}
 			steps:
 			  - api: {verb: create, resource: secrets, fault: error, times: 2}
@@ -95,7 +99,7 @@ var _ = Describe("A target with processes", func() {
 	})
 
 	It("runs under its ServiceAccount's RBAC, and is quoted when it dies", func(ctx context.Context) {
-		result := playLive(ctx, copier, `
+		result := playOn(ctx, ownServer, copier, `
 			steps:
 			  - create: {data: {order: delete}}
 			  - expect: {absent: true}`)

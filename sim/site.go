@@ -25,7 +25,7 @@ type Site struct {
 	// Config is an administrator's.
 	Config *rest.Config
 	// Nodes, if set, is called with the run's namespace before any pod exists in it.
-	// Nil serves the spec's nodes with the fake kubelet.
+	// Nil serves the spec's nodes with the fake kubelet, which a cluster with a real one refuses.
 	Nodes func(ctx context.Context, namespace string) (Nodes, error)
 	// RealControlPlane says that the cluster runs kube-scheduler and
 	// kube-controller-manager, so that no stand-in takes their place.

@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
+	"github.com/podsim/podsim/internal/keeper"
 	"github.com/podsim/podsim/sim/internal/child"
 )
 
@@ -42,6 +43,7 @@ type ControlPlane struct {
 	bin, dir  string
 	removeDir func() error
 	processes []*child.Process
+	egress    *Egress
 }
 
 // Start brings up an empty control plane. ctx bounds only the start.
@@ -55,7 +57,7 @@ func Start(ctx context.Context, o Options) (*ControlPlane, error) {
 		return nil, err
 	}
 	p := &ControlPlane{bin: bin}
-	if p.dir, p.removeDir, err = child.TempDir("podsim-envtest-"); err != nil {
+	if p.dir, p.removeDir, err = keeper.TempDir("podsim-envtest-"); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
@@ -85,6 +87,9 @@ func (p *ControlPlane) Err() error {
 func (p *ControlPlane) Stop() error {
 	for _, process := range slices.Backward(p.processes) {
 		process.Kill()
+	}
+	if p.egress != nil {
+		_ = p.egress.server.Close() // Its only client is dead.
 	}
 	return p.removeDir()
 }
@@ -120,6 +125,9 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 	if err := p.writeCredentials("https://" + loopback(ports[2])); err != nil {
 		return err
 	}
+	if p.egress, err = startEgress(p.path("egress.json"), p.path("serving.crt"), p.path("serving.key")); err != nil {
+		return err
+	}
 	clientset, err := kubernetes.NewForConfig(p.Config)
 	if err != nil {
 		return err
@@ -143,6 +151,9 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 		"--service-account-issuer="+p.Config.Host, "--service-account-key-file="+p.path("signing.key"),
 		"--service-account-signing-key-file="+p.path("signing.key"), "--disable-admission-plugins="+disabled,
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged", "--profiling=false", "--enable-priority-and-fairness=false",
+		"--egress-selector-config-file="+p.path("egress.json"),
+		// No node has an address of this type. The server would look up any other in DNS, before it asked the proxy.
+		"--kubelet-preferred-address-types=None",
 	)
 }
 
@@ -198,6 +209,9 @@ func WriteKubeconfig(path string, config *rest.Config, namespace string) error {
 		CurrentContext: name,
 	}, path)
 }
+
+// Egress returns what decides where the API server may connect to.
+func (p *ControlPlane) Egress() *Egress { return p.egress }
 
 // Bin returns the folder that the programs are in.
 func (p *ControlPlane) Bin() string { return p.bin }
