@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 
+	webhookmanifests "github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios/internal/shape"
 	"github.com/podsim/podsim/sim"
@@ -69,6 +70,9 @@ func (t *Target) load() (*preparedTarget, error) {
 			return nil, fmt.Errorf("target %q: CRD %s: %w", t.Name, manifest.GetName(), err)
 		}
 		p.crds, p.kinds = append(p.crds, crd), append(p.kinds, crd.Spec.Names.Kind)
+	}
+	if t.Controller.StripWebhooks {
+		p.crds, p.setup = webhookmanifests.Strip(p.crds, p.setup)
 	}
 	if err := t.checkSampleKind(p.crds); err != nil {
 		return nil, err
