@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold"
+	"github.com/podsim/podsim/internal/newfile"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -52,10 +53,13 @@ func (a *app) scaffold(request scaffold.Request) error {
 		return err
 	}
 	for _, file := range files {
-		if err := os.WriteFile(file.Path, file.Content, 0o666); err != nil { //nolint:gosec // it is source; the umask applies
+		if err := newfile.Write(file.Path, file.Content, 0o666); err != nil {
 			return err
 		}
 		a.printf("wrote %s\n", file.Path)
+		for _, note := range file.Notes {
+			a.printf("  %s\n", note)
+		}
 	}
 	next := []string{"run", pathArgument(filepath.Clean(request.Folder))}
 	if len(request.Command) > 0 {

@@ -11,9 +11,12 @@ import (
 	"text/template"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -36,12 +39,16 @@ type Request struct {
 type File struct {
 	Path    string
 	Content []byte
+	// Notes are what its reader should be told.
+	Notes []string
 }
 
 // draft is what the templates are given.
 type draft struct {
 	Name, Kind, CRDs, Sample string
 	Command, Phases          []string
+	// Webhooks names the manifests that have the API server call another server.
+	Webhooks []string
 }
 
 // HasHealthPort reports whether the command has a port that tells when it has started.
@@ -62,7 +69,10 @@ func Files(r Request) ([]File, error) {
 		if err := parsed.ExecuteTemplate(&content, name+".tmpl", d); err != nil {
 			return nil, err
 		}
-		files = append(files, File{filepath.Join(r.Folder, name), content.Bytes()})
+		files = append(files, File{Path: filepath.Join(r.Folder, name), Content: content.Bytes()})
+	}
+	for _, webhook := range d.Webhooks {
+		files[0].Notes = append(files[0].Notes, "`webhooks: strip` turns off the calls of "+webhook)
 	}
 	return files, nil
 }
@@ -74,7 +84,11 @@ func flow(value any) (string, error) {
 }
 
 func newDraft(r Request) (*draft, error) {
-	crd, err := findCRD(r.CRDs, r.Kind)
+	objects, err := scenarios.Loader{}.Manifests(r.CRDs)
+	if err != nil {
+		return nil, err
+	}
+	crd, err := findCRD(objects, r.CRDs, r.Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +111,7 @@ func newDraft(r Request) (*draft, error) {
 	d := &draft{
 		Name: strings.ToLower(kind), Kind: kind, Command: slices.Clone(r.Command),
 		Sample: strings.ReplaceAll(strings.TrimSpace(string(text)), "\n", "\n  "),
-		Phases: phasesOf(version.Schema.OpenAPIV3Schema),
+		Phases: phasesOf(version.Schema.OpenAPIV3Schema), Webhooks: webhooksAmong(objects),
 	}
 	if len(d.Command) > 0 && filepath.Base(d.Command[0]) != d.Command[0] {
 		d.Command[0] = relativeTo(r.Folder, d.Command[0])
@@ -123,11 +137,35 @@ func relativeTo(folder, path string) string {
 	return filepath.ToSlash(relative)
 }
 
-func findCRD(path, kind string) (*apiextensionsv1.CustomResourceDefinition, error) {
-	objects, err := scenarios.Loader{}.Manifests(path)
-	if err != nil {
-		return nil, err
+// webhooksAmong describes each object that makes an API server call another server, with the Services that it names.
+func webhooksAmong(objects []*unstructured.Unstructured) (found []string) {
+	for _, o := range objects {
+		var hooks []any
+		conversion, converts, _ := unstructured.NestedMap(o.Object, "spec", "conversion", "webhook")
+		switch {
+		case webhooks.IsConfiguration(o):
+			hooks, _, _ = unstructured.NestedSlice(o.Object, "webhooks")
+		case converts && o.GetKind() == "CustomResourceDefinition":
+			hooks = []any{conversion}
+		case webhooks.ExtensionService(o) == "":
+			continue
+		}
+		services := sets.New(webhooks.ExtensionService(o))
+		for _, hook := range hooks {
+			fields, _ := hook.(map[string]any)
+			name, _, _ := unstructured.NestedString(fields, "clientConfig", "service", "name")
+			services.Insert(name)
+		}
+		text := fmt.Sprintf("%s %q", o.GetKind(), o.GetName())
+		for _, name := range sets.List(services.Delete("")) {
+			text += fmt.Sprintf(", which calls the Service %q", name)
+		}
+		found = append(found, text)
 	}
+	return found
+}
+
+func findCRD(objects []*unstructured.Unstructured, path, kind string) (*apiextensionsv1.CustomResourceDefinition, error) {
 	var kinds []string
 	var found []*apiextensionsv1.CustomResourceDefinition
 	for _, object := range objects {
