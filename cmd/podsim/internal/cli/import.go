@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/incident"
+	"github.com/podsim/podsim/internal/newfile"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -49,7 +50,7 @@ func (a *app) importPods(cmd *cobra.Command, file, out string) error {
 	if out == "" {
 		_, err = a.stdout.Write(imported.YAML)
 	} else if err = os.MkdirAll(filepath.Dir(out), 0o750); err == nil {
-		err = os.WriteFile(out, imported.YAML, 0o666) //nolint:gosec // it is source; the umask applies
+		err = newfile.Write(out, imported.YAML, 0o666)
 	}
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ func TestImportWritesAScenarioThatRuns(t *testing.T) {
 	contains(t, podsim(t, 0, "import", pod, "--out", out), "1 of 1 pod reproduced in full", "run "+out)
 	contains(t, podsim(t, 0, "run", out), "checkout-7d9c6b5f48-x2lqp", "1 passed")
 	contains(t, podsim(t, 2, "import", pod, "--out", out), "it is there already")
-	contains(t, podsim(t, 2, "import", out), out, "metadata.name")
+	contains(t, podsim(t, 2, "import", out), out, "it holds no pod")
 
 	stdin, err := os.Open(pod)
 	if err != nil {
