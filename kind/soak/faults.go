@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,8 @@ import (
 type fault struct {
 	name   string
 	weight int
+	// avoidedAs is its name in a target's Avoid, if that is another.
+	avoidedAs string
 	// aim returns nil if there is nothing to strike now. A birth fault has a mark instead.
 	aim  func(*soak) *move
 	mark string
@@ -57,7 +60,7 @@ func faultsOf(target *scenarios.Target) []fault {
 		faults = append(faults, fault{name: "do/" + name, weight: 6, aim: act(name)})
 	}
 	for _, f := range birthFaults {
-		faults = append(faults, fault{name: f.name, weight: 6, mark: f.mark})
+		faults = append(faults, fault{name: f.name, weight: 6, avoidedAs: f.avoidedAs, mark: f.mark})
 	}
 	return faults
 }
@@ -72,6 +75,12 @@ func Faults(target *scenarios.Target) map[string]int {
 	return weights
 }
 
+// avoids reports whether the target avoids a fault, or its whole verb.
+func avoids(target *scenarios.Target, name string) bool {
+	verb, _, _ := strings.Cut(name, "/")
+	return slices.Contains(target.Exploration.Avoid, name) || slices.Contains(target.Exploration.Avoid, verb)
+}
+
 func weigh(target *scenarios.Target, weights map[string]int) ([]fault, error) {
 	faults := faultsOf(target)
 	set := func(name string, weight int) (known bool) {
@@ -82,8 +91,10 @@ func weigh(target *scenarios.Target, weights map[string]int) ([]fault, error) {
 		}
 		return known
 	}
-	for _, name := range target.Exploration.Avoid {
-		set(name, 0)
+	for i, f := range faults {
+		if avoids(target, cmp.Or(f.avoidedAs, f.name)) {
+			faults[i].weight = 0
+		}
 	}
 	// In this order a variety comes after its verb, and so wins.
 	for _, name := range slices.Sorted(maps.Keys(weights)) {

@@ -26,7 +26,7 @@ type Options struct {
 	Duration time.Duration
 	// Seed picks the faults. On a real clock their victims also depend on timing.
 	Seed uint64
-	// Objects is how many of the target's objects are kept alive in a storm.
+	// Objects is how many of the target's objects are kept alive in a storm. If the target avoids "create", the default is one.
 	Objects int
 	// Nodes is how many nodes there are.
 	Nodes int
@@ -51,6 +51,9 @@ func (o *Options) complete(target *scenarios.Target) error {
 		return errors.New("a soak needs a duration")
 	case min(o.Objects, o.Nodes) < 0 || min(o.Storm, o.Pace, o.Calm) < 0:
 		return errors.New("a soak's objects, nodes, storm, pace and calm cannot be negative")
+	}
+	if avoids(target, "create") {
+		o.Objects = cmp.Or(o.Objects, 1)
 	}
 	o.Objects = cmp.Or(o.Objects, DefaultObjects)
 	o.Nodes = cmp.Or(o.Nodes, max(DefaultNodes, target.Nodes))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,14 +20,38 @@ import (
 // A birthFault is a script for the pods of an object whose name ends in mark. It relies on
 // controllers naming pods after their owners.
 type birthFault struct {
-	name, mark string
-	script     kubeletfake.ContainerScript
+	name, avoidedAs, mark string
+	script                kubeletfake.ContainerScript
+	// shows reports whether the script has had its effect on a pod.
+	shows func(*corev1.Pod) bool
 }
 
 var birthFaults = []birthFault{
-	{"pull/error", "-nopull", kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: 1}}},
-	{"pull/slow", "-slowpull", kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Takes: 5 * time.Second}}},
-	{"onTerm/slow", "-slowstop", kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{After: 5 * time.Second, Exit: 143}}},
+	{"pull/error", "pods/pull", "-nopull", kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: 1}}, failsToPull},
+	{"pull/slow", "pods/pull", "-slowpull", kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Takes: 5 * time.Second}}, hasStarted},
+	{"onTerm/slow", "pods/onTerm", "-slowstop", kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{After: 5 * time.Second, Exit: 143}}, isStopping},
+}
+
+func failsToPull(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(podfacts.Containers(pod), func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting != nil && (c.State.Waiting.Reason == "ErrImagePull" || c.State.Waiting.Reason == "ImagePullBackOff")
+	})
+}
+
+func hasStarted(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(podfacts.Containers(pod), func(c corev1.ContainerStatus) bool { return c.ContainerID != "" })
+}
+
+func isStopping(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp != nil && slices.ContainsFunc(podfacts.Containers(pod), func(c corev1.ContainerStatus) bool {
+		return c.State.Running != nil
+	})
+}
+
+// fired reports whether a change is the first to show the script's effect.
+func (f birthFault) fired(c trace.Change) bool {
+	pod := c.Object.Pod()
+	return pod != nil && strings.Contains(pod.Name, f.mark) && f.shows(pod) && (c.Previous == nil || !f.shows(c.Previous.Pod()))
 }
 
 func (f birthFault) podScript() kubeletfake.PodScript {
@@ -43,6 +68,9 @@ func birthScripts() (scripts []kubeletfake.PodScript) {
 	return scripts
 }
 
+// keepsSubjects reports whether the target rules out deleting them.
+func (s *soak) keepsSubjects() bool { return avoids(s.target, "delete/subject") }
+
 // churn retires the objects that have ended, and now and then another, and makes up the number.
 func (s *soak) churn(ctx context.Context) error {
 	const retireOneIn = 8
@@ -50,14 +78,18 @@ func (s *soak) churn(ctx context.Context) error {
 	for _, subject := range subjects {
 		ended := slices.Contains(s.target.Rules.Terminal, s.session.Phase(subject))
 		// One that has ended stays for a while, since that is when verdicts flip.
-		if ended && s.random.IntN(2) == 0 || s.random.IntN(retireOneIn*len(subjects)) == 0 {
+		if !s.keepsSubjects() && (ended && s.random.IntN(2) == 0 || s.random.IntN(retireOneIn*len(subjects)) == 0) {
 			if err := s.play(ctx, s.deletion(subject)); err != nil {
 				return err
 			}
 		}
 	}
 	// Those that are being deleted count for half, which bounds them if deletions are stuck.
-	missing := s.Objects - (len(subjects)+len(s.session.World().List(s.target.Kind())))/2
+	existing := len(s.session.World().List(s.target.Kind()))
+	missing := s.Objects - (len(subjects)+existing)/2
+	if avoids(s.target, "create") {
+		missing = s.Objects - existing
+	}
 	for range missing {
 		if err := s.play(ctx, s.creation()); err != nil {
 			return err

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
@@ -18,9 +16,12 @@ import (
 // A Report is what a soak did and found.
 type Report struct {
 	Seed uint64
-	// Result has the verdict. Unless that is Passed, its trace is the last round, and its
-	// scenario is the part of that round which concerns the failure, to try on the memory backend.
+	// Result has the verdict. Unless that is Passed, its trace is the last round. A soak that
+	// judged nothing has the verdict Errored.
 	Result *scenarios.Result
+	// Reproduces says that the result's scenario, a part of the last round, has broken the same
+	// guarantee on the memory backend. After a violation it is otherwise the whole round.
+	Reproduces bool
 	// Created counts the target's objects.
 	Created int
 	// Faults counts the faults that took effect, by name. Actions counts the target's own.
@@ -86,8 +87,10 @@ func (r *Report) count(entry trace.Entry, isSubject bool) {
 	case entry.Step != nil:
 		r.watchArmed = r.watchArmed || entry.Step.Verb == "watch"
 	case entry.Object != nil:
-		if failsToPull(entry.Object) && !failsToPull(entry.Previous) {
-			r.Faults["pull/error"]++
+		for _, birth := range birthFaults {
+			if birth.fired(entry.Change) {
+				r.Faults[birth.name]++
+			}
 		}
 	case f == nil || isCure(f) || f.Kind == "delete" && strings.HasPrefix(f.Object, r.target.Kind().Kind+"/"):
 	case strings.HasPrefix(f.Kind, "do/"):
@@ -105,12 +108,6 @@ func (r *Report) count(entry trace.Entry, isSubject bool) {
 func isCure(f *trace.Fault) bool {
 	cures := []string{"node/up", "node/uncordon", "node/startRuntime", "controller/start", "watch/release"}
 	return slices.Contains(cures, f.Kind) || f.Kind == "probe" && !strings.Contains(f.Detail, "false")
-}
-
-func failsToPull(o *trace.Object) bool {
-	return o != nil && o.Pod() != nil && slices.ContainsFunc(o.Pod().Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting != nil && (c.State.Waiting.Reason == "ErrImagePull" || c.State.Waiting.Reason == "ImagePullBackOff")
-	})
 }
 
 // String sums the soak up in a few lines. The result's Report explains a failure.
@@ -147,7 +144,9 @@ func (r *Report) String() string {
 	line("Converged", fmt.Sprintf("median %s, slowest %s", tenths(times[len(times)/2]), tenths(slices.Max(times))))
 	line("Heap", fmt.Sprintf("%s after the first round, %s after the last, %s at most",
 		mebibytes(heaps[0]), mebibytes(heaps[len(heaps)-1]), mebibytes(slices.Max(heaps))))
-	line("Left behind", cmp.Or(strings.Join(r.Left, ", "), "nothing"))
+	if !avoids(r.target, "delete/subject") {
+		line("Left behind", cmp.Or(strings.Join(r.Left, ", "), "nothing"))
+	}
 	return text.String()
 }
 

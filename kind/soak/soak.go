@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,7 +34,9 @@ type move struct {
 	// the controller or on a node has no subject.
 	subject string
 	nthPod  int
-	at      time.Duration
+	// amongAll selects that pod in a run with all the subjects.
+	amongAll  *scenarios.Selector
+	at, ended time.Duration
 
 	// cure undoes it, that long afterwards or when the storm ends.
 	cure  *move
@@ -54,6 +57,8 @@ type soak struct {
 	cures        []move
 	weather      string
 	lastProgress time.Duration
+	// actedOn says that something has behaved as the subjects' controller.
+	actedOn bool
 }
 
 // Run soaks a target until the time is up, a guarantee breaks or ctx ends. The error is for
@@ -65,6 +70,9 @@ func Run(ctx context.Context, target *scenarios.Target, o Options) (*Report, err
 	faults, err := weigh(target, o.Weights)
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(faults, func(f fault) bool { return f.weight > 0 }) {
+		return nil, errors.New("every fault is avoided or has the weight 0, so a soak would judge nothing")
 	}
 	scenario := &scenarios.Scenario{
 		Name: "soak", Target: target, Seed: &o.Seed, Nodes: o.Nodes, Options: o.TargetOptions,
@@ -79,7 +87,7 @@ func Run(ctx context.Context, target *scenarios.Target, o Options) (*Report, err
 	s := &soak{Options: o, target: target, faults: faults, report: newReport(target, o.Seed)}
 	s.random = rand.New(rand.NewPCG(o.Seed, 0)) //nolint:gosec // It is meant to repeat.
 	result := scenarios.Improvise(ctx, scenario, scenarios.RunOptions{Backend: o.Backend, RealTimeLimit: math.MaxInt64, Sink: s.record}, s.direct)
-	s.conclude(result)
+	s.conclude(ctx, result)
 	return s.report, nil
 }
 
@@ -92,8 +100,11 @@ func (s *soak) direct(ctx context.Context, session *scenarios.Session) error {
 		if err := s.calm(ctx); err != nil {
 			return err
 		}
+		if err := s.checkControlled(); err != nil {
+			return err
+		}
 	}
-	return nil
+	return s.checkFaulted()
 }
 
 func (s *soak) storm(ctx context.Context, end time.Duration) error {
@@ -142,13 +153,13 @@ func (s *soak) strike(ctx context.Context) error {
 
 // play forgives a step whose victim got away.
 func (s *soak) play(ctx context.Context, m move) error {
-	m.at = s.session.Now()
+	m.at, m.amongAll = s.session.Now(), s.amongAll(m)
 	err := s.session.Play(ctx, m.step)
-	failure, failed := errors.AsType[*scenarios.Failure](err)
-	if failed && failure.Violation == nil {
+	if missed(err) {
 		return nil
 	}
-	if err == nil || failed {
+	m.ended = s.session.Now()
+	if _, violated := errors.AsType[*scenarios.Failure](err); err == nil || violated {
 		s.round.moves = append(s.round.moves, m)
 	}
 	if err == nil && m.cure != nil {
@@ -198,14 +209,10 @@ func (s *soak) calm(ctx context.Context) error {
 	if finished.Converged, err = s.settle(ctx, began); err != nil {
 		return err
 	}
-	began = s.session.Now()
-	for _, subject := range s.subjects() {
-		if err := s.play(ctx, s.deletion(subject)); err != nil {
+	if !s.keepsSubjects() {
+		if finished.Cleared, err = s.clear(ctx); err != nil {
 			return err
 		}
-	}
-	if finished.Cleared, err = s.settle(ctx, began); err != nil {
-		return err
 	}
 	if finished.Heap, err = s.forget(ctx); err != nil {
 		return err
@@ -215,8 +222,20 @@ func (s *soak) calm(ctx context.Context) error {
 	return nil
 }
 
+func (s *soak) clear(ctx context.Context) (time.Duration, error) {
+	began := s.session.Now()
+	for _, subject := range s.subjects() {
+		if err := s.play(ctx, s.deletion(subject)); err != nil {
+			return 0, err
+		}
+	}
+	return s.settle(ctx, began)
+}
+
 // settle returns how long after began the last thing changed.
 func (s *soak) settle(ctx context.Context, began time.Duration) (time.Duration, error) {
+	// Settling lifts the faults that are still armed, and so must a scenario that goes on after it.
+	s.round.moves = append(s.round.moves, move{step: step{Clear: &scenarios.Clear{}}, at: s.session.Now(), ended: s.session.Now()})
 	err := s.session.Settle(ctx)
 	return max(0, s.round.lastChange-began), err
 }
@@ -232,8 +251,16 @@ func (s *soak) forget(ctx context.Context) (uint64, error) {
 		return 0, err
 	}
 	s.session.Prune()
-	s.round = s.round.next()
-	s.report.Left = s.round.leftIn(env.Namespace)
+	moves := s.round.moves
+	if s.round = s.round.next(); s.keepsSubjects() {
+		// What has made the subjects what they are belongs to the next round's story too.
+		subjects := s.subjects()
+		s.round.moves = slices.DeleteFunc(moves, func(m move) bool {
+			return !slices.ContainsFunc(subjects, func(o *trace.Object) bool { return o.Meta().Name == m.subject })
+		})
+	} else {
+		s.report.Left = s.round.leftIn(env.Namespace)
+	}
 	// The second collection empties the pools that the first only aged.
 	runtime.GC()
 	runtime.GC()
@@ -246,6 +273,7 @@ func (s *soak) record(entry trace.Entry) {
 	isSubject := entry.Object != nil && entry.Object.GroupKind() == s.target.Kind()
 	s.round.add(entry, isSubject)
 	s.report.count(entry, isSubject)
+	s.actedOn = s.actedOn || s.showsControl(entry, isSubject)
 	// Heartbeats bring an entry every few seconds, even while a calm waits for a time-out.
 	if s.weather != "" && entry.At-s.lastProgress >= progressEvery {
 		s.progress(s.census())

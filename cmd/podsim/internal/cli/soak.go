@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/podsim/podsim/internal/newfile"
 	"github.com/podsim/podsim/kind"
 	"github.com/podsim/podsim/kind/soak"
 	"github.com/podsim/podsim/scenarios"
@@ -29,7 +31,7 @@ func (a *app) soakCommand() *cobra.Command {
 		Use:   "soak --target T --duration D",
 		Short: "Keep faults coming on a live cluster, and check invariants throughout",
 		Long: "Keep many objects churning under seeded, weighted faults, with calm spells in which\n" +
-			"everything must converge. A violation saves its trace, the logs, and a scenario to try on memory.",
+			"everything must converge. A violation saves its trace, the logs, and a scenario to try.",
 		Example: "  podsim soak --target workspace --duration 30m\n" +
 			"  podsim soak --target podsim/target.yaml --backend envtest --duration 2h --weight node=0",
 		Args: cobra.NoArgs,
@@ -40,7 +42,7 @@ func (a *app) soakCommand() *cobra.Command {
 	flags, o := cmd.Flags(), &r.options
 	flags.DurationVar(&o.Duration, "duration", 0, "how long storms go on; the last calm comes on top")
 	flags.Uint64Var(&o.Seed, "seed", 1, "picks the faults")
-	flags.IntVar(&o.Objects, "objects", soak.DefaultObjects, "how many objects are kept alive")
+	flags.IntVar(&o.Objects, "objects", 0, "how many objects are kept alive (default: ten, or one if the target avoids create)")
 	flags.IntVar(&o.Nodes, "nodes", 0, "how many nodes there are (default: two, or the target's if more)")
 	flags.DurationVar(&o.Storm, "storm", soak.DefaultStorm, "the length of each storm")
 	flags.DurationVar(&o.Pace, "pace", soak.DefaultPace, "the mean pause between faults")
@@ -56,6 +58,9 @@ func (r *soakRequest) run(ctx context.Context) error {
 	target, err := findTarget(r.target)
 	if err != nil {
 		return err
+	}
+	if info, err := os.Stat(r.out); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s: a file is there; --out takes a folder", r.out)
 	}
 	backend, err := r.backend.open(ctx)
 	if err != nil {
@@ -74,7 +79,7 @@ func (r *soakRequest) run(ctx context.Context) error {
 
 func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend sim.Backend) error {
 	result := report.Result
-	if result.Verdict == scenarios.Passed || ctx.Err() != nil {
+	if result.Verdict == scenarios.Passed || ctx.Err() != nil && result.Verdict != scenarios.Failed {
 		r.printf("\n%s", report)
 		return context.Cause(ctx)
 	}
@@ -82,7 +87,10 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 	if len(result.Trace.Entries) == 0 {
 		return errErrored
 	}
-	dir := filepath.Join(r.out, time.Now().Format("20060102-150405"))
+	dir, err := r.newFolder()
+	if err != nil {
+		return err
+	}
 	if builtInTargets()[r.target] == nil {
 		// The scenario names its target from where it is saved.
 		result.Scenario.TargetName, _ = filepath.Abs(r.target)
@@ -96,10 +104,23 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 	}
 	try := []string{"run", pathArgument(filepath.Join(dir, soak.ScenarioFile))}
 	if len(result.Scenario.Target.Controller.Processes) > 0 {
-		try = append(try, "--backend=envtest")
+		// The scenario waits for no longer than the soak took.
+		try = append(try, "--backend=envtest", "--real-time-limit="+(result.Simulated.Truncate(time.Minute)+5*time.Minute).String())
 	}
-	r.printf("Try it on one object:\n  %s\n", r.commandLine(try...))
+	lead := "This plays the whole round again, though with other timing it may pass"
+	if report.Reproduces {
+		lead = "This breaks the same guarantee on memory"
+	}
+	r.printf("%s:\n  %s\n", lead, r.commandLine(try...))
 	return errFailed
+}
+
+// newFolder makes a folder for this soak alone, named by the time.
+func (r *soakRequest) newFolder() (string, error) {
+	if err := os.MkdirAll(r.out, 0o750); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(r.out, time.Now().Format("20060102-150405-"))
 }
 
 func saveNodeLogs(ctx context.Context, backend sim.Backend, dir string) error {
@@ -109,7 +130,7 @@ func saveNodeLogs(ctx context.Context, backend sim.Backend, dir string) error {
 	}
 	logs, err := cluster.NodeLogs(ctx)
 	for node, text := range logs {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, node+".log"), []byte(text), 0o600))
+		err = errors.Join(err, newfile.Write(filepath.Join(dir, node+".log"), []byte(text), 0o600))
 	}
 	return err
 }
