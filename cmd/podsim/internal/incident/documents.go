@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 )
 
 type shape int
@@ -64,13 +65,17 @@ func eachDocument(text []byte, visit func(value) error) error {
 	return eachYAML(text, unread, len(text), visit)
 }
 
-// mismatch words an error of decoding by the field's path. It quotes no value, which could be a secret.
-func mismatch(err error) string {
+// mismatch words an error of decoding that lies on a line or after it. It quotes no value that could be a secret.
+func mismatch(file []byte, line int, err error) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		got, _, _ := strings.Cut(wrong.Value, " ")
-		return fmt.Sprintf("this %s does not fit %s of type %s", got, wrong.Field, wrong.Type)
+		return &lineError{line, fmt.Sprintf("this %s does not fit %s of type %s", got, wrong.Field, wrong.Type)}
 	}
-	return "the pod that begins here cannot be read: " + err.Error()
+	if wrong, ok := errors.AsType[*time.ParseError](err); ok {
+		line = max(line, lineAt(file, max(0, bytes.Index(file, []byte(wrong.Value)))))
+		return &lineError{line, fmt.Sprintf("the time %q is not of the form 2006-01-02T15:04:05Z", wrong.Value)}
+	}
+	return &lineError{line, "the pod that begins here cannot be read: " + err.Error()}
 }
 
 // maxPodBytes is more than an API server stores in one object, even with indentation.

@@ -107,5 +107,5 @@ func (v jsonValue) decode(into any) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		at += int(wrong.Offset)
 	}
-	return &lineError{lineAt(v.file, at), mismatch(err)}
+	return mismatch(v.file, lineAt(v.file, at), err)
 }

@@ -46,6 +46,8 @@ func Read(file string, stdin io.Reader) ([]*corev1.Pod, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case len(found.pods) == 0 && found.other != "":
+		return nil, fmt.Errorf("%s: it holds no pod, only such as %s; %s", Name(file), found.other, advice)
 	case len(found.pods) == 0:
 		return nil, fmt.Errorf("%s: it holds no pod; %s", Name(file), advice)
 	case len(found.places) > MaxPods:
@@ -68,6 +70,8 @@ func oneFile(name string, data []byte) fs.FS { return fstest.MapFS{name: {Data: 
 type podSet struct {
 	pods   []*corev1.Pod
 	places map[string]int
+	// other describes an object that was passed over.
+	other string
 }
 
 func (s *podSet) add(pod *corev1.Pod) {
@@ -149,6 +153,7 @@ func (s *podSet) collect(v value, impliedKind string, depth int) error {
 	case kind == "" && fields["type"] != nil && fields["object"] != nil:
 		return s.collect(fields["object"], "", depth+1)
 	case version != "" && version != "v1", kind != "Pod" && (kind != "" || !hasContainers(fields["spec"])):
+		s.other = fmt.Sprintf("apiVersion %.60q, kind %.60q", version, kind)
 		return nil
 	}
 	pod := &corev1.Pod{}

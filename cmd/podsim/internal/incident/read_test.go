@@ -58,19 +58,22 @@ func TestErrorsGiveTheLineAndNoValue(t *testing.T) {
 	const head = "kind: Pod\nmetadata: {name: b}\n"
 	large := "large: &large " + strings.Repeat("x", 3<<20) + "\nitems:\n" + strings.Repeat("- {kind: Pod, metadata: {name: p}, x: *large}\n", 30)
 	for want, text := range map[string]string{
-		":5: not valid JSON: invalid character":      first + "{\"kind\":\n\"Pod\",\n\"a\" \"CANARY\"}",
-		":4: not valid JSON: it is cut short":        first + "{\"kind\":\n\"CANARY",
-		":4: this number does not fit spec.":         first + "{\"kind\": \"Pod\",\n\"spec\": {\"containers\": [{\"env\": [{\"value\": 4242}]}]}\n}",
-		":9: this number does not fit spec.":         first + "---\n" + head + "spec:\n  containers:\n  - env: [{name: a, value: b},\n      {value: 4242}]\n",
-		":6: not valid YAML":                         first + "---\n" + head + "spec: a: CANARY\n",
-		`:3: not valid YAML: mapping key "kind"`:     head + head,
-		`:3: the pod has no "metadata.name"`:         first + `{"kind": "Pod"}`,
-		":2: this is the output of kubectl describe": "$ k describe po\nName:         web\nNamespace:    shop\nContainers:\n  app: CANARY: x\n",
-		":1: this is no API object; give":            "NAME  READY\nweb   0/1\n",
-		":1: lists nest past the limit":              strings.Repeat("[", 50) + strings.Repeat("]", 50),
-		":1: the pod is over the limit":              "&self\n" + head + "spec: *self\n",
-		"aliases expand past the limit":              large,
-		":1: the YAML has too many values":           "[" + strings.Repeat("0,", 3<<20) + "]",
+		":5: not valid JSON: invalid character":            first + "{\"kind\":\n\"Pod\",\n\"a\" \"CANARY\"}",
+		":4: not valid JSON: it is cut short":              first + "{\"kind\":\n\"CANARY",
+		":4: this number does not fit spec.":               first + "{\"kind\": \"Pod\",\n\"spec\": {\"containers\": [{\"env\": [{\"value\": 4242}]}]}\n}",
+		":9: this number does not fit spec.":               first + "---\n" + head + "spec:\n  containers:\n  - env: [{name: a, value: b},\n      {value: 4242}]\n",
+		":6: not valid YAML":                               first + "---\n" + head + "spec: a: CANARY\n",
+		`:3: not valid YAML: mapping key "kind"`:           head + head,
+		`:3: the pod has no "metadata.name"`:               first + `{"kind": "Pod"}`,
+		":2: this is the output of kubectl describe":       "$ k describe po\nName:         web\nNamespace:    shop\nContainers:\n  app: CANARY: x\n",
+		":1: this is no API object; give":                  "NAME  READY\nweb   0/1\n",
+		"line 3 has a tab":                                 "kind: Pod\nmetadata:\n\tname: b\n",
+		`:4: the time "noon" is not`:                       head + "status:\n  startTime: noon\n",
+		`no pod, only such as apiVersion "v1", kind "pod"`: "apiVersion: v1\nkind: pod\n",
+		":1: lists nest past the limit":                    strings.Repeat("[", 50) + strings.Repeat("]", 50),
+		":1: the pod is over the limit":                    "&self\n" + head + "spec: *self\n",
+		"aliases expand past the limit":                    large,
+		":1: the YAML has too many values":                 "[" + strings.Repeat("0,", 3<<20) + "]",
 	} {
 		_, err := incident.Read("-", strings.NewReader(text))
 		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, "CANARY") || strings.Contains(got, "4242") {

@@ -60,7 +60,27 @@ func (v yamlValue) invalid(err error) error {
 	if line == 0 {
 		line = max(v.node.Line, 1)
 	}
-	return &lineError{lineAt(v.file, v.start) + line - 1, "not valid YAML: " + parts[2]}
+	line += lineAt(v.file, v.start) - 1
+	return &lineError{line, "not valid YAML: " + parts[2] + pastedNear(v.file, line)}
+}
+
+var pasted = regexp.MustCompile("(?m)(^ *\t)|(\u00a0)|(^ *```)")
+
+// pastedNear names what pasting may have left within a line of an error, since the library's words do not.
+func pastedNear(file []byte, line int) string {
+	number := 0
+	for text := range bytes.Lines(file) {
+		if number++; number < line-1 || number > line+1 {
+			continue
+		}
+		groups := pasted.FindSubmatch(text)
+		for i, what := range []string{"a tab for indentation", "a no-break space", "a Markdown fence"} {
+			if groups != nil && groups[i+1] != nil {
+				return fmt.Sprintf("; line %d has %s", number, what)
+			}
+		}
+	}
+	return ""
 }
 
 func (v yamlValue) at(node *yaml.Node) yamlValue { return yamlValue{node, v.file, v.start, v.expanded} }
@@ -134,7 +154,7 @@ func (v yamlValue) decode(into any) error {
 			v = v.at(node)
 		}
 	}
-	return &lineError{v.line(), mismatch(err)}
+	return mismatch(v.file, v.line(), err)
 }
 
 // fits adds up a node's size with its aliases expanded, until that is over the limit. It also keeps as text what JSON
