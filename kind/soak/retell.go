@@ -124,7 +124,20 @@ func (s *soak) try(ctx context.Context, d draft, v *properties.Violation, seed u
 	if f := result.Failure; f == nil || f.Violation == nil || f.Violation.Invariant != v.Invariant || len(result.Scenario.Steps) == 0 {
 		return nil
 	}
+	result.Scenario.Steps = joinWaits(result.Scenario.Steps)
 	return result.Scenario
+}
+
+// joinWaits makes one wait of those that are side by side, where the steps between them had no effect.
+func joinWaits(steps []step) (joined []step) {
+	for _, s := range steps {
+		if last := len(joined) - 1; s.Wait != nil && last >= 0 && joined[last].Wait != nil {
+			joined[last].Wait = new(*joined[last].Wait + *s.Wait)
+		} else {
+			joined = append(joined, s)
+		}
+	}
+	return joined
 }
 
 // missed reports whether a step failed without breaking any guarantee, as when its victim got away.
