@@ -61,10 +61,10 @@ func (a *app) scaffold(request scaffold.Request) error {
 			a.printf("  %s\n", note)
 		}
 	}
-	next := []string{"run", pathArgument(filepath.Clean(request.Folder))}
-	if len(request.Command) > 0 {
-		next = append(next, "--backend", "envtest")
+	lead := "Run it"
+	if len(request.Command) == 0 {
+		lead = "Name the controller under \"processes\" in " + files[0].Path + ", and run it"
 	}
-	a.printf("\nRun it:\n  %s\n", a.commandLine(next...))
+	a.printf("\n%s:\n  %s\n", lead, a.commandLine("run", pathArgument(filepath.Clean(request.Folder)), "--backend", "envtest"))
 	return nil
 }

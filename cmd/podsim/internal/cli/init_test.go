@@ -33,5 +33,5 @@ webhooks:
 	}
 	contains(t, podsim(t, 0, "init", "bundle.yaml"), `the Service "converter"`, `the Service "checker"`)
 	contains(t, readFile(t, "podsim", "target.yaml"), "\nwebhooks: strip\n")
-	contains(t, podsim(t, 0, "run", "podsim"), "1 passed")
+	contains(t, podsim(t, 2, "run", "podsim"), "has no controller", "Disc/sample created", "Disc/sample gone")
 }
