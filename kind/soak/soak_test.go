@@ -67,7 +67,7 @@ func TestItRunsOnEnvtest(t *testing.T) {
 	}()
 	report := run(t, target, soak.Options{
 		Backend: backend, Duration: 8 * time.Second, Pace: 200 * time.Millisecond, Calm: 5 * time.Minute, Objects: 3,
-		Weights: only(target, map[string]int{"kill": 1}),
+		Weights: only(target, map[string]int{"kill": 1, "pull/slow": 1000}), // A slow pull fires however late a pod starts.
 	})
 	if report.Result.Verdict != scenarios.Passed || len(report.Rounds) != 1 || report.Phases["Stopped"] == 0 || len(report.Left) > 0 {
 		t.Errorf("%s\n%s", report.Result.Report(""), report)
