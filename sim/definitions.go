@@ -95,7 +95,8 @@ func (l *live) isEstablished(name string) wait.ConditionWithContextFunc {
 			return false, err
 		}
 		crd := trace.As[apiextensionsv1.CustomResourceDefinition](trace.NewObject(stored))
-		if names := apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted); names != nil && names.Status == apiextensionsv1.ConditionFalse {
+		names := apihelpers.FindCRDCondition(crd, apiextensionsv1.NamesAccepted)
+		if names != nil && names.Status == apiextensionsv1.ConditionFalse {
 			return false, errors.New("its names clash with another CRD's: " + names.Message)
 		}
 		return apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established), nil
@@ -105,7 +106,9 @@ func (l *live) isEstablished(name string) wait.ConditionWithContextFunc {
 // awaitServed waits for each served version. The server refuses watches until its cache of the kind is warm, and
 // lists it in discovery later still.
 func (l *live) awaitServed(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) error {
-	served := slices.DeleteFunc(slices.Clone(crd.Spec.Versions), func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return !v.Served })
+	served := slices.DeleteFunc(slices.Clone(crd.Spec.Versions), func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return !v.Served
+	})
 	if len(served) == 0 {
 		return nil
 	}
@@ -117,7 +120,8 @@ func (l *live) awaitServed(ctx context.Context, crd *apiextensionsv1.CustomResou
 		if err != nil {
 			return false, err
 		}
-		mappings, _ := mapper.RESTMappings(schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}) // none, while it is not listed
+		// There are none while it is not listed.
+		mappings, _ := mapper.RESTMappings(schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind})
 		return len(mappings) == len(served), nil
 	})
 	if err != nil {

@@ -22,7 +22,8 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 			name: a.example.com, admissionReviewVersions: [v1], sideEffects: None, failurePolicy: %s, clientConfig: %s,
 			rules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]}]}`
 		extension = `{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.more.example.com},
-			spec: {group: more.example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1, service: {namespace: default, name: more}}}`
+			spec: {group: more.example.com, version: v1, groupPriorityMinimum: 1, versionPriority: 1,
+			service: {namespace: default, name: more}}}`
 		configMap = "apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}}"
 	)
 	var (
@@ -35,10 +36,12 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 			list += fmt.Sprintf("{name: %s, storage: %t, schema: {openAPIV3Schema: {type: object}}},", version, i == 0)
 		}
 		return fmt.Sprintf("---\n{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s.example.com}, "+
-			"spec: {group: example.com, scope: Namespaced, names: {kind: %s, plural: %[1]s}, versions: [%[3]s], %[4]s}}\n", plural, kind, list, more)
+			"spec: {group: example.com, scope: Namespaced, names: {kind: %s, plural: %[1]s}, versions: [%[3]s], %[4]s}}\n",
+			plural, kind, list, more)
 	}
 	converted := func(clientConfig string) string {
-		return crd("Disc", "discs", "conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: "+clientConfig+"}}",
+		return crd("Disc", "discs",
+			"conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: "+clientConfig+"}}",
 			"v1, served: true", "v2, served: true")
 	}
 	targetOf := func(manifests string) *scenarios.Target {
@@ -89,7 +92,8 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 		for _, on := range []sim.Backend{ownServer, sim.Memory()} {
 			target := targetOf(fmt.Sprintf(hook, "Fail", byURL) + "\n---\n" + extension + "\n" + converted(byURL))
 			target.Controller.StripWebhooks = true
-			expectVerdict(play(ctx, on, target, fmt.Sprintf(configMap, 1), "apply: {apiVersion: example.com/v2, kind: Disc, metadata: {name: d}}"), scenarios.Passed)
+			expectVerdict(play(ctx, on, target, fmt.Sprintf(configMap, 1),
+				"apply: {apiVersion: example.com/v2, kind: Disc, metadata: {name: d}}"), scenarios.Passed)
 		}
 	})
 
@@ -125,7 +129,8 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 			crd("Foo", "foos", "", "v1, served: true")+crd("Bar", "bars", "", "v1alpha1, served: true")+
 				crd("Baz", "bazs", "", "v3, served: false", "v4, served: true")+crd("Old", "olds", "", "v5, served: false"),
 		), use("v1", "Foo"), use("v1alpha1", "Bar"), use("v4", "Baz")), scenarios.Passed)
-		expectVerdict(play(ctx, ownServer, targetOf(crd("Foo", "foos", "", "v6, served: true")), use("v6", "Foo"), "expect: {object: Foo/a}"), scenarios.Passed)
+		expectVerdict(play(ctx, ownServer, targetOf(crd("Foo", "foos", "", "v6, served: true")), use("v6", "Foo"),
+			"expect: {object: Foo/a}"), scenarios.Passed)
 		expectError(play(ctx, ownServer, targetOf(crd("Foo", "others", "", "v1, served: true")), "wait: 1ms"), "its names clash")
 	})
 })

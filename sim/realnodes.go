@@ -35,7 +35,8 @@ func notBare(what string, node *corev1.Node) error {
 
 // checkNoScheduler refuses the Lease that kube-scheduler takes. A real cluster may have no nodes for the moment.
 func checkNoScheduler(o *trace.Object) error {
-	if lease, ok := o.Value().(*coordinationv1.Lease); ok && lease.Namespace == metav1.NamespaceSystem && lease.Name == controlplane.Scheduler {
+	lease, ok := o.Value().(*coordinationv1.Lease)
+	if ok && lease.Namespace == metav1.NamespaceSystem && lease.Name == controlplane.Scheduler {
 		return fmt.Errorf("the stand-ins are for a bare API server, but %s holds a Lease in this one", controlplane.Scheduler)
 	}
 	return nil

@@ -21,7 +21,8 @@ var _ = Describe("A cluster that is not bare", func() {
 		DeferCleanup(func(ctx context.Context) error { return admin.Delete(ctx, o, client.GracePeriodSeconds(0)) })
 	}
 	realNode := func() *corev1.Node {
-		return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "real"}, Status: corev1.NodeStatus{NodeInfo: corev1.NodeSystemInfo{MachineID: "abc"}}}
+		return &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "real"},
+			Status: corev1.NodeStatus{NodeInfo: corev1.NodeSystemInfo{MachineID: "abc"}}}
 	}
 	expectNoFakeNode := func(ctx context.Context) {
 		GinkgoHelper()
@@ -33,7 +34,10 @@ var _ = Describe("A cluster that is not bare", func() {
 	It("gets no stand-ins and no run beside a real node", func(ctx context.Context) {
 		create(ctx, realNode())
 		Expect(sim.Serve(ctx, liveConfig, sim.ServeOptions{})).Error().To(MatchError(kubeletfake.ErrRealNode))
-		Expect(attached{}.Run(ctx, &sim.Spec{}, func(context.Context, *sim.Cluster) error { return nil })).To(MatchError(kubeletfake.ErrRealNode))
+		Expect(attached{}.Run(ctx, &sim.Spec{}, func(context.Context,
+			*sim.Cluster) error {
+			return nil
+		})).To(MatchError(kubeletfake.ErrRealNode))
 		expectNoFakeNode(ctx)
 	})
 

@@ -51,8 +51,8 @@ func (r *webhookRouter) route(spec *Spec) (*Spec, error) {
 	}
 	for _, o := range spec.Setup {
 		if service := webhooks.ExtensionService(o); service != "" && !r.servicesRun {
-			return nil, fmt.Errorf("APIService/%s: it calls the Service %s, which nothing serves here: leave it out, or say `webhooks: strip`",
-				o.GetName(), service)
+			return nil, fmt.Errorf("APIService/%s: it calls the Service %s, which nothing serves here: "+
+				"leave it out, or say `webhooks: strip`", o.GetName(), service)
 		}
 		if !webhooks.IsConfiguration(o) {
 			continue

@@ -12,7 +12,8 @@ import (
 // IsConfiguration reports whether o registers admission webhooks.
 func IsConfiguration(o *unstructured.Unstructured) bool {
 	kind := o.GroupVersionKind()
-	return kind.Group == admissionv1.GroupName && (kind.Kind == "MutatingWebhookConfiguration" || kind.Kind == "ValidatingWebhookConfiguration")
+	return kind.Group == admissionv1.GroupName &&
+		(kind.Kind == "MutatingWebhookConfiguration" || kind.Kind == "ValidatingWebhookConfiguration")
 }
 
 // ExtensionService returns the name of the Service to which an APIService hands its requests, or "" for any other object.

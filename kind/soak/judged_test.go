@@ -43,8 +43,10 @@ func TestAvoidTakesTheNamesOfExploration(t *testing.T) {
 			t.Errorf("%s turns off %q, want %q", avoid, off, want)
 		}
 	}
-	every := avoiding("exit", "oomKill", "loseContainer", "probe", "kill", "evict", "delete", "do", "node", "api", "watch", "controller", "pods")
-	if _, err := soak.Run(t.Context(), every, soak.Options{Duration: time.Minute}); err == nil || !strings.Contains(err.Error(), "judge nothing") {
+	every := avoiding("exit", "oomKill", "loseContainer", "probe", "kill", "evict", "delete", "do", "node", "api", "watch",
+		"controller", "pods")
+	if _, err := soak.Run(t.Context(), every,
+		soak.Options{Duration: time.Minute}); err == nil || !strings.Contains(err.Error(), "judge nothing") {
 		t.Errorf("with every verb avoided: %v", err)
 	}
 }
@@ -109,12 +111,13 @@ func TestTheScenarioHasACauseThatStruckAnotherObject(t *testing.T) {
 			return c.State.Terminated != nil && c.State.Terminated.Reason == "OOMKilled"
 		})
 	}
-	target.Rules.Invariants = append(target.Rules.Invariants, properties.Invariant{Name: "quiet-neighbours", Always: func(s *properties.State) error {
-		if len(s.Pods()) == 0 && slices.ContainsFunc(s.World.List(schema.GroupKind{Kind: "Pod"}), starved) && s.Phase == "" {
-			return errors.New("it was created while another's pod had starved")
-		}
-		return nil
-	}})
+	target.Rules.Invariants = append(target.Rules.Invariants, properties.Invariant{Name: "quiet-neighbours",
+		Always: func(s *properties.State) error {
+			if len(s.Pods()) == 0 && slices.ContainsFunc(s.World.List(schema.GroupKind{Kind: "Pod"}), starved) && s.Phase == "" {
+				return errors.New("it was created while another's pod had starved")
+			}
+			return nil
+		}})
 	weights := only(target, map[string]int{"oomKill": 1})
 	report := run(t, target, soak.Options{Seed: 1, Duration: 100 * time.Hour, Pace: 200 * time.Millisecond, Objects: 4, Weights: weights})
 	dir := t.TempDir()

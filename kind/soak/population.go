@@ -26,11 +26,16 @@ type birthFault struct {
 	shows func(*corev1.Pod) bool
 }
 
-var birthFaults = []birthFault{
-	{"pull/error", "pods/pull", "-nopull", kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: 1}}, failsToPull},
-	{"pull/slow", "pods/pull", "-slowpull", kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Takes: 5 * time.Second}}, hasStarted},
-	{"onTerm/slow", "pods/onTerm", "-slowstop", kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{After: 5 * time.Second, Exit: 143}}, isStopping},
-}
+var birthFaults = []birthFault{{
+	name: "pull/error", avoidedAs: "pods/pull", mark: "-nopull", shows: failsToPull,
+	script: kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: 1}},
+}, {
+	name: "pull/slow", avoidedAs: "pods/pull", mark: "-slowpull", shows: hasStarted,
+	script: kubeletfake.ContainerScript{Pull: &kubeletfake.Pull{Takes: 5 * time.Second}},
+}, {
+	name: "onTerm/slow", avoidedAs: "pods/onTerm", mark: "-slowstop", shows: isStopping,
+	script: kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{After: 5 * time.Second, Exit: 143}},
+}}
 
 func failsToPull(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(podfacts.Containers(pod), func(c corev1.ContainerStatus) bool {

@@ -101,7 +101,7 @@ func (s *soak) try(ctx context.Context, d draft, v *properties.Violation, seed u
 	if len(d.moves) == 0 {
 		return nil
 	}
-	result := scenarios.Improvise(ctx, s.frame(d, v, seed), scenarios.RunOptions{}, func(ctx context.Context, session *scenarios.Session) error {
+	direct := func(ctx context.Context, session *scenarios.Session) error {
 		offset := d.moves[0].at - session.Now()
 		playAt := func(at time.Duration, steps ...step) error {
 			for _, step := range append(pause(at-offset-session.Now()), steps...) {
@@ -120,7 +120,8 @@ func (s *soak) try(ctx context.Context, d draft, v *properties.Violation, seed u
 			return nil
 		}
 		return playAt(v.Entry.At)
-	})
+	}
+	result := scenarios.Improvise(ctx, s.frame(d, v, seed), scenarios.RunOptions{}, direct)
 	if f := result.Failure; f == nil || f.Violation == nil || f.Violation.Invariant != v.Invariant || len(result.Scenario.Steps) == 0 {
 		return nil
 	}

@@ -19,18 +19,20 @@ func TestEveryFormOfStreamGivesItsPods(t *testing.T) {
 	}
 	const template = `{"metadata": {"name": "x"}, "spec": {"containers": []}}`
 	for form, text := range map[string]string{
-		"JSON Lines":         typed("a") + "\n" + typed("b") + "\n",
-		"concatenated":       typed("a") + bare("b"),
-		"arrays":             "[" + typed("a") + "]\n[\n\t" + bare("b") + ", null]",
-		"the API's list":     `{"kind": "PodList", "apiVersion": "v1", "items": [` + bare("a") + "," + bare("b") + "]}",
-		"client-go's list":   `{"metadata": {}, "items": [` + bare("a") + "," + bare("b") + "]}",
-		"only a kind":        "kind: Pod\n" + inYAML("a") + "---\napiVersion: v1\n" + inYAML("b"),
-		"watch events":       `{"type": "ADDED", "object": ` + typed("a") + `}{"type": "MODIFIED", "object": ` + typed("b") + "}",
-		"separated":          "# saved by hand\n" + typed("a") + "\n---\n" + typed("b"),
-		"YAML, then JSON":    "%YAML 1.1\n---\n" + inYAML("a") + "---\n" + bare("b"),
-		"JSON, then YAML":    "---\n" + bare("a") + "\n---\n" + inYAML("b"),
-		"a list in YAML":     "items:\n- " + strings.ReplaceAll(inYAML("a"), "\n", "\n  ") + "\n- " + strings.ReplaceAll(inYAML("b"), "\n", "\n  "),
-		"beside other kinds": bare("a") + `{"kind": "WidgetList", "items": [` + template + `]}{"metadata": {"name": "x"}, "spec": {}}` + bare("b"),
+		"JSON Lines":       typed("a") + "\n" + typed("b") + "\n",
+		"concatenated":     typed("a") + bare("b"),
+		"arrays":           "[" + typed("a") + "]\n[\n\t" + bare("b") + ", null]",
+		"the API's list":   `{"kind": "PodList", "apiVersion": "v1", "items": [` + bare("a") + "," + bare("b") + "]}",
+		"client-go's list": `{"metadata": {}, "items": [` + bare("a") + "," + bare("b") + "]}",
+		"only a kind":      "kind: Pod\n" + inYAML("a") + "---\napiVersion: v1\n" + inYAML("b"),
+		"watch events":     `{"type": "ADDED", "object": ` + typed("a") + `}{"type": "MODIFIED", "object": ` + typed("b") + "}",
+		"separated":        "# saved by hand\n" + typed("a") + "\n---\n" + typed("b"),
+		"YAML, then JSON":  "%YAML 1.1\n---\n" + inYAML("a") + "---\n" + bare("b"),
+		"JSON, then YAML":  "---\n" + bare("a") + "\n---\n" + inYAML("b"),
+		"a list in YAML": "items:\n- " + strings.ReplaceAll(inYAML("a"), "\n", "\n  ") + "\n- " +
+			strings.ReplaceAll(inYAML("b"), "\n", "\n  "),
+		"beside other kinds": bare("a") + `{"kind": "WidgetList", "items": [` + template +
+			`]}{"metadata": {"name": "x"}, "spec": {}}` + bare("b"),
 	} {
 		pods, err := incident.Read("-", strings.NewReader(text))
 		var got string
@@ -45,7 +47,8 @@ func TestEveryFormOfStreamGivesItsPods(t *testing.T) {
 
 func TestAFolderGivesThePodsOfItsFiles(t *testing.T) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"a.json": `{"kind": "Pod", "metadata": {"name": "a"}}`, "b.yaml": "{kind: Pod, metadata: {name: b}}", "c.log": "words"} {
+	for name, text := range map[string]string{"a.json": `{"kind": "Pod", "metadata": {"name": "a"}}`,
+		"b.yaml": "{kind: Pod, metadata: {name: b}}", "c.log": "words"} {
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
 	if pods, err := incident.Read(dir, nil); len(pods) != 2 || err != nil {
@@ -56,12 +59,15 @@ func TestAFolderGivesThePodsOfItsFiles(t *testing.T) {
 func TestErrorsGiveTheLineAndNoValue(t *testing.T) {
 	const first = `{"kind": "Pod", "metadata": {"name": "a"}}` + "\n\n"
 	const head = "kind: Pod\nmetadata: {name: b}\n"
-	large := "large: &large " + strings.Repeat("x", 3<<20) + "\nitems:\n" + strings.Repeat("- {kind: Pod, metadata: {name: p}, x: *large}\n", 30)
+	large := "large: &large " + strings.Repeat("x", 3<<20) + "\nitems:\n" +
+		strings.Repeat("- {kind: Pod, metadata: {name: p}, x: *large}\n", 30)
 	for want, text := range map[string]string{
-		":5: not valid JSON: invalid character":            first + "{\"kind\":\n\"Pod\",\n\"a\" \"CANARY\"}",
-		":4: not valid JSON: it is cut short":              first + "{\"kind\":\n\"CANARY",
-		":4: this number does not fit spec.":               first + "{\"kind\": \"Pod\",\n\"spec\": {\"containers\": [{\"env\": [{\"value\": 4242}]}]}\n}",
-		":9: this number does not fit spec.":               first + "---\n" + head + "spec:\n  containers:\n  - env: [{name: a, value: b},\n      {value: 4242}]\n",
+		":5: not valid JSON: invalid character": first + "{\"kind\":\n\"Pod\",\n\"a\" \"CANARY\"}",
+		":4: not valid JSON: it is cut short":   first + "{\"kind\":\n\"CANARY",
+		":4: this number does not fit spec.": first +
+			"{\"kind\": \"Pod\",\n\"spec\": {\"containers\": [{\"env\": [{\"value\": 4242}]}]}\n}",
+		":9: this number does not fit spec.": first + "---\n" + head +
+			"spec:\n  containers:\n  - env: [{name: a, value: b},\n      {value: 4242}]\n",
 		":6: not valid YAML":                               first + "---\n" + head + "spec: a: CANARY\n",
 		`:3: not valid YAML: mapping key "kind"`:           head + head,
 		`:3: the pod has no "metadata.name"`:               first + `{"kind": "Pod"}`,
