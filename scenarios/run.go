@@ -74,7 +74,7 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 	}
 	result := &Result{Scenario: s, Logs: logs.lines()}
 	result.Verdict, result.Failure = session.conclude(err)
-	result.Trace, result.Simulated, result.Elapsed = &session.trace, session.now, time.Since(began)
+	result.Trace, result.Simulated, result.Elapsed = new(session.trace), session.now, time.Since(began)
 	result.Watched = session.watched
 	session.secrets.scrub(result)
 	if direct != nil {

@@ -38,11 +38,16 @@ func (s secrets) add(value string) {
 
 func isSecret(o *trace.Object) bool { return o != nil && o.GroupKind().String() == secretKind }
 
-func (s secrets) observe(o *trace.Object) {
-	if isSecret(o) {
-		for _, value := range trace.As[corev1.Secret](o).Data {
+// observe learns the values of a Secret, or takes those that it knows out of a panic's or an exit's words.
+func (s secrets) observe(entry *trace.Entry) {
+	if isSecret(entry.Object) {
+		for _, value := range trace.As[corev1.Secret](entry.Object).Data {
 			s.add(string(value))
 		}
+	}
+	if d := entry.Defect; d != nil {
+		scrub := s.scrubber()
+		entry.Defect = &trace.Defect{Kind: d.Kind, Summary: scrub(d.Summary), Evidence: scrub(d.Evidence)}
 	}
 }
 
@@ -62,11 +67,6 @@ func (s secrets) scrub(result *Result) {
 	scrub := s.scrubber()
 	for i := range result.Logs {
 		result.Logs[i].Text = scrub(result.Logs[i].Text)
-	}
-	for _, entry := range result.Trace.Entries {
-		if d := entry.Defect; d != nil {
-			d.Summary, d.Evidence = scrub(d.Summary), scrub(d.Evidence)
-		}
 	}
 	if f := result.Failure; f != nil {
 		if f.Summary = scrub(f.Summary); f.Violation != nil {

@@ -51,6 +51,9 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 		var read corev1.Secret
 		if c.Get(ctx, client.ObjectKey{Namespace: "podsim", Name: "db"}, &read) == nil {
 			logr.FromContextOrDiscard(ctx).Info("the password is " + string(read.Data["password"]))
+			if read.Labels["panic"] != "" {
+				panic("bad password " + string(read.Data["password"]))
+			}
 		}
 		return reconcile()
 	}})
@@ -66,6 +69,8 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 		{name: "cel", steps: secret + `expect: {cel: "object.data.password != 'ENCODED'"}`, says: "object.data.password"},
 		{name: "cel error", steps: secret + `expect: {cel: "object.data.password + 1 == 2 || object.data.password == 'ENCODEDYQ=='"}`, says: "no such overload"},
 		{name: "sample", target: sample, steps: "create: {data: {a: ENCODED}}\npatch: {merge: {data: {a: ENCODEDYQ==}}}", says: "data changed"},
+		{name: "panic", target: talkative, steps: strings.Replace(secret, "name: db", "name: db, labels: {panic: now}", 1) + "create: {}",
+			says: "bad password (secret)"},
 		{name: "log", target: talkative, steps: secret + "create: {}\nexpect: {phase: Done}", says: "the password is (secret)"},
 	} {
 		result := scenarios.Run(t.Context(), script(t, c.target, strings.ReplaceAll(c.steps, "ENCODED", encoded), ""), scenarios.RunOptions{})

@@ -203,6 +203,7 @@ func (s *Session) CatchUp(ctx context.Context) error {
 
 func (s *Session) consume(entry trace.Entry) error {
 	s.read++
+	s.secrets.observe(&entry)
 	s.now = max(s.now, entry.At)
 	if s.options.Sink != nil {
 		s.options.Sink(entry)
@@ -211,7 +212,6 @@ func (s *Session) consume(entry trace.Entry) error {
 	}
 	violations := s.judge.Observe(entry)
 	s.view.note(&entry, s.trace.Entries)
-	s.secrets.observe(entry.Object)
 	s.served = s.served || s.spec != nil && s.spec.Controller == nil && s.serves(&entry)
 	for _, w := range s.words {
 		w.observe(entry.Object)

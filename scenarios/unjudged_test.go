@@ -167,6 +167,8 @@ func TestARunWithoutAControllerAtWork(t *testing.T) {
 		{name: "absent", target: gadget, steps: "create: {}\ndelete: {}\nexpect: {absent: true}", want: scenarios.Errored, says: "has no controller"},
 		{name: "its stand-in is off", target: mustLoadTarget(t, podHead+"without: [scheduler]\nterminal: [Failed]"), steps: "create: {}",
 			want: scenarios.Errored, says: "has no controller"},
+		{name: "a rule that does break", target: mustLoadTarget(t, podHead+"invariants: [{name: a, always: \"phase != 'Pending'\"}]"),
+			steps: "create: {}", want: scenarios.Failed},
 		{name: "a test of the CRD", target: gadget, steps: "create: {spec: {version: a}}\nexpect: {match: {spec: {version: a}}}"},
 		{name: "the scenario plays it", target: gadget,
 			steps: "create: {}\npatch: {subresource: status, merge: {status: {state: Idle}}}\nnever: {match: {status: {state: Busy}}}"},

@@ -19,7 +19,7 @@ const firstRequestPatience = 10 * time.Second
 
 // checkController returns an error if the run had no controller at work. outcome is how it ended otherwise.
 func (s *Session) checkController(ctx context.Context, outcome error, improvised bool) error {
-	if failure, failed := errors.AsType[*Failure](outcome); outcome != nil && (!failed || failure.isDefect()) {
+	if failure, failed := errors.AsType[*Failure](outcome); outcome != nil && (!failed || failure.brokeOnTheWay()) {
 		return nil // that says more
 	}
 	if s.spec.Controller == nil {
@@ -42,7 +42,8 @@ func (s *Session) checkController(ctx context.Context, outcome error, improvised
 		"check that it uses the kubeconfig or the manager that podsim gives it", s.scenario.Target.Name)
 }
 
-func (f *Failure) isDefect() bool { return f.Violation != nil && f.Violation.Entry.Defect != nil }
+// brokeOnTheWay tells what did happen, such as a panic or a wrong write, from what had failed to happen by the end.
+func (f *Failure) brokeOnTheWay() bool { return f.Violation != nil && f.Violation.Entry.Type != trace.Settled }
 
 // checkSubjectsServed is for a target that starts no controller. Its subjects may yet be served by a stand-in, by a
 // controller deployed in the cluster, or by the scenario's own steps. If nothing does, rules, nevers and absents hold in vain.
