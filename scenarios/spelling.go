@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,6 +29,7 @@ type word struct {
 	// among returns the words that one version of an object has in its place.
 	among  func(*trace.Object) []string
 	isSlip func(a, b string) bool
+	hint   string      // in place of the near spelling
 	step   *playedStep // nil for the target's rules
 
 	appeared bool
@@ -75,12 +77,7 @@ func (s *Session) wordsOf(kind schema.GroupKind, r read) (words []*word) {
 	text, _ := r.Value.(string)
 	switch r.Root {
 	case expression.Phase:
-		// Where all phases are known, validation has checked it, and the rules would object to any other.
-		if known, _ := s.scenario.Target.phasesOf(kind, s.prepared.shapes); known != nil || text == "" {
-			return nil
-		}
-		among := func(o *trace.Object) []string { return []string{s.Phase(o)} }
-		return []*word{{text: text, what: "phase", kind: kind.Kind, among: among, isSlip: spell.IsSlip}}
+		return s.phaseWords(kind, text)
 	case expression.Pod:
 		kind = podKind
 	case expression.Object:
@@ -102,6 +99,24 @@ func (s *Session) wordsOf(kind schema.GroupKind, r read) (words []*word) {
 		w.isSlip = spell.IsNameSlip
 	}
 	return append(words, w)
+}
+
+func (s *Session) phaseWords(kind schema.GroupKind, phase string) (words []*word) {
+	t := s.scenario.Target
+	place, _ := s.prepared.shapes.Follow(kind, statusPhase) // validation has refused a kind that cannot have one
+	if byDefault := t == nil || t.Kind().Kind != kind.Kind || t.Rules.Phase == nil; byDefault && place.Declared < len(statusPhase) {
+		// Any status without a phase tells that the kind keeps it elsewhere.
+		words = append(words, &word{
+			text: "phase", what: "status field", kind: kind.Kind, among: keysAt(statusPhase[:1]), isSlip: func(_, _ string) bool { return true },
+			hint: `a target says where its subject's phase is with "phase".`,
+		})
+	}
+	// Where all phases are known, validation has checked this one, and the rules would object to any other.
+	if known, _ := t.phasesOf(kind, s.prepared.shapes); known != nil || phase == "" {
+		return words
+	}
+	among := func(o *trace.Object) []string { return []string{s.Phase(o)} }
+	return append(words, &word{text: phase, what: "phase", kind: kind.Kind, among: among, isSlip: spell.IsSlip})
 }
 
 func keysAt(path fieldpath.Path) func(*trace.Object) []string {
@@ -131,11 +146,13 @@ func (s *Session) checkSpelling() error {
 		if w.appeared || w.near == "" {
 			continue
 		}
-		cause := fmt.Sprintf("no %s ever had the %s %s; did you mean %s?", w.kind, w.what, spell.Quote(w.text), spell.Quote(w.near))
+		hint := cmp.Or(w.hint, "did you mean "+spell.Quote(w.near)+"?")
+		cause := fmt.Sprintf("no %s ever had the %s %s; %s", w.kind, w.what, spell.Quote(w.text), hint)
 		if w.step != nil {
 			return s.failStep(w.step, "%s", cause)
 		}
-		return fmt.Errorf("in the rules of the target %q: %s If both are right, add %s to its \"waive\"", s.scenario.Target.Name, cause, spellingCheck)
+		return fmt.Errorf(`in the rules of the target %q: %s If that is no mistake, add %s to its "waive"`,
+			s.scenario.Target.Name, cause, spellingCheck)
 	}
 	return nil
 }

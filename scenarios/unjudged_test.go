@@ -55,6 +55,8 @@ func TestAWordThatNeverAppearedBesideANearSpelling(t *testing.T) {
 		{name: "phase", target: errandWith("Done"), steps: done + "never: {phase: Runing}", want: scenarios.Failed, says: `did you mean "Running"?`},
 		{name: "field", target: errandWith("Done"), steps: done + "never: {cel: \"object.status.phaze == 'Done'\"}", want: scenarios.Failed, says: `"phase"?`},
 		{name: "in the rules", target: errandWith("Donee"), steps: done, want: scenarios.Errored, says: `phase "Donee"; did you mean "Done"?`},
+		{name: "no phase at all", target: errandWith("Done"), want: scenarios.Errored, says: `no Errand ever had the status field "phase"`,
+			steps: "controller: stop\ncreate: {}\npatch: {subresource: status, merge: {status: {state: Done}}}\ndelete: {}"},
 		{name: "waived", target: errandWith("Donee", "spelling"), steps: done},
 		{name: "other words", steps: pod + "never: {conditions: {Unready: True}}\nnever: {conditions: {DisruptionTarget: True}}"},
 	})

@@ -43,7 +43,9 @@ func (s *Session) checkController(ctx context.Context, outcome error, improvised
 }
 
 // brokeOnTheWay tells what did happen, such as a panic or a wrong write, from what had failed to happen by the end.
-func (f *Failure) brokeOnTheWay() bool { return f.Violation != nil && f.Violation.Entry.Type != trace.Settled }
+func (f *Failure) brokeOnTheWay() bool {
+	return f.Violation != nil && f.Violation.Entry.Type != trace.Settled
+}
 
 // checkSubjectsServed is for a target that starts no controller. Its subjects may yet be served by a stand-in, by a
 // controller deployed in the cluster, or by the scenario's own steps. If nothing does, rules, nevers and absents hold in vain.

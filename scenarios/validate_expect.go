@@ -86,13 +86,23 @@ func (c *checker) selector(at yamlfile.Path, s *Selector) (kind string) {
 		return c.boundKind(at, s)
 	}
 	c.glob(at.To("name"), s.Name)
-	kind, _, _ = strings.Cut(s.Kind, ".")
+	kind, group, _ := strings.Cut(s.Kind, ".")
 	if kind != "" && !looksLikeKind(kind) {
 		c.fail(at.To("kind"), "unknown kind %s; a kind begins with a capital, as in \"Pod\"", spell.Quote(s.Kind))
 		return unknownKind
 	}
 	if kind != "" && !c.apiName(at.To("kind"), "kind", kind, c.names.kinds) {
 		return unknownKind
+	}
+	if group != "" && c.names.kinds != nil {
+		if groups := c.names.shapes.Groups(kind); len(groups) > 0 && !slices.Contains(groups, group) {
+			hint := "; leave the group out"
+			if groups[0] != "" {
+				hint = spell.Hint(group, groups)
+			}
+			c.fail(at.To("kind"), "the group %s has no %s%s", spell.Quote(group), kind, hint)
+			return unknownKind
+		}
 	}
 	return kind
 }

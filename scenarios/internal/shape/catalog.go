@@ -9,6 +9,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/podsim/podsim/internal/fieldpath"
@@ -46,6 +47,25 @@ func (c *Catalog) Follow(kind schema.GroupKind, path fieldpath.Path) (Place, err
 		first = cmp.Or(first, err)
 	}
 	return Place{}, first
+}
+
+// Groups returns the API groups that have a kind of that name, sorted.
+func (c *Catalog) Groups(kind string) []string {
+	if c == nil {
+		return nil
+	}
+	groups := sets.New[string]()
+	for _, crd := range c.crds {
+		if crd.Spec.Names.Kind == kind {
+			groups.Insert(crd.Spec.Group)
+		}
+	}
+	for other := range c.scheme.AllKnownTypes() {
+		if other.Kind == kind {
+			groups.Insert(other.Group)
+		}
+	}
+	return sets.List(groups)
 }
 
 func (c *Catalog) shapes(kind schema.GroupKind) []*Shape {
