@@ -42,12 +42,16 @@ func TestBackendsAgree(t *testing.T) {
 	RunSpecs(t, "The catalog on memory and envtest")
 }
 
-var comparisons = sync.OnceValue(func() (all []*comparison) {
+func load(path string) ([]*scenarios.Scenario, error) {
 	loader := scenarios.Loader{FS: catalog.FS, Targets: map[string]*scenarios.Target{}}
 	for _, target := range []*scenarios.Target{devworkspacetest.Target(), membersettest.Target(), taskruntest.Target(), workspacetest.Target()} {
 		loader.Targets[target.Name] = target
 	}
-	loaded, err := loader.Load(".")
+	return loader.Load(path)
+}
+
+var comparisons = sync.OnceValue(func() (all []*comparison) {
+	loaded, err := load(".")
 	Expect(err).NotTo(HaveOccurred())
 	chosen := regexp.MustCompile(*only)
 	for _, s := range loaded {
