@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"crypto/tls"
@@ -33,7 +34,7 @@ type Proxy struct {
 	server *http.Server
 }
 
-// Start serves what upstream's Transport answers for its Host. Where that fails, the client's connection breaks.
+// Start serves what upstream's Transport answers for its Host. Where that fails, the client's connection is reset.
 func Start(upstream *rest.Config) (*Proxy, error) {
 	target, err := url.Parse(upstream.Host)
 	if err != nil {
@@ -60,15 +61,39 @@ func Start(upstream *rest.Config) (*Proxy, error) {
 		Transport: upstream.Transport, FlushInterval: -1, ErrorLog: quiet,
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}
+	// Under HTTP/2 all requests would share one connection, which could not break for one of them alone.
+	var http1 http.Protocols
+	http1.SetHTTP1(true)
 	p := &Proxy{
 		Config: &rest.Config{Host: "https://" + listener.Addr().String(), BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: pair.Cert}},
 		server: &http.Server{
-			Handler: guarded(token, forward), ErrorLog: quiet, ReadHeaderTimeout: time.Minute,
+			Handler: guarded(token, resetOnAbort(forward)), ErrorLog: quiet, ReadHeaderTimeout: time.Minute, Protocols: &http1,
+			ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+				return context.WithValue(ctx, connectionKey{}, conn)
+			},
 			TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
 		},
 	}
 	go func() { _ = p.server.ServeTLS(listener, "", "") }() // It ends only by Close.
 	return p, nil
+}
+
+type connectionKey struct{}
+
+// resetOnAbort resets the connection of a handler that gives up. The server would close it in good order.
+func resetOnAbort(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		aborted := true
+		defer func() {
+			if aborted {
+				conn := r.Context().Value(connectionKey{}).(*tls.Conn).NetConn().(*net.TCPConn)
+				_ = conn.SetLinger(0) // It fails only if the client has gone.
+				_ = conn.Close()
+			}
+		}()
+		next.ServeHTTP(w, r)
+		aborted = false
+	})
 }
 
 func guarded(token string, next http.Handler) http.Handler {

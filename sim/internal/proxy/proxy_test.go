@@ -2,11 +2,14 @@ package proxy
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
+	"testing/iotest"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 )
 
@@ -18,6 +21,10 @@ func TestProxy(t *testing.T) {
 	p, err := Start(&rest.Config{Host: "https://upstream.invalid", Transport: upstream(func(req *http.Request) (*http.Response, error) {
 		if req.URL.Path == "/lost" {
 			return nil, errors.New("lost")
+		}
+		if req.URL.Path == "/half" {
+			half := io.MultiReader(strings.NewReader("{"), iotest.ErrReader(errors.New("lost")))
+			return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(half)}, nil
 		}
 		echo := req.URL.String() + req.Header.Get("Authorization")
 		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(echo))}, nil
@@ -36,18 +43,22 @@ func TestProxy(t *testing.T) {
 		req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, config.Host+path, nil)
 		resp, err := client.Do(req)
 		if err != nil {
-			return "no answer"
+			return fmt.Sprint("reset: ", utilnet.IsConnectionReset(err))
 		}
 		defer resp.Body.Close()
 		if resp.StatusCode != http.StatusOK {
 			return resp.Status
 		}
-		body, _ := io.ReadAll(resp.Body)
+		body, err := io.ReadAll(resp.Body)
+		if err != nil {
+			return fmt.Sprint("reset: ", utilnet.IsConnectionReset(err))
+		}
 		return string(body)
 	}
 	for _, c := range []struct{ token, path, want string }{
 		{p.Config.BearerToken, "/api?watch=1", "https://upstream.invalid/api?watch=1"},
-		{p.Config.BearerToken, "/lost", "no answer"},
+		{p.Config.BearerToken, "/lost", "reset: true"},
+		{p.Config.BearerToken, "/half", "reset: true"},
 		{"", "/api", "401 Unauthorized"},
 		{"wrong", "/api", "401 Unauthorized"},
 	} {
