@@ -1,22 +1,36 @@
 package sim
 
 import (
-	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/sim/internal/turns"
 	"github.com/podsim/podsim/sim/trace"
 )
 
 // Armed is a fault that has been set.
-type Armed struct{ fired atomic.Bool }
+type Armed struct {
+	fired atomic.Bool
+	// missed says why it has not fired, if more is known than that no request matched.
+	missed atomic.Pointer[string]
+}
 
 // Fired reports whether the fault has had an effect.
 func (a *Armed) Fired() bool { return a.fired.Load() }
+
+// WhyUnfired says what kept the fault from firing: its After has not come, or the requests
+// that matched could not fail in that way. It is "" if the fault fired, or if nothing matched.
+func (a *Armed) WhyUnfired() string {
+	if why := a.missed.Load(); why != nil && !a.Fired() {
+		return *why
+	}
+	return ""
+}
 
 // faults is what is set against the controller. It outlives the controller's restarts.
 type faults struct {
@@ -24,14 +38,18 @@ type faults struct {
 	gate    *turns.Gate
 	// asController carries the controller's requests, and asRival a competing writer's.
 	asController, asRival http.RoundTripper
+	// asTwin is a competing writer that may do only what the controller may.
+	asTwin http.RoundTripper
 
 	mu       sync.Mutex
 	triggers []*trigger
 	api      []*apiFault
 	rivalry  int // competing writes so far
-	made     map[Request]bool
+	// made holds each sort of request so far, and whether one of them could have met a conflict.
+	made    map[Request]bool
+	watched []schema.GroupResource
 
-	stale   map[string]*staleness // by resource; "" is all
+	stale   map[string]*staleness // by the name that the fault gives its resource; "" is all
 	streams []*stream
 	// deciding counts requests in flight that may set off a trigger. Until they
 	// return nothing is delivered, or the controller could see their effect first.
@@ -48,24 +66,14 @@ type trigger struct {
 	do           func()
 }
 
-type apiFault struct {
-	APIFault
-	left  int
-	armed *Armed
-}
-
-type staleness struct {
-	lag         time.Duration
-	held        bool
-	exempt      []string // resources released from a hold on all
-	lagged, hid []*Armed // marked when an event is first delayed, or withheld
-}
+func (t *trigger) awaits(c call) bool { return c.matches(t.after.Verb, t.after.Resource) }
 
 func newFaults(b backing) *faults {
 	return &faults{
 		journal: b.journal, gate: b.gate, stale: map[string]*staleness{}, made: map[Request]bool{},
 		asController: asActor{trace.ActorController, b.asController},
 		asRival:      asActor{trace.ActorRival, b.clients.transport},
+		asTwin:       asActor{trace.ActorRival, b.asController},
 	}
 }
 
@@ -78,102 +86,46 @@ func (f *faults) arm(after *Request, onController bool, do func(*Armed)) *Armed 
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.triggers = append(f.triggers, &trigger{after: *after, onController: onController, do: func() { do(armed) }})
+	armed.missed.Store(new(`the request that "after" waits for never succeeded`))
+	if after.Nth > 1 {
+		armed.missed.Store(new(fmt.Sprintf(`fewer than %d of the requests that "after" waits for succeeded`, after.Nth)))
+	}
+	f.triggers = append(f.triggers, &trigger{after: *after, onController: onController, do: func() {
+		armed.missed.Store(nil)
+		do(armed)
+	}})
 	return armed
 }
 
-func (f *faults) armAPI(fault APIFault) *Armed {
-	fault.Fault = cmp.Or(fault.Fault, Error)
-	return f.arm(fault.After, false, func(armed *Armed) {
+// beginCall returns what to call with the outcome, to set off the triggers that wait for it.
+func (f *faults) beginCall(sent call) func(answered call, succeeded bool) {
+	sent.creates = sent.applies || sent.verb == Update // only the answer will tell
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !slices.ContainsFunc(f.triggers, func(t *trigger) bool { return t.awaits(sent) }) {
+		return func(call, bool) {}
+	}
+	f.deciding++
+	return func(answered call, succeeded bool) {
+		var due []*trigger
+		f.mu.Lock()
+		f.triggers = slices.DeleteFunc(f.triggers, func(t *trigger) bool {
+			if !succeeded || !t.awaits(answered) {
+				return false
+			}
+			if t.seen++; t.seen >= t.after.Nth {
+				due = append(due, t)
+			}
+			return t.seen >= t.after.Nth
+		})
+		f.mu.Unlock()
+		for _, t := range due {
+			t.do()
+		}
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.api = append(f.api, &apiFault{APIFault: fault, left: max(1, fault.Times), armed: armed})
-	})
-}
-
-func (f *faults) armWatch(fault WatchFault) *Armed {
-	return f.arm(fault.After, false, func(armed *Armed) {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		defer f.changed()
-		if fault.Release != "" {
-			armed.fired.Store(f.release(fault.Resource, fault.Release))
-			return
-		}
-		if f.stale[fault.Resource] == nil {
-			f.stale[fault.Resource] = &staleness{}
-		}
-		if s := f.stale[fault.Resource]; fault.Hold {
-			s.held, s.exempt, s.hid = true, nil, append(s.hid, armed)
-		} else {
-			s.lag, s.lagged = fault.Lag, append(s.lagged, armed)
-		}
-	})
-}
-
-// release ends the holds on a resource, or on all, and reports whether there was one.
-func (f *faults) release(resource string, how Release) bool {
-	var held []*stream
-	for _, s := range f.streams {
-		if _, isHeld := f.delay(s.resource); isHeld && (resource == "" || resource == s.resource) {
-			held = append(held, s)
-		}
-	}
-	released := false
-	for key, s := range f.stale {
-		if s.held && (resource == "" || resource == key) {
-			s.held, s.hid, released = false, nil, true
-		}
-	}
-	if all := f.stale[""]; all != nil && all.held { // one resource leaves a hold on all
-		all.exempt, released = append(all.exempt, resource), true
-	}
-	if !released {
-		return false
-	}
-	f.journal.addFault(trace.Fault{Kind: "watch/release", Object: resource, Detail: string(how)})
-	for _, s := range held {
-		if how == ReleaseLatest {
-			s.expire()
-		}
-	}
-	return true
-}
-
-// delay returns how far behind a resource's watches run.
-func (f *faults) delay(resource string) (lag time.Duration, held bool) {
-	for _, key := range [...]string{"", resource} {
-		if s := f.stale[key]; s != nil {
-			lag, held = max(lag, s.lag), held || s.holds(resource)
-		}
-	}
-	return lag, held
-}
-
-func (s *staleness) holds(resource string) bool {
-	return s.held && !slices.Contains(s.exempt, resource)
-}
-
-// noteDelayed records the faults that have just kept an event of a resource back.
-func (f *faults) noteDelayed(resource string) {
-	for _, key := range [...]string{"", resource} {
-		s := f.stale[key]
-		if s == nil {
-			continue
-		}
-		for _, armed := range s.lagged {
-			armed.fired.Store(true)
-			f.journal.addFaultOutOfTurn(trace.Fault{Kind: "watch/lag", Object: key, Detail: s.lag.String()})
-		}
-		s.lagged = nil
-		if !s.holds(resource) {
-			continue
-		}
-		for _, armed := range s.hid {
-			armed.fired.Store(true)
-			f.journal.addFaultOutOfTurn(trace.Fault{Kind: "watch/hold", Object: key})
-		}
-		s.hid = nil
+		f.deciding--
+		f.changed()
 	}
 }
 

@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -35,7 +33,9 @@ type Cluster struct {
 
 	outbox   []trace.Entry
 	reported map[trace.DefectKind]bool
-	down     sync.Map // node name to bool
+	// toldUnordered holds what the log has said that the seed does not order.
+	toldUnordered []string
+	down          sync.Map // node name to bool
 	// outageNoticed is when the control plane will have missed the last node to go down.
 	outageNoticed time.Time
 }
@@ -144,13 +144,15 @@ func (c *Cluster) FaultController(f ControllerFault) *Armed {
 }
 
 // Requests returns each verb and resource that the controller has asked for so far, sorted.
-func (c *Cluster) Requests() []Request {
-	c.faults.mu.Lock()
-	defer c.faults.mu.Unlock()
-	return slices.SortedFunc(maps.Keys(c.faults.made), func(a, b Request) int {
-		return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Verb, b.Verb))
-	})
-}
+// An apply or an update that made its object is there as a create too.
+func (c *Cluster) Requests() []Request { return c.faults.requests(false) }
+
+// ConflictableRequests returns those of [Cluster.Requests] that a [Conflict] could have failed.
+func (c *Cluster) ConflictableRequests() []Request { return c.faults.requests(true) }
+
+// Unordered names the parts of the controller whose order the seed has not decided, on a
+// virtual clock. If two runs of one seed differ, these may be why, through no fault of the controller.
+func (c *Cluster) Unordered() []string { return c.backing.gate.Unordered() }
 
 // Clear lifts the API and watch faults.
 func (c *Cluster) Clear() { c.faults.clear(false) }

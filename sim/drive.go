@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/podsim/podsim/sim/trace"
@@ -66,6 +67,7 @@ func (c *Cluster) catchUp() error {
 			}
 		}
 		c.checkPace()
+		c.tellUnordered()
 	}
 	select {
 	case <-c.journal.news:
@@ -90,6 +92,15 @@ func (c *Cluster) checkPace() {
 	}
 	if name, since, ok := c.backing.gate.Oldest(); ok && time.Since(since) >= longestReconcile {
 		c.reportOnce(trace.Hang, fmt.Sprintf("%s has not returned after %s", name, longestReconcile))
+	}
+}
+
+func (c *Cluster) tellUnordered() {
+	for _, what := range c.Unordered() {
+		if !slices.Contains(c.toldUnordered, what) {
+			c.toldUnordered = append(c.toldUnordered, what)
+			c.log("[podsim] a seed may not replay, since podsim cannot order " + what)
+		}
 	}
 }
 

@@ -6,7 +6,7 @@ import "time"
 // except that Events and Leases match only when they are named.
 type Request struct {
 	Verb Verb `json:"verb,omitempty"`
-	// Resource is a plural, with its subresource if any: "pods", "workspaces/status".
+	// Resource is a plural, with its group and its subresource if wanted: "pods", "deployments.apps/status".
 	Resource string `json:"resource,omitempty"`
 	// Nth, counted from 1, passes over the matching requests before it.
 	Nth int `json:"nth,omitempty"`
@@ -20,7 +20,7 @@ const (
 	Get              Verb = "get"
 	List             Verb = "list" // matches an informer's streaming list too
 	Watch            Verb = "watch"
-	Create           Verb = "create"
+	Create           Verb = "create" // matches a server-side apply that creates too
 	Update           Verb = "update" // matches patches too
 	Patch            Verb = "patch"
 	Delete           Verb = "delete"
@@ -48,11 +48,17 @@ type Failure string
 
 // The ways in which a request can fail.
 const (
-	Error        Failure = "error"        // 500
-	Conflict     Failure = "conflict"     // 409, after a real competing write
-	Throttle     Failure = "throttle"     // 429, with Retry-After
-	Timeout      Failure = "timeout"      // 504 after five seconds, with no effect
-	LostResponse Failure = "lostResponse" // it takes effect, and the connection breaks
+	// Error is a 500.
+	Error Failure = "error"
+	// Conflict makes a competing write, and fires if the server then refuses the request. It passes
+	// over requests that no such write can fail, such as a patch that carries no resourceVersion.
+	Conflict Failure = "conflict"
+	// Throttle is a 429 after a second, which client-go does not retry.
+	Throttle Failure = "throttle"
+	// Timeout is a 504 after five seconds. The request has no effect.
+	Timeout Failure = "timeout"
+	// LostResponse lets the request take effect, and then the connection is reset.
+	LostResponse Failure = "lostResponse"
 )
 
 // Values lists the valid values.
@@ -63,7 +69,7 @@ func (Failure) Values() []string {
 // A WatchFault makes the controller's cache stale. Exactly one of Lag, Hold
 // and Release is set.
 type WatchFault struct {
-	// Resource is a plural. Empty means all.
+	// Resource is a plural, with its group if wanted: "deployments.apps". Empty means all.
 	Resource string `json:"resource,omitempty"`
 	// Lag delays every event until the fault is cleared.
 	Lag time.Duration `json:"lag,omitempty"`

@@ -63,7 +63,7 @@ func (j *journal) addDefect(defect trace.Defect) {
 	j.add(trace.Entry{Change: trace.Change{Type: trace.Misbehaved}, Defect: &defect})
 }
 
-// fail ends the run with a failure of the harness.
+// fail ends the run with a failure of the harness, or with what it does not support.
 func (j *journal) fail(err error) {
 	j.mu.Lock()
 	if j.failure == nil {

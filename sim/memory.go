@@ -29,6 +29,8 @@ const (
 // Memory returns the backend that needs only Go: an API server in the process, the
 // fake kubelet, and a virtual clock. A seed gives the same trace every time.
 //
+// A request that its API server lacks the feature for ends the run with an [*UnsupportedError].
+//
 // Runs take turns within a process. For as long as one lasts, it seeds math/rand
 // and crypto/rand, and takes what klog and controller-runtime's root logger are given.
 func Memory() Backend { return memory{} }
@@ -47,14 +49,19 @@ func (memory) Run(ctx context.Context, spec *Spec, drive func(context.Context, *
 		return err
 	}
 	outcome := make(chan error, 1)
+	var refused firstRefusal
 	defect, err := bubble.Run(spec.Seed, func(b *bubble.Bubble) {
 		inner, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		outcome <- runInBubble(polledContext{inner, ctx}, b, schemas, spec, drive)
+		outcome <- runInBubble(polledContext{inner, ctx}, b, schemas, spec, &refused, drive)
 		cancel()
 		time.Sleep(lingerTime)
 	})
 	if err != nil {
 		return err
+	}
+	// Whatever came of the run after a refusal says nothing about the controller.
+	if refusal := refused.Load(); refusal != nil {
+		return refusal
 	}
 	select {
 	case err = <-outcome:
@@ -66,9 +73,14 @@ func (memory) Run(ctx context.Context, spec *Spec, drive func(context.Context, *
 	return err
 }
 
-func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schemas, spec *Spec, drive func(context.Context, *Cluster) error) error {
+func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schemas, spec *Spec, refused *firstRefusal,
+	drive func(context.Context, *Cluster) error,
+) error {
 	journal := newJournal()
-	server := apiserver.New(apiserver.Options{Schemas: schemas, Seed: spec.Seed, OnChange: journal.addChange})
+	server := apiserver.New(apiserver.Options{
+		Schemas: schemas, Seed: spec.Seed, OnChange: journal.addChange,
+		OnRefusal: func(req *http.Request, why string) { journal.fail(refused.note(req, why)) },
+	})
 	currentServer.Store(server)
 	defer currentServer.Store(nil)
 	defer logs.Route(&logs.Output{

@@ -16,6 +16,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -31,7 +32,7 @@ type stream struct {
 	ctx    context.Context
 	// life ends a moment before ctx when the controller is killed.
 	life     context.Context
-	resource string
+	resource schema.GroupResource
 	name     string
 	protobuf bool
 	upstream io.Closer
@@ -54,11 +55,14 @@ type event struct {
 
 func (f *faults) newStream(ctx, life context.Context, call call, resp *http.Response, finish func()) *stream {
 	s := &stream{
-		faults: f, ctx: ctx, life: life, resource: call.resource, name: call.turnName(), upstream: resp.Body, finish: finish,
+		faults: f, ctx: ctx, life: life, resource: call.groupResource(), name: call.turnName(), upstream: resp.Body, finish: finish,
 		protobuf: strings.Contains(resp.Header.Get("Content-Type"), "protobuf"), changed: sync.NewCond(&f.mu),
 	}
 	f.mu.Lock()
 	f.streams = append(f.streams, s)
+	if !slices.Contains(f.watched, s.resource) {
+		f.watched = append(f.watched, s.resource)
+	}
 	f.mu.Unlock()
 	context.AfterFunc(ctx, s.drop)
 	go s.receive(bufio.NewReader(resp.Body), call.streamsList)
@@ -104,7 +108,7 @@ func (s *stream) Read(p []byte) (int, error) {
 		}
 		// A list is stored all at once, so its items need no turns of their own.
 		if !fresh {
-			if err := s.faults.gate.Wait(s.ctx, turns.Delivery, s.name); err != nil {
+			if err := s.faults.gate.Wait(s.ctx, turns.Step{Kind: turns.Delivery, Name: s.name}); err != nil {
 				return 0, err
 			}
 		}

@@ -66,7 +66,15 @@ type supervisor struct {
 	bootedAt time.Time // zero unless a virtual boot is under way
 }
 
-func newSupervisor(c *Cluster) *supervisor { return &supervisor{cluster: c, startAt: time.Now()} }
+func newSupervisor(c *Cluster) *supervisor {
+	if c.spec.Controller.Run != nil {
+		c.backing.gate.NoteUnordered("the queues and listers of a controller that has no manager")
+	}
+	if c.spec.Controller.WholeReconciles {
+		c.backing.gate.NoteUnordered("requests that are sent side by side under WholeReconciles")
+	}
+	return &supervisor{cluster: c, startAt: time.Now()}
+}
 
 func (*supervisor) Observe(trace.Change) {}
 

@@ -27,12 +27,15 @@ type Options struct {
 	// returns. It must neither block nor call the server. Objects that exist from the start are
 	// not changes.
 	OnChange func(trace.Change)
+	// OnRefusal, if set, is told of each request that gets [StatusRefused], before it returns.
+	OnRefusal func(req *http.Request, why string)
 }
 
 // Server is an API server with its storage. It is safe for concurrent use.
 type Server struct {
-	onChange func(trace.Change)
-	catalog  atomic.Pointer[kinds.Catalog]
+	onChange  func(trace.Change)
+	onRefusal func(*http.Request, string)
+	catalog   atomic.Pointer[kinds.Catalog]
 
 	// mu is held for the whole of a request's work on the store, and never while it waits.
 	mu        sync.Mutex
@@ -43,7 +46,7 @@ type Server struct {
 
 // New returns a server that holds the system's namespaces and priority classes, and the CRDs.
 func New(o Options) *Server {
-	s := &Server{onChange: o.OnChange, random: rand.New(rand.NewPCG(o.Seed, 0))} //nolint:gosec // It must replay.
+	s := &Server{onChange: o.OnChange, onRefusal: o.OnRefusal, random: rand.New(rand.NewPCG(o.Seed, 0))} //nolint:gosec // It must replay.
 	s.catalog.Store(kinds.Builtin())
 	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
 		s.bootstrap(kinds.Namespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
@@ -79,7 +82,9 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	r := &request{http: req, body: body}
 	answer, err := s.serve(r)
 	if err != nil {
-		answer = failure(err)
+		if answer = failure(err); answer.code == StatusRefused && s.onRefusal != nil {
+			s.onRefusal(req, err.Error())
+		}
 	}
 	return answer.response(r), nil
 }

@@ -120,7 +120,7 @@ type gatedManager struct {
 
 // Add puts a gate round the queue of each controller that is added.
 func (m *gatedManager) Add(r manager.Runnable) error {
-	working := gateQueue(m.life, r, m.gate)
+	r, working := order(m.life, r, m.gate)
 	select {
 	case <-m.Elected(): // added at run time, after anybody has waited for it
 	default:

@@ -3,49 +3,29 @@ package operator
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"sync"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/podsim/podsim/sim/internal/turns"
 )
 
 type (
-	request  = reconcile.Request
-	queue    = workqueue.TypedRateLimitingInterface[request]
-	newQueue = func(name string, limiter workqueue.TypedRateLimiter[request]) queue
+	queue[T comparable]    = workqueue.TypedRateLimitingInterface[T]
+	newQueue[T comparable] = func(name string, limiter workqueue.TypedRateLimiter[T]) queue[T]
 )
 
-// gateQueue wraps the queue that a controller will make, and returns a channel that
-// is closed when its workers have started. It returns nil for any other runnable,
-// and for a controller with a request type of its own.
-//
-// The controller's type is internal to controller-runtime, but NewQueue is an
-// exported field of it.
-func gateQueue(life context.Context, r manager.Runnable, gate *turns.Gate) <-chan struct{} {
-	controller := reflect.Indirect(reflect.ValueOf(r))
-	if controller.Kind() != reflect.Struct || !controller.CanAddr() {
-		return nil
-	}
-	field := controller.FieldByName("NewQueue")
-	if !field.IsValid() {
-		return nil
-	}
-	constructor, ok := field.Addr().Interface().(*newQueue)
-	if !ok {
-		return nil
-	}
+// gateQueue wraps the queue that a constructor will make, and returns a channel that is closed
+// when its workers have started. describe gives a request the same name in every run.
+func gateQueue[T comparable](life context.Context, constructor *newQueue[T], gate *turns.Gate, describe func(T) string) <-chan struct{} {
 	working, original := make(chan struct{}), *constructor
-	*constructor = func(name string, limiter workqueue.TypedRateLimiter[request]) queue {
-		return &gatedQueue{
+	*constructor = func(name string, limiter workqueue.TypedRateLimiter[T]) queue[T] {
+		return &gatedQueue[T]{
 			// A queue with no name keeps no metrics, and so does not tick twice a virtual second.
 			queue: original("", limiter),
-			name:  name, life: life, gate: gate,
+			name:  name, life: life, gate: gate, describe: describe,
 			markWorking: sync.OnceFunc(func() { close(working) }),
 		}
 	}
@@ -53,26 +33,27 @@ func gateQueue(life context.Context, r manager.Runnable, gate *turns.Gate) <-cha
 }
 
 // gatedQueue defers what is added, and parks each reconcile before it begins.
-type gatedQueue struct {
-	queue
+type gatedQueue[T comparable] struct {
+	queue[T]
 	name        string
 	life        context.Context
 	gate        *turns.Gate
+	describe    func(T) string
 	markWorking func()
 	done        sync.Map // request to func()
 }
 
-func (q *gatedQueue) Add(r request) { q.AddWithOpts(priorityqueue.AddOpts{}, r) }
+func (q *gatedQueue[T]) Add(r T) { q.AddWithOpts(priorityqueue.AddOpts{}, r) }
 
-func (q *gatedQueue) AddAfter(r request, after time.Duration) {
+func (q *gatedQueue[T]) AddAfter(r T, after time.Duration) {
 	q.AddWithOpts(priorityqueue.AddOpts{After: after}, r)
 }
 
-func (q *gatedQueue) AddRateLimited(r request) {
+func (q *gatedQueue[T]) AddRateLimited(r T) {
 	q.AddWithOpts(priorityqueue.AddOpts{RateLimited: true}, r)
 }
 
-func (q *gatedQueue) AddWithOpts(o priorityqueue.AddOpts, requests ...request) {
+func (q *gatedQueue[T]) AddWithOpts(o priorityqueue.AddOpts, requests ...T) {
 	if q.life.Err() != nil {
 		return
 	}
@@ -81,12 +62,12 @@ func (q *gatedQueue) AddWithOpts(o priorityqueue.AddOpts, requests ...request) {
 		priority = *o.Priority
 	}
 	for _, r := range requests {
-		q.gate.Defer(fmt.Sprint(q.name, r, o.After, o.RateLimited, priority), func() { q.add(o, r) })
+		q.gate.Defer(fmt.Sprintf("%s%s %v %v %d", q.name, q.describe(r), o.After, o.RateLimited, priority), func() { q.add(o, r) })
 	}
 }
 
-func (q *gatedQueue) add(o priorityqueue.AddOpts, r request) {
-	switch prioritized, ok := q.queue.(priorityqueue.PriorityQueue[request]); {
+func (q *gatedQueue[T]) add(o priorityqueue.AddOpts, r T) {
+	switch prioritized, ok := q.queue.(priorityqueue.PriorityQueue[T]); {
 	case ok:
 		prioritized.AddWithOpts(o, r)
 	case o.RateLimited:
@@ -96,14 +77,14 @@ func (q *gatedQueue) add(o priorityqueue.AddOpts, r request) {
 	}
 }
 
-func (q *gatedQueue) Get() (r request, shutdown bool) {
+func (q *gatedQueue[T]) Get() (r T, shutdown bool) {
 	r, _, shutdown = q.GetWithPriority()
 	return r, shutdown
 }
 
-func (q *gatedQueue) GetWithPriority() (r request, priority int, shutdown bool) {
+func (q *gatedQueue[T]) GetWithPriority() (r T, priority int, shutdown bool) {
 	q.markWorking()
-	if prioritized, ok := q.queue.(priorityqueue.PriorityQueue[request]); ok {
+	if prioritized, ok := q.queue.(priorityqueue.PriorityQueue[T]); ok {
 		r, priority, shutdown = prioritized.GetWithPriority()
 	} else {
 		r, shutdown = q.queue.Get()
@@ -111,7 +92,7 @@ func (q *gatedQueue) GetWithPriority() (r request, priority int, shutdown bool) 
 	if shutdown {
 		return r, priority, true
 	}
-	done, err := q.gate.Begin(q.life, "the "+q.name+" controller's reconcile of "+r.String())
+	done, err := q.gate.Begin(q.life, "the "+q.name+" controller's reconcile of "+q.describe(r))
 	if err != nil {
 		q.queue.Done(r)
 		return r, priority, true
@@ -120,7 +101,7 @@ func (q *gatedQueue) GetWithPriority() (r request, priority int, shutdown bool) 
 	return r, priority, false
 }
 
-func (q *gatedQueue) Done(r request) {
+func (q *gatedQueue[T]) Done(r T) {
 	if done, ok := q.done.LoadAndDelete(r); ok {
 		done.(func())()
 	}

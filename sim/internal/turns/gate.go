@@ -3,6 +3,7 @@ package turns
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"hash/fnv"
 	"slices"
 	"sync"
@@ -15,6 +16,8 @@ type Kind int
 // The kinds of step.
 const (
 	Request Kind = iota
+	// A Read is a request that changes nothing. Identical ones share a turn, since nothing could say which is first.
+	Read
 	Delivery
 	Reconcile
 )
@@ -34,11 +37,23 @@ type Gate struct {
 	counts      map[string]uint64
 	reconciling map[*waiter]time.Time
 	meter       meter
+	unordered   []string
+}
+
+// A Step is what a goroutine waits to do.
+type Step struct {
+	Kind Kind
+	// Name is the same in every run, and decides the step's ticket.
+	Name string
+	// Content tells apart the steps that park under one name at one instant.
+	Content uint64
+	// Collection is set if Name covers many objects, so that only Content tells a repeat from a step on another.
+	Collection bool
 }
 
 type waiter struct {
-	kind    Kind
-	name    string
+	Step
+	since   time.Time
 	ticket  uint64
 	proceed chan struct{}
 }
@@ -57,18 +72,18 @@ func New(seed uint64, wholeReconciles bool, wake func()) *Gate {
 }
 
 // Wait parks until it is the caller's turn, or ctx ends.
-func (g *Gate) Wait(ctx context.Context, kind Kind, name string) error {
+func (g *Gate) Wait(ctx context.Context, step Step) error {
 	if g == nil {
 		return ctx.Err()
 	}
-	return g.park(ctx, &waiter{kind: kind, name: name})
+	return g.park(ctx, &waiter{Step: step})
 }
 
 // Tally counts a step that does not park, so that a hot loop of them is still seen.
-func (g *Gate) Tally(name string) {
+func (g *Gate) Tally(step Step) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.meter.count(name, time.Now())
+	g.meter.count(step, time.Now())
 }
 
 // Begin parks until a reconcile may begin. The caller calls done when it has ended.
@@ -76,7 +91,7 @@ func (g *Gate) Begin(ctx context.Context, name string) (done func(), err error) 
 	if g == nil {
 		return func() {}, ctx.Err()
 	}
-	w := &waiter{kind: Reconcile, name: name}
+	w := &waiter{Step: Step{Kind: Reconcile, Name: name}}
 	end := func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -98,8 +113,9 @@ func (g *Gate) park(ctx context.Context, w *waiter) error {
 	}
 	w.proceed = make(chan struct{})
 	g.mu.Lock()
-	w.ticket = g.draw(w.name)
+	w.since, w.ticket = time.Now(), g.draw(w.Name)
 	g.parked = append(g.parked, w)
+	g.dealByContent()
 	g.mu.Unlock()
 	g.wake()
 	select {
@@ -110,6 +126,53 @@ func (g *Gate) park(ctx context.Context, w *waiter) error {
 		g.mu.Unlock()
 	}
 	return ctx.Err()
+}
+
+// dealByContent moves the last arrival to its place among those that parked under its name at
+// the same instant. They arrive in no fixed order, so their content decides who has which ticket.
+func (g *Gate) dealByContent() {
+	at := len(g.parked) - 1
+	w := g.parked[at]
+	for i := at - 1; i >= 0 && g.parked[i].since.Equal(w.since); i-- {
+		other := g.parked[i]
+		if other.Name != w.Name {
+			continue
+		}
+		if other.Content == w.Content && w.Kind == Request && w.Content != 0 {
+			g.noteUnordered(fmt.Sprintf("identical %q requests that are sent at once", w.Name))
+		}
+		if other.Content <= w.Content {
+			return
+		}
+		other.ticket, w.ticket = w.ticket, other.ticket
+		g.parked[i], g.parked[at], at = w, other, i
+	}
+}
+
+// NoteUnordered records a part of the controller whose order the seed does not decide.
+func (g *Gate) NoteUnordered(what string) {
+	if g == nil {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.noteUnordered(what)
+}
+
+func (g *Gate) noteUnordered(what string) {
+	if !slices.Contains(g.unordered, what) {
+		g.unordered = append(g.unordered, what)
+	}
+}
+
+// Unordered returns what the gate is known not to have ordered, sorted.
+func (g *Gate) Unordered() []string {
+	if g == nil {
+		return nil
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Sorted(slices.Values(g.unordered))
 }
 
 // Defer has the driver call do before the next turn. Informer handlers run side
@@ -167,7 +230,7 @@ func (g *Gate) Release(limit uint64) bool {
 	defer g.mu.Unlock()
 	best := -1
 	for i, w := range g.parked {
-		mustWait := g.whole && w.kind == Reconcile && len(g.reconciling) > 0
+		mustWait := g.whole && w.Kind == Reconcile && len(g.reconciling) > 0
 		if !mustWait && w.ticket <= limit && (best < 0 || w.ticket < g.parked[best].ticket) {
 			best = i
 		}
@@ -175,16 +238,25 @@ func (g *Gate) Release(limit uint64) bool {
 	if best < 0 {
 		return false
 	}
-	w := g.parked[best]
-	g.parked = slices.Delete(g.parked, best, best+1)
-	if w.kind == Reconcile {
+	first := g.parked[best]
+	g.parked = slices.DeleteFunc(g.parked, func(w *waiter) bool {
+		goes := w == first || w.Kind == Read && w.Step == first.Step && w.since.Equal(first.since)
+		if goes {
+			g.letGo(w)
+		}
+		return goes
+	})
+	return true
+}
+
+func (g *Gate) letGo(w *waiter) {
+	if w.Kind == Reconcile {
 		g.reconciling[w] = time.Now()
 	}
-	if w.kind != Delivery {
-		g.meter.count(w.name, time.Now())
+	if w.Kind != Delivery {
+		g.meter.count(w.Step, time.Now())
 	}
 	close(w.proceed)
-	return true
 }
 
 // Oldest returns the reconcile that has been running longest, and when it began.
@@ -196,7 +268,7 @@ func (g *Gate) Oldest() (name string, since time.Time, ok bool) {
 	defer g.mu.Unlock()
 	for w, began := range g.reconciling {
 		if !ok || began.Before(since) {
-			name, since, ok = w.name, began, true
+			name, since, ok = w.Name, began, true
 		}
 	}
 	return name, since, ok

@@ -16,7 +16,7 @@ func order(t *testing.T, seed uint64, names ...string) (went []string) {
 		gate := turns.New(seed, false, func() {})
 		for _, name := range names {
 			go func() {
-				if gate.Wait(t.Context(), turns.Request, name) == nil {
+				if gate.Wait(t.Context(), turns.Step{Name: name}) == nil {
 					went = append(went, name)
 				}
 			}()

@@ -10,11 +10,19 @@ import (
 var budgets = [...]struct {
 	steps  int
 	window time.Duration
-}{{2_000, 30 * time.Second}, {20_000, time.Hour}}
+	// byContent counts apart the steps on a collection that differ, such as the creates of many objects.
+	byContent bool
+}{{2_000, 30 * time.Second, true}, {20_000, time.Hour, false}}
 
 type meter struct {
-	bursts  map[string]*[len(budgets)]burst
+	bursts  map[burstKey]burst
 	finding string
+}
+
+type burstKey struct {
+	budget  int
+	name    string
+	content uint64
 }
 
 type burst struct {
@@ -22,20 +30,22 @@ type burst struct {
 	steps int
 }
 
-func (m *meter) count(name string, now time.Time) {
+func (m *meter) count(step Step, now time.Time) {
 	if m.bursts == nil {
-		m.bursts = map[string]*[len(budgets)]burst{}
-	}
-	if m.bursts[name] == nil {
-		m.bursts[name] = new([len(budgets)]burst)
+		m.bursts = map[burstKey]burst{}
 	}
 	for i, budget := range budgets {
-		b := &m.bursts[name][i]
+		key := burstKey{budget: i, name: step.Name}
+		if budget.byContent && step.Collection {
+			key.content = step.Content
+		}
+		b := m.bursts[key]
 		if now.Sub(b.began) > budget.window {
-			*b = burst{began: now}
+			b = burst{began: now}
 		}
 		if b.steps++; b.steps == budget.steps && m.finding == "" {
-			m.finding = fmt.Sprintf("%s recurred %d times in %s", name, b.steps, now.Sub(b.began).Round(time.Millisecond))
+			m.finding = fmt.Sprintf("%s recurred %d times in %s", step.Name, b.steps, now.Sub(b.began).Round(time.Millisecond))
 		}
+		m.bursts[key] = b
 	}
 }
