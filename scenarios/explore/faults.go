@@ -176,7 +176,13 @@ func (e *Explorer) drawAPIFault(d dice, failure sim.Failure) *sim.APIFault {
 	case sim.Conflict: // nobody else would create the controller's own objects
 		requests = slices.DeleteFunc(requests[1:], func(r sim.Request) bool { return r.Verb == sim.Create })
 		requests = append(requests, sim.Request{Verb: sim.Update})
-	case sim.LostResponse:
+		for i, r := range requests {
+			// The share of a write that carries no version goes to whichever update does.
+			if !slices.Contains(e.survey.conflictable, r) {
+				requests[i] = sim.Request{Verb: sim.Update}
+			}
+		}
+	case sim.LostResponse: // a read that is lost has no effect, and so adds nothing to an error
 	default:
 		requests = slices.Concat(requests, e.survey.writes, e.survey.reads)
 	}

@@ -20,8 +20,10 @@ import (
 // A survey is what undisturbed runs have shown of a target. Faults are aimed by it.
 type survey struct {
 	writes, reads []sim.Request
-	watched       []string
-	containers    []container
+	// conflictable are the writes that a competing one can fail.
+	conflictable []sim.Request
+	watched      []string
+	containers   []container
 	// milestones are expectations that each hold at some point of a subject's life,
 	// and podMilestones those that came while it had a pod that had not ended.
 	milestones, podMilestones []scenarios.Predicate
@@ -44,7 +46,7 @@ func (e *Explorer) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) 
 	var failed *scenarios.Result
 	for _, steps := range e.tours() {
 		result := e.improvise(ctx, e.blank(), func(ctx context.Context, st *stage) error {
-			defer func() { found.noteRequests(st.session.Requests()) }()
+			defer func() { found.noteRequests(st.session) }()
 			return st.playAll(ctx, steps)
 		})
 		found.noteTrace(e.target, result.Trace)
@@ -82,8 +84,11 @@ func (e *Explorer) tours() [][]scenarios.Step {
 	return tours
 }
 
-func (s *survey) noteRequests(requests []sim.Request) {
-	for _, r := range requests {
+func (s *survey) noteRequests(session *scenarios.Session) {
+	for _, r := range session.ConflictableRequests() {
+		s.conflictable = addNew(s.conflictable, r)
+	}
+	for _, r := range session.Requests() {
 		switch {
 		case r.Resource == "leases":
 		case r.Verb == sim.Watch:
