@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/ginkgo/v2"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +33,8 @@ import (
 
 const fanOut = 5
 
+type managerSetup = func(manager.Manager, sim.Env) error
+
 // dawdle upsets the order in which goroutines arrive, with the one source of randomness that a run does not seed.
 func dawdle() {
 	for range rand.IntN(20) {
@@ -40,7 +43,7 @@ func dawdle() {
 }
 
 // expectReplay runs each of several seeds twice. The two traces must be the same, and the seeds' orders must not.
-func expectReplay(t *testing.T, setup func(manager.Manager, sim.Env) error, steps string) {
+func expectReplay(t *testing.T, setup managerSetup, steps string) {
 	t.Helper()
 	scenario := podsimtest.Suite{Target: configMapTarget(sim.Controller{Manager: setup})}.Parse(t, steps)
 	orders := map[string]bool{}
@@ -69,11 +72,12 @@ func expectReplay(t *testing.T, setup func(manager.Manager, sim.Env) error, step
 }
 
 func secret(namespace, name string, part int) *corev1.Secret {
-	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{"part": fmt.Sprint(part)}}}
+	labels := map[string]string{"part": fmt.Sprint(part)}
+	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: labels}}
 }
 
 // sideBySide returns a controller that calls send from several goroutines of one reconcile.
-func sideBySide(send func(ctx context.Context, mgr manager.Manager, namespace string, part int) error) func(manager.Manager, sim.Env) error {
+func sideBySide(send func(ctx context.Context, mgr manager.Manager, namespace string, part int) error) managerSetup {
 	return func(mgr manager.Manager, _ sim.Env) error {
 		return builder.ControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(reconcile.Func(
 			func(ctx context.Context, r reconcile.Request) (reconcile.Result, error) {
@@ -134,7 +138,7 @@ type partRequest struct {
 var parts = [fanOut]int{0, 1, 2, 3, 4}
 
 // typedController makes a Secret for each part of a ConfigMap, and fails each first try.
-func typedController(options controller.TypedOptions[partRequest]) func(manager.Manager, sim.Env) error {
+func typedController(options controller.TypedOptions[partRequest]) managerSetup {
 	return func(mgr manager.Manager, _ sim.Env) error {
 		b := builder.TypedControllerManagedBy[partRequest](mgr).Named("typed").WithOptions(options)
 		for i := range parts {
@@ -187,9 +191,16 @@ func TestARequestTypeOfItsOwnKeepsItsRateLimiter(t *testing.T) {
 		  - expect: {object: Secret/a-4, within: 2s}`))
 }
 
+var _ = It("A controller with a request type of its own runs on a real clock", func(ctx context.Context) {
+	target := configMapTarget(sim.Controller{Manager: typedController(controller.TypedOptions[partRequest]{})})
+	expectVerdict(playLive(ctx, target, "steps: [create: {}, expect: {object: Secret/a-4}]"), scenarios.Passed)
+})
+
 func TestAHotLoopOfARequestTypeOfItsOwnIsSeen(t *testing.T) {
 	suite := podsimtest.Suite{Target: configMapTarget(sim.Controller{Manager: func(mgr manager.Manager, _ sim.Env) error {
-		byName := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []string { return []string{o.GetName()} })
+		byName := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []string {
+			return []string{o.GetName()}
+		})
 		return builder.TypedControllerManagedBy[string](mgr).Named("typed").Watches(&corev1.ConfigMap{}, byName).
 			Complete(reconcile.TypedFunc[string](func(context.Context, string) (reconcile.Result, error) {
 				return reconcile.Result{RequeueAfter: time.Millisecond}, nil
@@ -206,7 +217,7 @@ type ownQueue struct {
 }
 
 func TestWhatCannotBeOrderedIsSaid(t *testing.T) {
-	for says, setup := range map[string]func(manager.Manager, sim.Env) error{
+	for says, setup := range map[string]managerSetup{
 		"": typedController(controller.TypedOptions[partRequest]{}),
 		"a queue type of its own": typedController(controller.TypedOptions[partRequest]{
 			NewQueue: func(_ string, limiter workqueue.TypedRateLimiter[partRequest]) workqueue.TypedRateLimitingInterface[partRequest] {
