@@ -38,7 +38,7 @@ func (d *derivation) action() action {
 func (d *derivation) needsPod() bool { return !d.next.Done() && d.next.Status.PodUID == "" }
 
 // routine reports whether the pass may rest on a cache. Progress and success stay true however late
-// the news is; that something is absent or has failed may not.
+// the news is; that something is absent or has failed may not, nor why a pod waits.
 func (d *derivation) routine() bool {
 	switch {
 	case d.run.Done():
@@ -46,6 +46,13 @@ func (d *derivation) routine() bool {
 	case d.next.Done():
 		return d.next.Verdict().Status == metav1.ConditionTrue
 	default:
-		return d.action() == nothing && !d.needsPod()
+		return d.action() == nothing && !d.needsPod() && !d.waitsForAnotherReason()
 	}
+}
+
+// waitsForAnotherReason reports whether a pending run's reason changes. The stored one may come
+// from a live read that the cache has yet to catch up with.
+func (d *derivation) waitsForAnotherReason() bool {
+	was, is := d.run.Verdict().Reason, d.next.Verdict().Reason
+	return was != "" && is != was && is != ReasonRunning
 }

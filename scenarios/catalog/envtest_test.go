@@ -32,7 +32,7 @@ const (
 
 var (
 	servers = flag.Int("servers", 4, "how many API servers there are: one for the crowd, and the rest for scenarios that need their own")
-	only    = flag.String("scenarios", "", "compare only the scenarios whose target/name matches this regular `expression`")
+	only    = flag.String("scenarios", "", "run only the scenarios whose target/name matches this regular `expression`")
 
 	envtest sim.Backend
 )

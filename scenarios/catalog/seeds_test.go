@@ -2,6 +2,8 @@ package catalog_test
 
 import (
 	"flag"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/podsim/podsim/scenarios"
@@ -24,6 +26,11 @@ func TestTheCatalogPassesUnderEachSeed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	chosen := regexp.MustCompile(*only)
+	all = slices.DeleteFunc(all, func(s *scenarios.Scenario) bool { return !chosen.MatchString(s.Target.Name + "/" + s.Name) })
+	if len(all) == 0 {
+		t.Fatalf("no scenario matches %q", *only)
+	}
 	for _, s := range all {
 		for seed := range *seeds {
 			expectPass(t, s, seed+1)
@@ -31,13 +38,19 @@ func TestTheCatalogPassesUnderEachSeed(t *testing.T) {
 	}
 }
 
-// Under these seeds the first Event's write is slow enough for the second to overtake it, unless the scenario waits.
-func TestASlowEventFailsNoScenario(t *testing.T) {
-	loaded, err := load("memberset/scheduling-failure-comes-and-goes.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, seed := range []uint64{33, 44, 65, 69} {
-		expectPass(t, loaded[0], seed)
+func TestSeedsThatGiveRareOrders(t *testing.T) {
+	for path, seeds := range map[string][]uint64{
+		// The first Event's write is slow enough for the second to overtake it, unless the scenario waits.
+		"memberset/scheduling-failure-comes-and-goes.yaml": {33, 44, 65, 69},
+		// A live read sees that the pod is unschedulable, and the next pass's cache does not.
+		"taskrun/exceeds-node-resources.yaml": {11, 22, 23, 36},
+	} {
+		loaded, err := load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, seed := range seeds {
+			expectPass(t, loaded[0], seed)
+		}
 	}
 }
