@@ -75,7 +75,7 @@ const shownExtraPhases = 10
 func comparePhases(want, got []string) Comparison {
 	shown := got
 	if limit := len(want) + shownExtraPhases; len(got) > limit {
-		shown = append(got[:limit:limit], "...")
+		shown = slices.Concat(got[:limit], []string{"..."})
 	}
 	return Comparison{"phases", fmt.Sprint(want), fmt.Sprint(shown), slices.Equal(want, got)}
 }
