@@ -52,7 +52,7 @@ func TestAWordThatNeverAppearedBesideANearSpelling(t *testing.T) {
 		{name: "reason", steps: killed + "never: {match: {status: {containerStatuses: [{state: {terminated: {reason: OOMKiled}}}]}}}",
 			want: scenarios.Failed, says: `did you mean "OOMKilled"?`},
 		{name: "container", steps: killed + "never: {match: {status: {containerStatuses: [{name: ap, ready: true}]}}}", want: scenarios.Failed, says: `"app"?`},
-		{name: "phase", target: errandWith("Done"), steps: done + "never: {phase: Runnung}", want: scenarios.Failed, says: `did you mean "Running"?`},
+		{name: "phase", target: errandWith("Done"), steps: done + "never: {phase: Runnind}", want: scenarios.Failed, says: `did you mean "Running"?`},
 		{name: "field", target: errandWith("Done"), steps: done + "never: {cel: \"object.status.phaze == 'Done'\"}", want: scenarios.Failed, says: `"phase"?`},
 		{name: "in the rules", target: errandWith("Donee"), steps: done, want: scenarios.Errored, says: `phase "Donee"; did you mean "Done"?`},
 		{name: "no phase at all", target: errandWith("Done"), want: scenarios.Errored, says: `no Errand ever had the status field "phase"`,
