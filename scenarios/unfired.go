@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 func (s *Session) checkAllFired() error {
 	for _, played := range s.played {
 		if !played.tookEffect() {
-			return s.failStep(played, "the fault never fired: %s", s.whyUnfired(played.Step))
+			return s.failStep(played, "the fault never fired: %s", s.whyUnfired(played))
 		}
 	}
 	unmatched := s.cluster.Unmatched()
@@ -81,8 +82,8 @@ func (s *Session) usedBy(marked kubeletfake.PodScript) (used bool, names, images
 	return false, sets.List(seenNames), sets.List(seenImages)
 }
 
-func (s *Session) whyUnfired(step Step) string {
-	why := "the controller made no matching request"
+func (s *Session) whyUnfired(played *playedStep) string {
+	step, why := played.Step, "the controller made no matching request"
 	switch {
 	case step.Watch != nil && step.Watch.Release != "":
 		return "nothing was held"
@@ -93,7 +94,10 @@ func (s *Session) whyUnfired(step Step) string {
 	case step.Watch != nil:
 		why = "it kept no event from the controller"
 	}
-	return why + ". Its requests in the whole run: " + listRequests(s.cluster.Requests())
+	for _, armed := range played.armed {
+		why = cmp.Or(armed.WhyUnfired(), why)
+	}
+	return why + ". The controller's requests in the whole run: " + listRequests(s.cluster.Requests())
 }
 
 // listRequests reads like "create, list pods; update workspaces/status". The requests are sorted by resource.

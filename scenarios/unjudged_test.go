@@ -36,6 +36,18 @@ func TestAnObjectThatNeverExistedChecksNothing(t *testing.T) {
 	})
 }
 
+func TestAnUnfiredFaultSaysWhyAndListsTheRequests(t *testing.T) {
+	unfired := func(fault, says string) runCase {
+		return runCase{name: fault, target: errand.Target(errand.Flaws{}), steps: fault + "\ncreate: {}\nwait: 1m", want: scenarios.Failed, line: 4, says: says}
+	}
+	checkAll(t, []runCase{
+		unfired("api: {verb: delete}", "in the whole run: get, watch errands; update errands/status; create, get, watch pods"),
+		unfired("api: {verb: create, resource: pods.apps}", "the controller asked for pods, not pods.apps"),
+		unfired("api: {verb: update, after: {verb: delete}}", `the request that "after" waits for never succeeded`),
+		unfired("controller: {action: crash, after: {verb: create, nth: 5}}", "fewer than 5"),
+	})
+}
+
 func TestAWordThatNeverAppearedBesideANearSpelling(t *testing.T) {
 	pod := barePod("p", "Never", "app")
 	killed := pod + "oomKill: {}\n"
