@@ -33,6 +33,8 @@ type Result struct {
 	Elapsed, Simulated time.Duration
 	// Watched is how long a real clock ran after the last step. What a later timer would do was not seen.
 	Watched time.Duration
+	// Unordered names the parts of the controller whose order the seed did not decide, on a virtual clock.
+	Unordered []string
 }
 
 // A Failure is why a scenario failed, was skipped or could not run.

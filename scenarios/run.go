@@ -62,6 +62,7 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 	o.RealTimeLimit = cmp.Or(o.RealTimeLimit, DefaultRealTimeLimit)
 	session := newSession(s, o)
 	var logs logTail
+	var unordered []string
 	prepared, err := s.Target.prepare()
 	if err = cmp.Or(err, invalid, fitsClock(s, o, direct == nil)); err == nil {
 		spec := s.spec(prepared, session.trace.Header.Seed)
@@ -69,10 +70,11 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 		err = o.Backend.Run(ctx, spec, func(ctx context.Context, cluster *sim.Cluster) error {
 			session.attach(cluster, spec, prepared)
 			outcome := session.perform(ctx, direct)
+			unordered = cluster.Unordered()
 			return cmp.Or(session.checkController(ctx, outcome, direct != nil), outcome)
 		})
 	}
-	result := &Result{Scenario: s, Logs: logs.lines()}
+	result := &Result{Scenario: s, Logs: logs.lines(), Unordered: unordered}
 	result.Verdict, result.Failure = session.conclude(err)
 	result.Trace, result.Simulated, result.Elapsed = new(session.trace), session.now, time.Since(began)
 	result.Watched = session.watched

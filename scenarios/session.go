@@ -279,6 +279,9 @@ func (s *Session) SetPatience(d time.Duration) { s.patience, s.effectPatience = 
 // Requests returns each verb and resource that the controller has asked for so far.
 func (s *Session) Requests() []sim.Request { return s.cluster.Requests() }
 
+// ConflictableRequests returns those of [Session.Requests] that a conflict could have failed.
+func (s *Session) ConflictableRequests() []sim.Request { return s.cluster.ConflictableRequests() }
+
 // Now returns the time since the run began.
 func (s *Session) Now() time.Duration { return s.cluster.Now() }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -133,6 +134,29 @@ func TestAPassingRunThatDoesNotReplayIsNoticed(t *testing.T) {
 		t.Fatal(err)
 	}
 	mentions(t, outcome.Divergence, "not deterministic", "ConfigMap/note-")
+}
+
+func TestTheControllerIsNotBlamedForWhatPodsimCannotOrder(t *testing.T) {
+	reconciles := 0
+	target := errand.Target(errand.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
+		reconciles++
+		var twins sync.WaitGroup
+		for range 2 {
+			note := &corev1.ConfigMap{}
+			note.Namespace, note.Name = "podsim", fmt.Sprint("note-", reconciles)
+			twins.Go(func() { _ = c.Create(ctx, note) }) // one of them fails
+		}
+		twins.Wait()
+		return reconcile()
+	}})
+	outcome, err := explore.New(target, explore.Options{}).Try(t.Context(), 1, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	mentions(t, outcome.Divergence, `podsim cannot order identical "create configmaps" requests`, "ConfigMap/note-")
+	if strings.Contains(outcome.Divergence, "not deterministic") {
+		t.Errorf("the controller is blamed: %s", outcome.Divergence)
+	}
 }
 
 func TestAKnownViolationIsCountedAndNotShrunkAgain(t *testing.T) {

@@ -143,7 +143,7 @@ func (e *Explorer) Try(ctx context.Context, seed uint64, known []string) (Outcom
 	case outcome.Invariant == "" && e.virtual() && seed%replayEvery == 1:
 		again := e.play(ctx, e.planFor(seed))
 		if parting := divergence(result.Trace, again.Trace); parting != "" && ctx.Err() == nil {
-			outcome.Divergence = notDeterministic + parting
+			outcome.Divergence = whyRunsPart(result) + parting
 		}
 	}
 	isNew := func(r *scenarios.Result) bool {

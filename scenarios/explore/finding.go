@@ -66,11 +66,18 @@ func (e *Explorer) whyFlaky(first, second *scenarios.Result) string {
 	if !e.virtual() {
 		return "The failure did not recur. On a real clock no two runs are alike."
 	}
-	return "The failure did not recur. " + notDeterministic + divergence(first.Trace, second.Trace)
+	return "The failure did not recur. " + whyRunsPart(first) + divergence(first.Trace, second.Trace)
 }
 
-const notDeterministic = "The controller is not deterministic: it may write in map order, use math/rand/v2, " +
-	"or keep state in a package-level variable.\n"
+// whyRunsPart blames the controller only if podsim has ordered all of it.
+func whyRunsPart(run *scenarios.Result) string {
+	const habits = "write in map order, use math/rand/v2, or keep state in a package-level variable.\n"
+	if len(run.Unordered) == 0 {
+		return "The controller is not deterministic: it may " + habits
+	}
+	return "Runs of one seed may differ, since podsim cannot order " + strings.Join(run.Unordered, "; nor ") +
+		". If that is not the cause, the controller may " + habits
+}
 
 // divergence shows the first change in which two traces differ, or returns "".
 func divergence(a, b *trace.Trace) string {
