@@ -40,6 +40,7 @@ mutants: ## Hunt the mutants; ONLY=workspace/ narrows them
 bench: ## Measure the figures in docs/figures.md; takes over an hour
 	GOGC=400 go test -vet=off -p 1 -timeout 0 -run '^$$' -cpu 1 -benchtime 200x -bench 'Against|AtRest|GeneratedRun' ./controller/internal/bench
 	go test -vet=off -timeout 0 -run '^$$' -benchtime 1x -bench TwoCores ./cmd/podsim/internal/cli
+	go test -vet=off -timeout 0 -run '^$$' -benchtime 1x -bench NeverPhases ./scenarios
 	go test -vet=off -timeout 0 -run '^$$' -benchtime 1x -bench Scale ./kubeletfake
 	GOGC=400 go test -vet=off -timeout 0 -run '^$$' -cpu 1 -benchtime 1x -bench Heap ./controller/internal/bench
 
