@@ -14,6 +14,8 @@ import (
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/rest"
 
+	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kind/internal/cluster"
 	"github.com/podsim/podsim/sim"
 )
@@ -71,6 +73,11 @@ func New(o Options) *Backend {
 // Name returns "kind".
 func (*Backend) Name() string { return "kind" }
 
+// Capabilities say that all of the cluster is real.
+func (*Backend) Capabilities() sim.Capabilities {
+	return sim.Capabilities{RealNodes: true, RealControlPlane: true, Processes: true}
+}
+
 // Config brings the cluster up, and returns an administrator's access to it.
 func (b *Backend) Config(ctx context.Context) (*rest.Config, error) {
 	c, err := b.open(ctx)
@@ -98,7 +105,7 @@ func (b *Backend) NodeLogs(ctx context.Context) (map[string]string, error) {
 // Run hands the cluster to drive. An exclusive run waits for all others, and its nodes are healed after it.
 func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) error {
 	if len(spec.Without) > 0 {
-		return sim.Unsupported("a real control plane cannot go without its %s", spec.Without[0])
+		return runspec.Unsupported("a real control plane cannot go without its %s", spec.Without[0])
 	}
 	c, err := b.open(ctx)
 	if err != nil {
@@ -106,7 +113,7 @@ func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 	}
 	fakes := spec.Nodes > len(c.Workers())
 	if fakes && !b.options.FakeNodes {
-		return sim.Unsupported("it needs %d nodes, and the kind cluster has %d", spec.Nodes, len(c.Workers()))
+		return runspec.Unsupported("it needs %d nodes, and the kind cluster has %d", spec.Nodes, len(c.Workers()))
 	}
 	exclusive, weight := spec.Exclusive || fakes, int64(1)
 	if exclusive {
@@ -138,10 +145,10 @@ func attach(ctx context.Context, c *cluster.Cluster, spec *sim.Spec, drive func(
 			err = cmp.Or(err, nodes.Close())
 		}
 	}()
-	return sim.Attach(ctx, sim.Site{
+	return simcluster.Attach(ctx, simcluster.Site{
 		Config:           c.Config,
 		RealControlPlane: true,
-		Nodes: func(ctx context.Context, namespace string) (_ sim.Nodes, err error) {
+		Nodes: func(ctx context.Context, namespace string) (_ simcluster.Nodes, err error) {
 			nodes, err = c.Stage(ctx, namespace, spec)
 			return nodes, err
 		},

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -70,7 +71,7 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 		err = o.Backend.Run(ctx, spec, func(ctx context.Context, cluster *sim.Cluster) error {
 			session.attach(cluster, spec, prepared)
 			outcome := session.perform(ctx, direct)
-			unordered = cluster.Unordered()
+			unordered = session.cluster.Unordered()
 			return cmp.Or(session.checkController(ctx, outcome, direct != nil), outcome)
 		})
 	}
@@ -104,7 +105,7 @@ func fitsClock(s *Scenario, o RunOptions, ownSettle bool) error {
 		longest = max(longest, *s.Settle)
 	}
 	if needed := max(certain, longest); needed > o.RealTimeLimit {
-		return sim.Unsupported("it waits for up to %s, and the limit on a real clock is %s", needed, o.RealTimeLimit)
+		return runspec.Unsupported("it waits for up to %s, and the limit on a real clock is %s", needed, o.RealTimeLimit)
 	}
 	return nil
 }
@@ -132,7 +133,7 @@ func (s *Session) perform(ctx context.Context, direct func(context.Context, *Ses
 
 // conclude turns the end of a run into a verdict.
 func (s *Session) conclude(err error) (Verdict, *Failure) {
-	var defect *sim.DefectError
+	var defect *runspec.DefectError
 	if errors.As(err, &defect) {
 		err = s.consume(trace.Entry{At: s.now, Change: trace.Change{Type: trace.Misbehaved}, Defect: &defect.Defect})
 		if err == nil && defect.Defect.Kind == trace.Hang { // waiving cannot make it finish

@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -25,7 +27,7 @@ const patience = time.Minute
 type Session struct {
 	scenario *Scenario
 	options  RunOptions
-	cluster  *sim.Cluster
+	cluster  simcluster.Controls
 	spec     *sim.Spec
 	prepared *preparedTarget
 	judge    *properties.Judge
@@ -61,13 +63,13 @@ type playedStep struct {
 	Step
 	number int
 	text   string
-	armed  []*sim.Armed
+	armed  []runspec.Armed
 	// gaveUp is set, to the time that it took, if the step failed without any effect.
 	gaveUp *time.Duration
 }
 
 func (p *playedStep) tookEffect() bool {
-	return !slices.ContainsFunc(p.armed, func(a *sim.Armed) bool { return !a.Fired() })
+	return !slices.ContainsFunc(p.armed, func(a runspec.Armed) bool { return !a.Fired() })
 }
 
 func newSession(s *Scenario, o RunOptions) *Session {
@@ -86,7 +88,7 @@ func newSession(s *Scenario, o RunOptions) *Session {
 }
 
 func (s *Session) attach(cluster *sim.Cluster, spec *sim.Spec, prepared *preparedTarget) {
-	s.cluster, s.spec, s.prepared = cluster, spec, prepared
+	s.cluster, s.spec, s.prepared = simcluster.Controls{Cluster: cluster}, spec, prepared
 	s.trace.Header.Start, s.trace.Header.Options = cluster.Start().UTC(), spec.Options
 	s.startJudging()
 	if t := s.scenario.Target; t != nil {
@@ -169,7 +171,7 @@ func (s *Session) dispatch(ctx context.Context, step Step) error {
 	return s.containerStep(ctx, step)
 }
 
-func (s *Session) arm(armed *sim.Armed) error {
+func (s *Session) arm(armed runspec.Armed) error {
 	s.current.armed = append(s.current.armed, armed)
 	return nil
 }

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
+	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios/internal/spell"
 	"github.com/podsim/podsim/scenarios/internal/yamlfile"
-	"github.com/podsim/podsim/sim"
 )
 
 // Limits on one scenario.
@@ -133,7 +134,7 @@ func (c *checker) survey(s *Scenario) {
 		count = c.target.Nodes
 	}
 	for n := range min(max(count, 1), MaxNodes) {
-		c.nodes = append(c.nodes, sim.NodeName(n+1))
+		c.nodes = append(c.nodes, runspec.NodeName(n+1))
 	}
 	if slices.ContainsFunc(s.Steps, func(step Step) bool { return step.Create != nil }) {
 		c.subject = c.targetKind()
@@ -249,6 +250,6 @@ func (c *checker) glob(at yamlfile.Path, pattern string) {
 
 func (c *checker) standIns(without []string) {
 	for i, name := range without {
-		c.oneOf(yamlfile.Path("without").At(i), "stand-in", name, sim.ControlPlane())
+		c.oneOf(yamlfile.Path("without").At(i), "stand-in", name, simcluster.ControlPlane())
 	}
 }

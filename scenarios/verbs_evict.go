@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
-	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -23,8 +23,8 @@ func (s *Session) evict(ctx context.Context, e *Evict) error {
 	if by == ByKubelet {
 		return s.strike(ctx, strike{at: e.Container, cause: kubeletfake.Evict{Outcome: e.Outcome}, fault: fault, wholePod: true})
 	}
-	if by == ByPreemption && s.cluster.RealNodes() {
-		return sim.Unsupported("a real scheduler cannot be told which pod to preempt: apply a pod of higher priority instead")
+	if by == ByPreemption && s.options.Backend.Capabilities().RealNodes {
+		return runspec.Unsupported("a real scheduler cannot be told which pod to preempt: apply a pod of higher priority instead")
 	}
 	target, err := s.startedPod(ctx, e.Pod)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
-	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -94,7 +94,7 @@ func (s *Session) nodeName(ctx context.Context, step *Node) (string, error) {
 	}
 	var all, curable []string
 	for n := range s.spec.Nodes {
-		name := sim.NodeName(n + 1)
+		name := runspec.NodeName(n + 1)
 		all = append(all, name)
 		if s.troubled[nodeTrouble{name, step.Action}] {
 			curable = append(curable, name)

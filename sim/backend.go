@@ -2,162 +2,54 @@ package sim
 
 import (
 	"context"
-	"fmt"
-	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
-	"github.com/podsim/podsim/sim/trace"
 )
 
-// A Backend makes clusters.
-type Backend interface {
-	// Name is "memory", "envtest" or "kind".
-	Name() string
-	// Run brings up a cluster, hands it to drive, and takes it down again. It may
-	// be called from several goroutines: runs that could disturb each other wait
-	// their turn. The error is drive's, an [*UnsupportedError], a [*DefectError],
-	// or a failure of the harness.
-	Run(ctx context.Context, spec *Spec, drive func(context.Context, *Cluster) error) error
-	// Close releases whatever the backend shares between runs.
-	Close() error
+type (
+	// A Backend makes clusters: [Memory], [Envtest] or kind.New. Close it when the tests end.
+	Backend = cluster.Backend
+	// Capabilities say what a backend can do.
+	Capabilities = runspec.Capabilities
+	// A Spec describes the cluster of one run.
+	Spec = runspec.Spec
+	// A Cluster is one run in progress.
+	Cluster = cluster.Cluster
+	// EnvtestOptions configure [Envtest].
+	EnvtestOptions = cluster.EnvtestOptions
+	// ServeOptions configure [Serve].
+	ServeOptions = cluster.ServeOptions
+	// An UnsupportedError says that a backend cannot realise a step or a spec. The scenario is skipped with the reason.
+	UnsupportedError = runspec.UnsupportedError
+)
+
+// Memory returns the backend that needs only Go: an API server in the process, the
+// fake kubelet, and a virtual clock. A seed gives the same trace every time.
+//
+// A request that its API server lacks the feature for ends the run with an [*UnsupportedError].
+//
+// Runs take turns within a process. For as long as one lasts, it seeds math/rand
+// and crypto/rand, and takes what klog and controller-runtime's root logger are given.
+func Memory() Backend { return cluster.Memory() }
+
+// Envtest returns the backend with a real kube-apiserver and etcd, the fake kubelet, and the real clock.
+//
+// The programs start with the first run and serve all that follow, until Close or the end of this process. They come
+// from $KUBEBUILDER_ASSETS, or else micromamba or setup-envtest installs them.
+func Envtest(o EnvtestOptions) Backend { return cluster.Envtest(o) }
+
+// Serve gives a bare API server, such as an envtest suite's, what it lacks: nodes with the fake kubelet, and the
+// stand-ins for the scheduler, the garbage collector and the other controllers. It returns once they are at work.
+//
+// They act on the whole cluster until ctx ends, which should be before the API server is stopped: that waits for
+// watches to close. Use the kubelet to make things happen to pods and nodes.
+//
+// It refuses a cluster that has a real scheduler or a Node that is not fake. If a real kubelet joins later, all stop,
+// and the kubelet's Err says so. The nodes are tainted only if the scheduler's stand-in is left out.
+func Serve(ctx context.Context, config *rest.Config, o ServeOptions) (*kubeletfake.Kubelet, error) {
+	return cluster.Serve(ctx, config, o)
 }
-
-// A Spec describes the cluster of one run.
-type Spec struct {
-	Seed uint64
-	// Nodes is how many nodes there are, named by [NodeName].
-	Nodes int
-	// Scripts say how pods behave; the first that matches wins.
-	Scripts []kubeletfake.PodScript
-	// Vary lets the seed choose among the variations that real kubelets show.
-	Vary bool
-	// FastKubelet all but removes the fake kubelet's own delays; see [kubeletfake.Options].
-	FastKubelet bool
-	// Heartbeats makes nodes renew their leases on the memory backend too.
-	Heartbeats bool
-	// Without names control-plane stand-ins to turn off; see [ControlPlane].
-	Without []string
-
-	// CRDs are installed first. Pass the same pointers to every run, and they are compiled once.
-	CRDs []*apiextensionsv1.CustomResourceDefinition
-	// Setup is created before the controller starts.
-	Setup []*unstructured.Unstructured
-	// Scheme holds the Go types of the controller and the stand-ins. Nil means the built-in kinds.
-	Scheme *runtime.Scheme
-	// Controller is what is under test. Nil leaves bare pods.
-	Controller *Controller
-	StandIns   []StandIn
-	// Options are handed to the controller and the stand-ins.
-	Options map[string]string
-
-	// Exclusive says that the run changes nodes or other cluster-scoped objects,
-	// so that it cannot share a cluster with another.
-	Exclusive bool
-	// Log, if set, receives the controller's log lines, from any goroutine.
-	Log func(LogLine)
-}
-
-// NodeName returns the name of the nth node, counted from 1.
-func NodeName(n int) string { return fmt.Sprintf("node-%d", n) }
-
-// A Controller is the program under test. Exactly one of Manager, Run and
-// Processes is set. It is started afresh for each run and after each crash, so
-// it should keep nothing in package-level variables.
-type Controller struct {
-	// Manager registers controllers with a manager that podsim has built.
-	Manager func(manager.Manager, Env) error
-	// ManagerOptions, if set, returns the options that the controller's own main function
-	// gives its manager. Only Cache and Client are used: selectors, transforms and live reads.
-	ManagerOptions func() manager.Options
-	// Run is a controller on plain client-go. It returns when ctx ends.
-	Run func(ctx context.Context, config *rest.Config, env Env) error
-	// Processes are programs in any language. They need a real API server.
-	Processes []Process
-
-	// Webhooks maps the Service, or the URL's host, that an admission or conversion webhook
-	// calls to the name of a process's port. With a real API server, any other is an error.
-	Webhooks map[string]string
-	// StripWebhooks leaves out admission webhooks, conversion webhooks and APIServices.
-	StripWebhooks bool
-	// ServiceAccount, as "namespace/name", runs the controller under that account's
-	// RBAC, which Setup supplies. The memory backend does not authorize.
-	ServiceAccount string
-	// WholeReconciles makes the memory backend order whole reconciles rather than
-	// single requests. A controller that holds a mutex across an API call needs it.
-	WholeReconciles bool
-}
-
-// A Process is one program of a controller. It gets KUBECONFIG, and
-// ${port.NAME} in Exec and Env stands for a free loopback port.
-type Process struct {
-	Name  string            `json:"name"`
-	Exec  []string          `json:"exec"`
-	Env   map[string]string `json:"env,omitempty"`
-	Ready *Readiness        `json:"ready,omitempty"`
-	// Dir is where it runs, and what a relative Exec[0] is relative to.
-	Dir string `json:"-"`
-}
-
-// Readiness says when a process has started.
-type Readiness struct {
-	// TCP names a port that accepts connections from then on.
-	TCP string `json:"tcp,omitempty"`
-}
-
-// Env is what a controller's set-up, a stand-in or an action knows of its run.
-type Env struct {
-	// Namespace is the scenario's own.
-	Namespace string
-	// Options are the scenario's, over the target's defaults.
-	Options map[string]string
-	// Client reads live and is never faulted. It is for stand-ins and actions:
-	// the controller under test uses its manager's.
-	Client client.Client
-	// NodeUp reports whether a node is really up. Its Node object learns of an
-	// outage only most of a minute later.
-	NodeUp func(name string) bool
-}
-
-// A StandIn plays another actor of the controller's world, such as a node
-// daemon. It is never faulted or restarted, and its calls never overlap.
-type StandIn struct {
-	// Name is the actor of its writes in the trace.
-	Name string
-	// Keys says what to reconcile after an object has changed. It makes no API calls.
-	// When a node goes down or comes up, it is also called with each pod on it.
-	Keys func(changed *trace.Object) []types.NamespacedName
-	// Reconcile acts on one key, and must not sleep. It is called again after the
-	// duration that it returns, if that is positive, and a second after an error.
-	Reconcile func(ctx context.Context, env Env, key types.NamespacedName) (time.Duration, error)
-}
-
-// A LogLine is one line that the controller logged.
-type LogLine struct {
-	At   time.Duration // since the run began
-	Text string
-}
-
-// An UnsupportedError says that a backend cannot realise a step or a spec.
-// The scenario is skipped with the reason.
-type UnsupportedError struct{ Reason string }
-
-func (e *UnsupportedError) Error() string { return e.Reason }
-
-// Unsupported returns an [*UnsupportedError].
-func Unsupported(format string, args ...any) error {
-	return &UnsupportedError{Reason: fmt.Sprintf(format, args...)}
-}
-
-// A DefectError reports misbehaviour that could not be put in the trace: the
-// controller hung the run, or left goroutines behind after it.
-type DefectError struct{ Defect trace.Defect }
-
-func (e *DefectError) Error() string { return e.Defect.Summary }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
@@ -184,7 +185,7 @@ func onNode(action, cure scenarios.NodeAction, longest time.Duration) func(*soak
 		if s.troubledNode() != "" {
 			return nil
 		}
-		name := sim.NodeName(1 + s.random.IntN(s.Nodes))
+		name := runspec.NodeName(1 + s.random.IntN(s.Nodes))
 		m := &move{step: step{Node: &scenarios.Node{Action: action, Name: name}}}
 		if cure != "" {
 			m.cure, m.lasts = &move{step: step{Node: &scenarios.Node{Action: cure, Name: name}}}, s.between(longest/4, longest)

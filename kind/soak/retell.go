@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -65,7 +65,7 @@ func (s *soak) draftsOf(subject *trace.Object) []draft {
 		switch node := m.step.Node; {
 		case node != nil:
 			if slices.ContainsFunc(s.podsOf(subject), func(o *trace.Object) bool { return o.Pod().Spec.NodeName == node.Name }) {
-				m.step.Node = &scenarios.Node{Action: node.Action, Name: sim.NodeName(1)}
+				m.step.Node = &scenarios.Node{Action: node.Action, Name: runspec.NodeName(1)}
 				moves = append(moves, m)
 			}
 		case m.subject == "" || m.subject == subject.Meta().Name:

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -170,7 +171,7 @@ func (st *stage) nodeName(pick int) string {
 	if pods := st.livePods(); len(pods) > 0 && pickFrom(pods, pick).Pod().Spec.NodeName != "" {
 		return pickFrom(pods, pick).Pod().Spec.NodeName
 	}
-	return sim.NodeName(pick%count + 1)
+	return runspec.NodeName(pick%count + 1)
 }
 
 // exactly selects an object in a way that still means it when other steps are

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/scenarios/internal/errand"
@@ -47,7 +48,7 @@ func (b spoiling) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 
 func TestRunsThatAreAllSkippedFail(t *testing.T) {
 	generated := false
-	backend := spoiling{sim.Memory(), func() error { return map[bool]error{true: sim.Unsupported("not here")}[generated] }}
+	backend := spoiling{sim.Memory(), func() error { return map[bool]error{true: runspec.Unsupported("not here")}[generated] }}
 	o := explore.Options{Backend: backend, Runs: 5, Seed: 1, Narrate: func(s *scenarios.Scenario) { generated = s.Seed != nil }}
 	mentions(t, check(t, errand.Target(errand.Flaws{}), o).failure, "5 runs were made, and 5 skipped")
 }

@@ -12,7 +12,7 @@ import (
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
 	"github.com/podsim/podsim/internal/keeper"
-	"github.com/podsim/podsim/sim"
+	"github.com/podsim/podsim/internal/runspec"
 )
 
 // patches suit a cluster to sharing a busy machine with its tests.
@@ -33,7 +33,7 @@ func layout(workers int) *v1alpha4.Cluster {
 	for n := range workers {
 		config.Nodes = append(config.Nodes, v1alpha4.Node{
 			Role:                 v1alpha4.WorkerRole,
-			KubeadmConfigPatches: []string{"kind: JoinConfiguration\nnodeRegistration: {name: " + sim.NodeName(n+1) + "}"},
+			KubeadmConfigPatches: []string{"kind: JoinConfiguration\nnodeRegistration: {name: " + runspec.NodeName(n+1) + "}"},
 		})
 	}
 	return config

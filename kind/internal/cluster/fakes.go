@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim"
 )
@@ -25,7 +26,7 @@ type fakeNodes struct {
 func (c *Cluster) addFakeNodes(ctx context.Context, spec *sim.Spec) (*fakeNodes, error) {
 	f := &fakeNodes{client: c.Client}
 	for n := len(c.workers) + 1; n <= spec.Nodes; n++ {
-		f.names = append(f.names, sim.NodeName(n))
+		f.names = append(f.names, runspec.NodeName(n))
 	}
 	f.Kubelet = kubeletfake.New(c.Client, kubeletfake.Options{Nodes: f.names, Scripts: spec.Scripts, Seed: spec.Seed, Vary: spec.Vary})
 	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))

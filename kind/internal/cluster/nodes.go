@@ -6,13 +6,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kind/internal/director"
 	"github.com/podsim/podsim/kind/internal/machine"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim"
 )
 
-// Nodes is the real nodes as one run has them. It is a [sim.Nodes].
+// Nodes is the real nodes as one run has them. It is a [simcluster.Nodes].
 type Nodes struct {
 	*director.Stage
 	cluster *Cluster
@@ -23,7 +24,7 @@ type Nodes struct {
 // cluster's workers are fake.
 func (c *Cluster) Stage(ctx context.Context, namespace string, spec *sim.Spec) (*Nodes, error) {
 	if reason := director.Unrealisable(spec.Scripts); reason != "" {
-		return nil, sim.Unsupported("%s", reason)
+		return nil, runspec.Unsupported("%s", reason)
 	}
 	workers := min(max(spec.Nodes, 1), len(c.workers))
 	stage, err := c.director.Open(ctx, director.Play{
@@ -71,11 +72,11 @@ func (n *Nodes) Inject(ctx context.Context, pod *corev1.Pod, container string, c
 		return m.Forget(ctx, pod, container, n.cluster.actor)
 	case kubeletfake.Evict:
 		if cause.Outcome != "" && cause.Outcome != kubeletfake.EvictKilled {
-			return sim.Unsupported("the eviction outcome %q is a race inside a real kubelet, which nobody can decide", cause.Outcome)
+			return runspec.Unsupported("the eviction outcome %q is a race inside a real kubelet, which nobody can decide", cause.Outcome)
 		}
 	}
 	if !director.IsActor(pod, container) {
-		return sim.Unsupported("container %s runs its own image, which cannot be told what to do; give it a script", container)
+		return runspec.Unsupported("container %s runs its own image, which cannot be told what to do; give it a script", container)
 	}
 	return n.Tell(pod, container, cause)
 }
@@ -87,9 +88,9 @@ func (n *Nodes) Node(ctx context.Context, name string, action kubeletfake.NodeAc
 	case n.fakes.has(name):
 		return n.fakes.Node(ctx, name, action)
 	case m == nil:
-		return sim.Unsupported("the kind cluster's workers are %s, not %s", strings.Join(n.cluster.Workers(), ", "), name)
+		return runspec.Unsupported("the kind cluster's workers are %s, not %s", strings.Join(n.cluster.Workers(), ", "), name)
 	case strings.HasSuffix(name, "-control-plane"):
-		return sim.Unsupported("the kind cluster's only node is its control plane, which podsim leaves running")
+		return runspec.Unsupported("the kind cluster's only node is its control plane, which podsim leaves running")
 	}
 	return m.Do(ctx, action)
 }

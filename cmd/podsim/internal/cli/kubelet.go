@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -36,7 +37,7 @@ func (a *app) kubeletCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the `file` whose current context is the cluster; there is no default")
 	flags.StringVar(&f.pods, "pods", "", "a `file` with a scenario's \"pods\", which say how pods behave")
-	flags.StringSliceVar(&f.options.Nodes, "node", []string{sim.NodeName(1)}, "the `names` of the nodes")
+	flags.StringSliceVar(&f.options.Nodes, "node", []string{runspec.NodeName(1)}, "the `names` of the nodes")
 	flags.BoolVar(&f.standIns, "stand-ins", false, "also stand in for the scheduler and the controller manager, on a bare API server")
 	flags.BoolVar(&f.options.Untainted, "untainted", false, "let a real scheduler put any pod on the nodes, real workloads included")
 	flags.Uint64Var(&f.options.Seed, "seed", 1, "picks container IDs and, with --vary, variations")

@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/sim"
 )
 
 // An Imported is a scenario that has passed on the memory backend.
@@ -167,11 +167,11 @@ func placesFor(parts []*part) (places []place, nodes int) {
 		switch {
 		case p.troublesNode():
 			nodes++
-			at.node = sim.NodeName(nodes)
+			at.node = runspec.NodeName(nodes)
 		case p.closest.Spec.NodeName != "":
 			if sharing%podsPerNode == 0 {
 				nodes++
-				shared = sim.NodeName(nodes)
+				shared = runspec.NodeName(nodes)
 			}
 			at.node, sharing = shared, sharing+1
 		}

@@ -5,11 +5,11 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/sim"
 )
 
-var soleNode = sim.NodeName(1)
+var soleNode = runspec.NodeName(1)
 
 // A place is where a plan goes in a scenario. The zero value is for one that has the scenario to itself.
 type place struct{ name, node string }

@@ -1,0 +1,101 @@
+package differential
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"testing"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/podsim/podsim/internal/cluster/apiserver"
+	"github.com/podsim/podsim/internal/cluster/controlplane"
+)
+
+const batchSize = 50
+
+var (
+	sequences = flag.Int("sequences", 300, "how many request sequences to compare, at least")
+	seed      = flag.Uint64("seed", 1, "the seed of the sequences")
+
+	realHost      string
+	realTransport http.RoundTripper
+	schemas       *apiserver.Schemas
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestMain(m *testing.M) {
+	if err := run(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(m *testing.M) (err error) {
+	plane, err := controlplane.Start(context.Background(), controlplane.Options{ServiceAccounts: true})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, plane.Stop()) }()
+	realHost, realTransport = plane.Config.Host, must(rest.TransportFor(plane.Config))
+	if err := installWidgets(); err != nil {
+		return err
+	}
+	debug.SetGCPercent(800) // The heap is small, and nearly all garbage.
+	m.Run()
+	return nil
+}
+
+func installWidgets() error {
+	text, crd := must(os.ReadFile("../testdata/widgets.yaml")), &apiextensionsv1.CustomResourceDefinition{}
+	schemas = must(apiserver.Compile([]*apiextensionsv1.CustomResourceDefinition{must(crd, yaml.Unmarshal(text, crd))}))
+	server := newSide(realHost, realTransport)
+	server.send(call{method: http.MethodPost, path: "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", body: crd})
+	return wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		// Listing a version starts its watch cache.
+		return server.send(call{method: http.MethodGet, path: "/apis/example.com/v1/widgets?resourceVersion=0"}).Code == http.StatusOK &&
+			server.send(call{method: http.MethodGet, path: "/apis/example.com/v1beta1/widgets?resourceVersion=0"}).Code == http.StatusOK, nil
+	})
+}
+
+func TestRandomSequencesGetTheSameAnswers(t *testing.T) {
+	subjects, total := loadSubjects(), 0
+	for _, s := range subjects {
+		total += s.Weight
+	}
+	replaying := flag.Lookup("rapid.seed").Value.String() != "0"
+	seeds := rand.New(rand.NewPCG(*seed, 0))
+	for _, s := range subjects {
+		// rapid stops at its first failure. In batches, one long run shows every difference.
+		for batch, left := 1, (*sequences*s.Weight+total-1)/total; left > 0; batch, left = batch+1, left-batchSize {
+			if next := seeds.Uint64(); !replaying {
+				must(0, flag.Set("rapid.seed", strconv.FormatUint(next, 10)))
+			}
+			t.Run(fmt.Sprintf("%s-%d", s.Name, batch), func(t *testing.T) {
+				must(0, flag.Set("rapid.checks", strconv.Itoa(min(left, batchSize))))
+				rapid.Check(t, func(t *rapid.T) { runSequence(t, s) })
+			})
+		}
+	}
+	t.Logf("compared %d sequences, and %d more up to a listed difference; answers by status: %v", completed, cutShort, codes)
+	if cutShort > completed/10 {
+		t.Error("so many sequences were cut short that a real difference may hide among them")
+	}
+}

@@ -1,0 +1,2 @@
+// Package cluster brings up a cluster for one run, and drives it.
+package cluster
