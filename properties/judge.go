@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -53,7 +53,7 @@ type Judge struct {
 	blind         bool // versions are missing, so what looks wrong may not have been
 	impaired      bool
 	lastDisturbed time.Duration
-	stopped       map[nodePart]bool
+	outages       verbs.Outages
 	// pins holds the finalizers that the scenario itself put on objects.
 	pins   map[types.UID][]string
 	writes writeStreaks
@@ -69,11 +69,6 @@ type subject struct {
 	phaseFailed bool
 }
 
-type nodePart struct {
-	node    string // Node/name
-	runtime bool   // else the kubelet
-}
-
 // NewJudge returns a judge of the objects of one kind, in the run that header describes.
 func NewJudge(rules Rules, kind schema.GroupKind, header trace.Header) *Judge {
 	if rules.Phase == nil {
@@ -81,9 +76,8 @@ func NewJudge(rules Rules, kind schema.GroupKind, header trace.Header) *Judge {
 	}
 	j := &Judge{
 		rules: rules, kind: kind, header: header, index: -1,
-		byUID:   map[types.UID]*subject{},
-		stopped: map[nodePart]bool{},
-		pins:    map[types.UID][]string{},
+		byUID: map[types.UID]*subject{},
+		pins:  map[types.UID][]string{},
 	}
 	// The target's own guarantees say more than the general ones, so they are reported first.
 	j.invariants = slices.Concat(phaseInvariants(&j.rules), stickyInvariants(rules.Sticky), rules.Invariants, j.restInvariants())
@@ -252,21 +246,10 @@ func (j *Judge) trackFaults(entry *trace.Entry) {
 	if entry.Fault == nil {
 		return
 	}
-	kubelet, runtime := nodePart{entry.Fault.Object, false}, nodePart{entry.Fault.Object, true}
-	switch kind := entry.Fault.Kind; kind {
-	case "node/down", "node/delete", "node/up":
-		j.stopped[kubelet] = kind != "node/up"
-	case "node/stopRuntime", "node/startRuntime":
-		j.stopped[runtime] = kind == "node/stopRuntime"
-	case "node/reboot":
-		j.stopped[kubelet], j.stopped[runtime] = false, false
-	default:
-		if strings.HasPrefix(kind, "api/") {
-			j.lastDisturbed = entry.At
-		}
+	j.outages.Observe(*entry.Fault)
+	if verbs.EffectOf(*entry.Fault).FailsRequest {
+		j.lastDisturbed = entry.At
 	}
 }
 
-func (j *Judge) nodeDown(name string) bool {
-	return j.stopped[nodePart{"Node/" + name, false}] || j.stopped[nodePart{"Node/" + name, true}]
-}
+func (j *Judge) nodeDown(name string) bool { return j.outages.Has(name, verbs.Frozen) }

@@ -4,11 +4,11 @@ import (
 	"testing"
 
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 func TestStoredV1FilesStillPass(t *testing.T) {
-	loader := scenarios.Loader{Targets: map[string]*scenarios.Target{"errand": errand.Target(errand.Flaws{})}}
+	loader := scenarios.Loader{Targets: map[string]*scenarios.Target{"task": onepod.Target(onepod.Flaws{})}}
 	if _, _, err := loader.Lint("testdata/v1"); err != nil {
 		t.Fatal(err)
 	}

@@ -17,17 +17,17 @@ import (
 
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 
 type reconcileFunc = func() (ctrl.Result, error)
 
-const threeErrands = "create: {}\ncreate: {metadata: {name: b}}\ncreate: {metadata: {name: c}}\nwait: 1m"
+const threeTasks = "create: {}\ncreate: {metadata: {name: b}}\ncreate: {metadata: {name: c}}\nwait: 1m"
 
 func diagnose(t *testing.T, target *scenarios.Target, invariant string, says ...string) {
 	t.Helper()
-	result := scenarios.Run(t.Context(), script(t, target, threeErrands, ""), scenarios.RunOptions{})
+	result := scenarios.Run(t.Context(), script(t, target, threeTasks, ""), scenarios.RunOptions{})
 	if result.Verdict != scenarios.Failed || result.Failure.Violation == nil || result.Failure.Violation.Invariant != invariant {
 		t.Fatalf("%s, want a violation of %s: %+v", result.Verdict, invariant, result.Failure)
 	}
@@ -46,7 +46,7 @@ func diagnose(t *testing.T, target *scenarios.Target, invariant string, says ...
 }
 
 func before(flaw func(context.Context)) *scenarios.Target {
-	return errand.Target(errand.Flaws{Around: func(ctx context.Context, _ client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
+	return onepod.Target(onepod.Flaws{Around: func(ctx context.Context, _ client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
 		flaw(ctx)
 		return reconcile()
 	}})
@@ -75,13 +75,13 @@ func TestASpinIsDiagnosed(t *testing.T) {
 }
 
 func TestAHotLoopIsDiagnosed(t *testing.T) {
-	diagnose(t, errand.Target(errand.Flaws{Around: func(context.Context, client.Client, reconcileFunc) (ctrl.Result, error) {
+	diagnose(t, onepod.Target(onepod.Flaws{Around: func(context.Context, client.Client, reconcileFunc) (ctrl.Result, error) {
 		return ctrl.Result{RequeueAfter: time.Nanosecond}, nil
 	}}), properties.NoHotLoop, "recurred 2000 times")
 }
 
 func TestEndlessWritesAreDiagnosed(t *testing.T) {
-	diagnose(t, errand.Target(errand.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
+	diagnose(t, onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "podsim", Name: "a"}}
 		stamped := pod.DeepCopy()
 		stamped.Annotations = map[string]string{"seen": time.Now().Format(time.RFC3339)}
@@ -93,7 +93,7 @@ func TestEndlessWritesAreDiagnosed(t *testing.T) {
 func TestALockHeldAcrossACallNeedsWholeReconciles(t *testing.T) {
 	locking := func() *scenarios.Target {
 		var lock sync.Mutex
-		return errand.Target(errand.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
+		return onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
 			lock.Lock()
 			defer lock.Unlock()
 			for range 20 { // so many turns that another worker gets one
@@ -106,12 +106,12 @@ func TestALockHeldAcrossACallNeedsWholeReconciles(t *testing.T) {
 
 	coarse := locking()
 	coarse.Controller.WholeReconciles = true
-	runCase{target: coarse, steps: threeErrands + "\nexpect: {phase: Running}"}.check(t)
+	runCase{target: coarse, steps: threeTasks + "\nexpect: {phase: Running}"}.check(t)
 }
 
 // After half an hour, two of the broadcaster's timers want its lock at once, and one writes while it holds it.
 func TestASeriesOfEventsIsNoHang(t *testing.T) {
-	target := errand.Target(errand.Flaws{})
+	target := onepod.Target(onepod.Flaws{})
 	target.Controller.Manager = func(mgr ctrl.Manager, env sim.Env) error {
 		recorder := mgr.GetEventRecorder("test")
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: env.Namespace, Name: "p"}}
@@ -125,7 +125,7 @@ func TestASeriesOfEventsIsNoHang(t *testing.T) {
 
 func TestAControllerThatEndsIsReported(t *testing.T) {
 	endingAfter := func(d time.Duration) *scenarios.Target {
-		target := errand.Target(errand.Flaws{})
+		target := onepod.Target(onepod.Flaws{})
 		target.Controller = sim.Controller{Run: func(context.Context, *rest.Config, sim.Env) error {
 			time.Sleep(d)
 			return errors.New("out of luck")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podsim/podsim/internal/scenario/validate"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -23,10 +24,10 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 		"more mistakes than the 100":              scenarioHead + "steps: [{wait: 1s}]\npods: [" + strings.Repeat("a,", 100_000) + "]",
 		"compares are over the limit of 10000":    scenarioHead + "steps: [never: {object: Pod, match: {a: [" + strings.Repeat("a,", 10_000) + "]}}]",
 		"nest past the limit of 200 levels":       strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"10001 steps are over the limit of 10000": scenarioHead + "steps:\n" + strings.Repeat("- clear\n", scenarios.MaxSteps+1),
+		"10001 steps are over the limit of 10000": scenarioHead + "steps:\n" + strings.Repeat("- clear\n", validate.MaxSteps+1),
 		"1001 nodes are over the limit of 1000":   scenarioHead + "nodes: 1001\nsteps: [{wait: 1s}]",
 		`"a12" is over the limit of 10000 steps`:  targetHead + doubling,
-		"the steps are over the limit of 10000":   scenarioHead + "target: target.yaml\nsteps:\n" + strings.Repeat("- do: suspend\n", scenarios.MaxSteps/2+1),
+		"the steps are over the limit of 10000":   scenarioHead + "target: target.yaml\nsteps:\n" + strings.Repeat("- do: suspend\n", validate.MaxSteps/2+1),
 	} {
 		_, _, err := scenarios.Loader{FS: formatFiles(t, "s.yaml", text)}.Lint("s.yaml")
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, "s.yaml:") || !strings.Contains(got, want) {
@@ -36,7 +37,7 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 }
 
 func TestAScenarioAtTheLimitRuns(t *testing.T) {
-	s := mustLoadText(t, scenarioHead+"steps:\n"+strings.Repeat("- wait: 1ms\n", scenarios.MaxSteps))
+	s := mustLoadText(t, scenarioHead+"steps:\n"+strings.Repeat("- wait: 1ms\n", validate.MaxSteps))
 	if result := scenarios.Run(t.Context(), s, scenarios.RunOptions{}); result.Verdict != scenarios.Passed {
 		t.Error(result)
 	}

@@ -8,11 +8,11 @@ import (
 	"testing/fstest"
 
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim/trace"
 )
 
-var soundErrand = errand.Target(errand.Flaws{})
+var soundTask = onepod.Target(onepod.Flaws{})
 
 // script loads a scenario whose steps are the given lines, from line 4 on. more is further top-level YAML.
 func script(t testing.TB, target *scenarios.Target, steps, more string) *scenarios.Scenario {
@@ -144,7 +144,7 @@ func TestControllerFaults(t *testing.T) {
 			expect: {object: Pod, absent: true, for: 10s}
 			expect: {phase: Running}`},
 		{name: "clear lifts them", steps: "api: {verb: create, times: 1000}\ncreate: {}\nwait: 1s\nclear: {}\nexpect: {phase: Running}"},
-		{name: "a conflict comes with a competing write", steps: `api: {verb: update, resource: errands/status, fault: conflict}
+		{name: "a conflict comes with a competing write", steps: `api: {verb: update, resource: tasks/status, fault: conflict}
 			create: {}
 			expect: {cel: "'podsim.test/rival' in object.metadata.annotations && phase == ''"}
 			expect: {phase: Running}`},
@@ -153,7 +153,7 @@ func TestControllerFaults(t *testing.T) {
 			expect: {phase: Running}`},
 		{name: "a time-out has none", steps: "api: {verb: create, fault: timeout}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 4s}\nexpect: {phase: Running}"},
 		{name: "throttling", steps: "api: {verb: create, fault: throttle, times: 3}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 2s}\nexpect: {phase: Running}"},
-		{name: "lag", steps: "watch: {resource: errands, lag: 20s}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 19s}\nexpect: {object: Pod, within: 2s}"},
+		{name: "lag", steps: "watch: {resource: tasks, lag: 20s}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 19s}\nexpect: {object: Pod, within: 2s}"},
 		{name: "a hold replays what it missed", steps: `create: {}
 			expect: {phase: Running}
 			watch: {hold: true}
@@ -161,7 +161,7 @@ func TestControllerFaults(t *testing.T) {
 			expect: {phase: Running, for: 1h}
 			watch: {release: all}
 			expect: {phase: Done, within: 1s}`},
-		{name: "or lists again", steps: `watch: {resource: pods, hold: true, after: {verb: update, resource: errands/status}}
+		{name: "or lists again", steps: `watch: {resource: pods, hold: true, after: {verb: update, resource: tasks/status}}
 			create: {}
 			kill: {}
 			wait: 10s
@@ -182,7 +182,7 @@ func TestControllerFaults(t *testing.T) {
 		{name: "a release with no hold", steps: "watch: {release: all}", want: scenarios.Failed, says: "nothing was held"},
 	}
 	for i := range cases {
-		cases[i].target = soundErrand
+		cases[i].target = soundTask
 	}
 	checkAll(t, cases)
 }
@@ -197,7 +197,7 @@ const stormy = `create: {}
 	oomKill: {pod: Pod/a}
 	watch: {release: latest}
 	node: {action: reboot}
-	delete: {object: Errand/b}`
+	delete: {object: Task/b}`
 
 func stored(t *testing.T, result *scenarios.Result) []byte {
 	t.Helper()
@@ -209,7 +209,7 @@ func stored(t *testing.T, result *scenarios.Result) []byte {
 }
 
 func TestASeedReplays(t *testing.T) {
-	s := script(t, soundErrand, stormy, "vary: true")
+	s := script(t, soundTask, stormy, "vary: true")
 	orders := map[string]bool{}
 	for seed := range uint64(60) {
 		first := scenarios.Run(t.Context(), s, scenarios.RunOptions{Seed: &seed})
@@ -231,7 +231,7 @@ func TestASeedReplays(t *testing.T) {
 }
 
 func TestAStoredTraceIsWhole(t *testing.T) {
-	result := scenarios.Run(t.Context(), script(t, soundErrand, stormy, ""), scenarios.RunOptions{})
+	result := scenarios.Run(t.Context(), script(t, soundTask, stormy, ""), scenarios.RunOptions{})
 	read, err := trace.Read("t.jsonl", bytes.NewReader(stored(t, result)))
 	if err != nil {
 		t.Fatal(err)
@@ -247,7 +247,7 @@ func TestAStoredTraceIsWhole(t *testing.T) {
 }
 
 func BenchmarkRun(b *testing.B) {
-	s := script(b, soundErrand, "create: {}\noomKill: {}\nexpect: {phase: Done}", "")
+	s := script(b, soundTask, "create: {}\noomKill: {}\nexpect: {phase: Done}", "")
 	for b.Loop() {
 		if result := scenarios.Run(b.Context(), s, scenarios.RunOptions{}); result.Verdict != scenarios.Passed {
 			b.Fatal(result.Failure)

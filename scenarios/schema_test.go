@@ -10,7 +10,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/validate"
 	"sigs.k8s.io/yaml"
 
-	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/internal/scenario/format"
 )
 
 func TestSchemasTakeGoodFilesAndRefuseBadOnes(t *testing.T) {
@@ -18,10 +18,10 @@ func TestSchemasTakeGoodFilesAndRefuseBadOnes(t *testing.T) {
 		schema   []byte
 		mistakes map[string]string
 	}{
-		everyVerb: {scenarios.ScenarioSchema(), map[string]string{
+		everyVerb: {format.ScenarioSchema(), map[string]string{
 			"oomKill\n": "oomkill\n", "by: kubelet": "by: kublet", "wait: 30s": "wait: 30x", "nth: 2": "nht: 2", "steps:": "step:",
 		}},
-		"testdata/format/target.yaml": {scenarios.TargetSchema(), map[string]string{
+		"testdata/format/target.yaml": {format.TargetSchema(), map[string]string{
 			"always:": "allways:", "type: integer": "type: int", "kind: Target": "kind: Scenario",
 		}},
 	} {

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/scenarios/report"
 )
 
@@ -47,7 +47,7 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 	secret := "apply: {apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: " + value + "}}\n"
 	pod := barePod("p", "Never", "app")
 	sample := mustLoadTarget(t, "apiVersion: podsim/v1\nkind: Target\nsample: {apiVersion: v1, kind: Secret, metadata: {name: db}}\nsticky: [{field: data}]")
-	talkative := errand.Target(errand.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
+	talkative := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
 		var read corev1.Secret
 		if c.Get(ctx, client.ObjectKey{Namespace: "podsim", Name: "db"}, &read) == nil {
 			logr.FromContextOrDiscard(ctx).Info("the password is " + string(read.Data["password"]))

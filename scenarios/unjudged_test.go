@@ -13,7 +13,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -38,10 +38,10 @@ func TestAnObjectThatNeverExistedChecksNothing(t *testing.T) {
 
 func TestAnUnfiredFaultSaysWhyAndListsTheRequests(t *testing.T) {
 	unfired := func(fault, says string) runCase {
-		return runCase{name: fault, target: errand.Target(errand.Flaws{}), steps: fault + "\ncreate: {}\nwait: 1m", want: scenarios.Failed, line: 4, says: says}
+		return runCase{name: fault, target: onepod.Target(onepod.Flaws{}), steps: fault + "\ncreate: {}\nwait: 1m", want: scenarios.Failed, line: 4, says: says}
 	}
 	checkAll(t, []runCase{
-		unfired("api: {verb: delete}", "in the whole run: get, watch errands; update errands/status; create, get, watch pods"),
+		unfired("api: {verb: delete}", "in the whole run: get, watch tasks; update tasks/status; create, get, watch pods"),
 		unfired("api: {verb: create, resource: pods.apps}", "the controller asked for pods, not pods.apps"),
 		unfired("api: {verb: update, after: {verb: delete}}", `the request that "after" waits for never succeeded`),
 		unfired("controller: {action: crash, after: {verb: create, nth: 5}}", "fewer than 5"),
@@ -51,9 +51,9 @@ func TestAnUnfiredFaultSaysWhyAndListsTheRequests(t *testing.T) {
 func TestAWordThatNeverAppearedBesideANearSpelling(t *testing.T) {
 	pod := barePod("p", "Never", "app")
 	killed := pod + "oomKill: {}\n"
-	// An errand's status has no schema, and without transitions its phases are not known.
-	errandWith := func(terminal string, waive ...string) *scenarios.Target {
-		target := errand.Target(errand.Flaws{})
+	// An task's status has no schema, and without transitions its phases are not known.
+	taskWith := func(terminal string, waive ...string) *scenarios.Target {
+		target := onepod.Target(onepod.Flaws{})
 		target.Rules.Transitions, target.Rules.Terminal, target.Rules.Waive = nil, []string{terminal}, waive
 		return target
 	}
@@ -64,12 +64,12 @@ func TestAWordThatNeverAppearedBesideANearSpelling(t *testing.T) {
 		{name: "reason", steps: killed + "never: {match: {status: {containerStatuses: [{state: {terminated: {reason: OOMKiled}}}]}}}",
 			want: scenarios.Failed, says: `did you mean "OOMKilled"?`},
 		{name: "container", steps: killed + "never: {match: {status: {containerStatuses: [{name: ap, ready: true}]}}}", want: scenarios.Failed, says: `"app"?`},
-		{name: "phase", target: errandWith("Done"), steps: done + "never: {phase: Runnind}", want: scenarios.Failed, says: `did you mean "Running"?`},
-		{name: "field", target: errandWith("Done"), steps: done + "never: {cel: \"object.status.phaze == 'Done'\"}", want: scenarios.Failed, says: `"phase"?`},
-		{name: "in the rules", target: errandWith("Donee"), steps: done, want: scenarios.Errored, says: `phase "Donee"; did you mean "Done"?`},
-		{name: "no phase at all", target: errandWith("Done"), want: scenarios.Errored, says: `no Errand ever had the status field "phase"`,
+		{name: "phase", target: taskWith("Done"), steps: done + "never: {phase: Runnind}", want: scenarios.Failed, says: `did you mean "Running"?`},
+		{name: "field", target: taskWith("Done"), steps: done + "never: {cel: \"object.status.phaze == 'Done'\"}", want: scenarios.Failed, says: `"phase"?`},
+		{name: "in the rules", target: taskWith("Donee"), steps: done, want: scenarios.Errored, says: `phase "Donee"; did you mean "Done"?`},
+		{name: "no phase at all", target: taskWith("Done"), want: scenarios.Errored, says: `no Task ever had the status field "phase"`,
 			steps: "controller: stop\ncreate: {}\npatch: {subresource: status, merge: {status: {state: Done}}}\ndelete: {}"},
-		{name: "waived", target: errandWith("Donee", "spelling"), steps: done},
+		{name: "waived", target: taskWith("Donee", "spelling"), steps: done},
 		{name: "other words", steps: pod + "never: {conditions: {Unready: True}}\nnever: {conditions: {DisruptionTarget: True}}"},
 	})
 }
@@ -126,7 +126,7 @@ func TestAScenarioGetsItsWholeSettle(t *testing.T) {
 	late := func(after string) string {
 		return "pods: [{containers: {app: {runs: [{after: " + after + ", exit: 1}]}}}]"
 	}
-	timer := errand.Target(errand.Flaws{})
+	timer := onepod.Target(onepod.Flaws{})
 	timer.Settle = time.Hour
 	manager := timer.Controller.Manager
 	timer.Controller.Manager = func(mgr ctrl.Manager, env sim.Env) error {
@@ -135,7 +135,7 @@ func TestAScenarioGetsItsWholeSettle(t *testing.T) {
 		})
 		return manager(mgr, env)
 	}
-	patient := errand.Target(errand.Flaws{})
+	patient := onepod.Target(onepod.Flaws{})
 	patient.Settle, patient.Rules.Settled = 0, []string{"Running"}
 	checkAll(t, []runCase{
 		{name: "the target's", target: timer, steps: "create: {}\nnever: {object: Pod, absent: true}", want: scenarios.Failed, says: "at 50m"},
@@ -167,7 +167,7 @@ func TestARealClock(t *testing.T) {
 
 func TestARunWithoutAControllerAtWork(t *testing.T) {
 	with := func(controller sim.Controller) *scenarios.Target {
-		target := errand.Target(errand.Flaws{})
+		target := onepod.Target(onepod.Flaws{})
 		target.Controller = controller
 		return target
 	}
@@ -192,7 +192,7 @@ func TestARunWithoutAControllerAtWork(t *testing.T) {
 func TestACauseWithNoEffectIsReported(t *testing.T) {
 	pod := barePod("p", "Never", "app") + "wait: 5s\n"
 	checkAll(t, []runCase{
-		{name: "requests", target: soundErrand, steps: "api: {verb: delete}\ncreate: {}", want: scenarios.Failed, says: "errands/status; create, "},
+		{name: "requests", target: soundTask, steps: "api: {verb: delete}\ncreate: {}", want: scenarios.Failed, says: "tasks/status; create, "},
 		{name: "container", steps: pod, more: "pods: [{containers: {ap: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, line: 6, says: `did you mean "app"?`},
 		{name: "image", steps: pod, more: "pods: [{images: {app: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, says: `no image "app"; did you mean "app:1"?`},
 		{name: "status", steps: pod + "patch: {merge: {status: {message: a}}}", want: scenarios.Errored, says: `add "subresource: status"`},

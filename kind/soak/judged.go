@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/sim/trace"
 )
 
 // checkControlled refuses, after a round, to go on with a soak whose objects no controller acts on.
 func (s *soak) checkControlled() error {
-	c := s.target.Controller
-	switch launched := c.Manager != nil || c.Run != nil || len(c.Processes) > 0; {
+	switch launched := model.Controlled(s.target); {
 	case launched && len(s.session.Requests()) == 0:
 		return errors.New("nothing was judged: the controller never made a request")
 	case !launched && !s.actedOn:

@@ -24,7 +24,7 @@ type Options struct {
 	Backend sim.Backend
 	// Duration is how long storms go on, by the backend's clock. The last calm comes on top.
 	Duration time.Duration
-	// Seed picks the faults. On a real clock their victims also depend on timing.
+	// Seed picks the faults. On a real clock what they strike also depends on timing.
 	Seed uint64
 	// Objects is how many of the target's objects are kept alive in a storm. If the target avoids "create", the default is one.
 	Objects int
@@ -52,12 +52,15 @@ func (o *Options) complete(target *scenarios.Target) error {
 	case min(o.Objects, o.Nodes) < 0 || min(o.Storm, o.Pace, o.Calm) < 0:
 		return errors.New("a soak's objects, nodes, storm, pace and calm cannot be negative")
 	}
-	if avoids(target, "create") {
+	if target.Exploration.Avoids("create") {
 		o.Objects = cmp.Or(o.Objects, 1)
 	}
 	o.Objects = cmp.Or(o.Objects, DefaultObjects)
 	o.Nodes = cmp.Or(o.Nodes, max(DefaultNodes, target.Nodes))
 	o.Storm, o.Pace = cmp.Or(o.Storm, DefaultStorm), cmp.Or(o.Pace, DefaultPace)
+	if o.Backend == nil {
+		o.Backend = sim.Memory()
+	}
 	o.Progress = cmp.Or(o.Progress, io.Discard)
 	return nil
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/podscripts"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -73,11 +75,7 @@ func (r *Report) Fired() (total int) {
 
 func (r *Report) count(entry trace.Entry, isSubject bool) {
 	if isSubject {
-		phaseOf := r.target.Rules.Phase
-		if phaseOf == nil {
-			phaseOf = properties.StatusPhase
-		}
-		if phase := phaseOf(entry.Object); phase != "" && (entry.Previous == nil || phaseOf(entry.Previous) != phase) {
+		if phase := model.PhaseOf(r.target, entry.Object); phase != "" && (entry.Previous == nil || model.PhaseOf(r.target, entry.Previous) != phase) {
 			r.Phases[phase]++
 		}
 	}
@@ -87,12 +85,12 @@ func (r *Report) count(entry trace.Entry, isSubject bool) {
 	case entry.Step != nil:
 		r.watchArmed = r.watchArmed || entry.Step.Verb == "watch"
 	case entry.Object != nil:
-		for _, birth := range birthFaults {
-			if birth.fired(entry.Change) {
-				r.Faults[birth.name]++
+		for _, form := range podscripts.SoakForms() {
+			if form.Fired(entry.Change) {
+				r.Faults[form.Name]++
 			}
 		}
-	case f == nil || isCure(f) || f.Kind == "delete" && strings.HasPrefix(f.Object, r.target.Kind().Kind+"/"):
+	case f == nil || verbs.EffectOf(*f).Undoes || f.Kind == "delete" && strings.HasPrefix(f.Object, r.target.Kind().Kind+"/"):
 	case strings.HasPrefix(f.Kind, "do/"):
 		r.Actions[f.Kind]++
 	case strings.HasPrefix(f.Kind, "watch/"):
@@ -103,11 +101,6 @@ func (r *Report) count(entry trace.Entry, isSubject bool) {
 	default:
 		r.Faults[f.Kind]++
 	}
-}
-
-func isCure(f *trace.Fault) bool {
-	cures := []string{"node/up", "node/uncordon", "node/startRuntime", "controller/start", "watch/release"}
-	return slices.Contains(cures, f.Kind) || f.Kind == "probe" && !strings.Contains(f.Detail, "false")
 }
 
 // String sums the soak up in a few lines. The result's Report explains a failure.
@@ -144,7 +137,7 @@ func (r *Report) String() string {
 	line("Converged", fmt.Sprintf("median %s, slowest %s", tenths(times[len(times)/2]), tenths(slices.Max(times))))
 	line("Heap", fmt.Sprintf("%s after the first round, %s after the last, %s at most",
 		mebibytes(heaps[0]), mebibytes(heaps[len(heaps)-1]), mebibytes(slices.Max(heaps))))
-	if !avoids(r.target, "delete/subject") {
+	if !r.target.Exploration.Avoids(verbs.DeleteSubject) {
 		line("Left behind", cmp.Or(strings.Join(r.Left, ", "), "nothing"))
 	}
 	return text.String()

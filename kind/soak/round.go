@@ -6,34 +6,59 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
+
+type step = verbs.Step
+
+// A roundStep is a step, with what it concerns and when it was played.
+type roundStep struct {
+	step scenarios.Step
+	// subject names the object that it concerns, and nthPod which of that one's pods. A step on
+	// the controller or on a node has no subject.
+	subject string
+	nthPod  int
+	// node is the one that it acts on, if any.
+	node string
+	// amongAll selects that pod in a run with all the subjects.
+	amongAll  *scenarios.Selector
+	at, ended time.Duration
+
+	// undo is played once it has lasted that long, or when the storm ends.
+	undo  *roundStep
+	lasts time.Duration
+	// pod is the one that it acts on, if any. If that has ended, there is nothing to undo.
+	pod types.UID
+}
 
 // A round is all that is remembered. It begins with no subject, so its entries can be judged alone.
 type round struct {
 	entries    []trace.Entry
-	moves      []move
+	steps      []roundStep
 	lastChange time.Duration
-	// furniture is what an action made, or what was there before the first subject, which sets furnished.
-	furniture []types.UID
-	furnished bool
+	// fixtures are objects that belong to no subject, and so may outlive all of them: those that
+	// an action made, and those that were there before the first subject.
+	fixtures      []types.UID
+	hasHadSubject bool
 }
 
 func (r *round) add(entry trace.Entry, isSubject bool) {
 	r.entries = append(r.entries, entry)
-	r.furnished = r.furnished || isSubject
+	r.hasHadSubject = r.hasHadSubject || isSubject
 	if entry.Object == nil || entry.Object.IsChatter() {
 		return
 	}
 	r.lastChange = entry.At
-	if entry.Type == trace.Added && (!r.furnished || !isSubject && entry.Actor == trace.ActorScenario) {
-		r.furniture = append(r.furniture, entry.Object.Meta().UID)
+	if entry.Type == trace.Added && (!r.hasHadSubject || !isSubject && entry.Actor == trace.ActorScenario) {
+		r.fixtures = append(r.fixtures, entry.Object.Meta().UID)
 	}
 }
 
 // next returns a round that begins with the addition of each object that exists.
 func (r *round) next() round {
-	next := round{furnished: r.furnished}
+	next := round{hasHadSubject: r.hasHadSubject}
 	seen := map[types.UID]bool{}
 	for _, entry := range slices.Backward(r.entries) {
 		if entry.Object == nil || seen[entry.Object.Meta().UID] {
@@ -43,8 +68,8 @@ func (r *round) next() round {
 		if entry.Type != trace.Deleted {
 			entry.Type, entry.Previous = trace.Added, nil
 			next.entries = append(next.entries, entry)
-			if uid := entry.Object.Meta().UID; slices.Contains(r.furniture, uid) {
-				next.furniture = append(next.furniture, uid)
+			if uid := entry.Object.Meta().UID; slices.Contains(r.fixtures, uid) {
+				next.fixtures = append(next.fixtures, uid)
 			}
 		}
 	}
@@ -52,13 +77,13 @@ func (r *round) next() round {
 	return next
 }
 
-// leftIn lists what a new round finds in the namespace besides its furniture.
+// leftIn lists what a new round finds in the namespace besides its fixtures.
 func (r *round) leftIn(namespace string) (left []string) {
 	for _, entry := range r.entries {
 		o := entry.Object
-		// The control plane furnishes a new namespace in its own time.
+		// The control plane adds these to a new namespace, perhaps after the first subject.
 		given := o.String() == "ServiceAccount/default" || o.String() == "ConfigMap/kube-root-ca.crt"
-		if o.Meta().Namespace == namespace && !o.IsChatter() && !given && !slices.Contains(r.furniture, o.Meta().UID) {
+		if o.Meta().Namespace == namespace && !o.IsChatter() && !given && !slices.Contains(r.fixtures, o.Meta().UID) {
 			left = append(left, o.String())
 		}
 	}

@@ -2,7 +2,6 @@ package explore
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,8 +10,9 @@ import (
 
 	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/internal/runspec"
-	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/sim"
+	"github.com/podsim/podsim/internal/scenario/manifest"
+	"github.com/podsim/podsim/internal/scenario/runner"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -20,97 +20,90 @@ const mostSubjects = 3
 
 func pickFrom[T any](list []T, pick int) T { return list[pick%len(list)] }
 
-// aim returns a move's steps with their objects filled in, or none if there is nothing to strike.
-func (st *stage) aim(m move) []step {
-	switch m.aim {
-	case atNewSubject:
-		return st.aimCreate(m.steps[0])
-	case atSubject:
-		if subjects := st.strikable(st.explorer.target.Kind()); len(subjects) > 0 {
-			return withObject(m.steps, st.subjectSelector(pickFrom(subjects, m.pick)))
+// An aimer fills in what planned steps leave open, from what exists in a run.
+type aimer struct {
+	*setting
+	session  *runner.Session
+	nodes    int
+	subjects int // created so far
+}
+
+// aim returns a fault's steps with their objects filled in, or none if there is nothing to strike.
+func (a *aimer) aim(f plannedFault) []step {
+	switch f.aim {
+	case verbs.AtNewSubject:
+		return a.aimCreate(f.steps[0])
+	case verbs.AtSubject:
+		return a.aimAtSubject(f.steps, f.pick)
+	case verbs.AtOwned:
+		if owned := a.ownedByASubject(); len(owned) > 0 {
+			return allOn(f.steps, a.exactly(pickFrom(owned, f.pick)))
 		}
-	case atOwned:
-		if owned := st.ownedByASubject(); len(owned) > 0 {
-			return withObject(m.steps, st.exactly(pickFrom(owned, m.pick)))
-		}
-	case atPod, atContainer:
-		return st.aimAtPod(m)
-	case atNode:
-		return []step{{Node: &scenarios.Node{Action: m.steps[0].Node.Action, Name: st.nodeName(m.pick)}}}
-	case atTrouble:
-		return st.aimCure(m.pick)
-	case atNothing:
-		return m.steps
+	case verbs.AtPod, verbs.AtContainer:
+		return a.aimAtPod(f)
+	case verbs.AtNode:
+		return []step{verbs.Of(f.steps[0]).OnNode(a.nodeName(f.pick))}
+	case verbs.AtNothing:
+		return f.steps
 	}
 	return nil
 }
 
-// aimCue points an expectation at the subject that the move will strike.
-func (st *stage) aimCue(m move) []step {
-	if len(m.cue) == 0 || m.cue[0].Expect == nil || m.cue[0].Expect.Object != nil {
-		return m.cue
+// aimMoment points an expectation at the subject that the fault will strike.
+func (a *aimer) aimMoment(f plannedFault) []step {
+	if len(f.moment) > 0 && verbs.Of(f.moment[0]).Aim() == verbs.AtSubject {
+		return a.aimAtSubject(f.moment, f.pick)
 	}
-	subjects := st.strikable(st.explorer.target.Kind())
-	if len(subjects) == 0 {
+	return f.moment
+}
+
+func (a *aimer) aimAtSubject(steps []step, pick int) []step {
+	switch subjects := a.strikable(a.target.Kind()); {
+	case len(subjects) == 0:
 		return nil
+	case a.subjects == 1:
+		return allOn(steps, nil)
+	default:
+		return allOn(steps, a.exactly(pickFrom(subjects, pick)))
 	}
-	return withObject(m.cue, st.subjectSelector(pickFrom(subjects, m.pick)))
 }
 
 // aimCreate names a further subject. Once all are gone it takes the first one's
 // name again, which is when a controller mistakes what is left for its own.
-func (st *stage) aimCreate(s step) []step {
-	if st.subjects >= mostSubjects {
+func (a *aimer) aimCreate(create step) []step {
+	if a.subjects >= mostSubjects {
 		return nil
 	}
-	if len(st.session.World().List(st.explorer.target.Kind())) == 0 {
-		return []step{s}
+	if len(a.session.World().List(a.target.Kind())) == 0 {
+		return []step{create}
 	}
-	fields := maps.Clone(*s.Create)
-	metadata := map[string]any{}
-	if given, ok := fields["metadata"].(map[string]any); ok {
-		maps.Copy(metadata, given)
-	}
-	metadata["name"] = fmt.Sprintf("other-%d", st.subjects)
-	fields["metadata"] = metadata
-	return []step{{Create: &fields}}
+	return []step{{Create: new(manifest.Named(*create.Create, fmt.Sprintf("other-%d", a.subjects)))}}
 }
 
-func (st *stage) aimCure(pick int) []step {
-	if len(st.cures) == 0 {
-		return nil
-	}
-	cure := pickFrom(st.cures, pick)
-	switch {
-	case cure.Probe != nil && !st.stillLive(cure.Probe.Pod):
-		return nil
-	case cure.Watch != nil && pick%7 < 2:
-		cure.Watch = &sim.WatchFault{Release: sim.ReleaseAll}
-	}
-	return []step{cure}
-}
-
-func (st *stage) aimAtPod(m move) []step {
-	pods := st.livePods()
-	if containerOf(new(m.steps[0])) == nil { // a deletion or a patch can strike an ended pod too
-		pods = st.strikable(podKind)
+func (a *aimer) aimAtPod(f plannedFault) []step {
+	pods := a.livePods()
+	if _, strikesContainer := verbs.Of(f.steps[0]).Container(); !strikesContainer { // a deletion or a patch can strike an ended pod too
+		pods = a.strikable(podKind)
 	}
 	if len(pods) == 0 {
 		return nil
 	}
-	pod := pickFrom(pods, m.pick)
-	steps := withObject(m.steps, st.exactly(pod))
-	for i := range steps {
-		at := containerOf(&steps[i])
-		if at == nil {
-			continue
-		}
-		at.Pod = st.exactly(pod)
-		if names := containersToStrike(pod.Pod()); m.aim == atContainer && len(pod.Pod().Spec.Containers)+len(pod.Pod().Spec.InitContainers) > 1 {
-			at.Name = pickFrom(names, m.pick/len(pods))
+	pod := pickFrom(pods, f.pick)
+	steps := allOn(f.steps, a.exactly(pod))
+	if spec := pod.Pod().Spec; f.aim == verbs.AtContainer && len(spec.Containers)+len(spec.InitContainers) > 1 {
+		container := verbs.Container{Pod: a.exactly(pod), Name: pickFrom(containersToStrike(pod.Pod()), f.pick/len(pods))}
+		for i, s := range steps {
+			steps[i] = verbs.Of(s).OnContainer(container)
 		}
 	}
 	return steps
+}
+
+func allOn(steps []step, object *verbs.Selector) (aimed []step) {
+	for _, s := range steps {
+		aimed = append(aimed, verbs.Of(s).On(object))
+	}
+	return aimed
 }
 
 // containersToStrike returns those that run, or else those that should soon.
@@ -128,114 +121,56 @@ func containersToStrike(pod *corev1.Pod) (names []string) {
 	return names
 }
 
-func (st *stage) strikable(kind schema.GroupKind) []*trace.Object {
-	return slices.DeleteFunc(st.session.World().List(kind), st.spares)
+func (a *aimer) strikable(kind schema.GroupKind) []*trace.Object {
+	return slices.DeleteFunc(a.session.World().List(kind), a.spares)
 }
 
-// spares reports whether an object is in "default", by which a selector means the run's own namespace, or among a live cluster's own.
-func (st *stage) spares(o *trace.Object) bool {
-	return o.Meta().Namespace == metav1.NamespaceDefault || o.Meta().Namespace == metav1.NamespaceSystem && !st.explorer.virtual()
+// spares reports whether an object is among a live cluster's own, or in "default", by which a selector means the run's namespace.
+func (a *aimer) spares(o *trace.Object) bool {
+	return o.Meta().Namespace == metav1.NamespaceDefault || o.Meta().Namespace == metav1.NamespaceSystem && !a.virtual
 }
 
 // namespaceOf returns what a selector gives as an object's namespace.
-func (st *stage) namespaceOf(o *trace.Object) string {
-	if o.Meta().Namespace == st.session.Namespace() {
+func (a *aimer) namespaceOf(o *trace.Object) string {
+	if o.Meta().Namespace == a.session.Env().Namespace {
 		return ""
 	}
 	return o.Meta().Namespace
 }
 
-func (st *stage) livePods() []*trace.Object {
-	return slices.DeleteFunc(st.strikable(podKind), func(o *trace.Object) bool { return podfacts.Ended(o.Pod()) })
+func (a *aimer) livePods() []*trace.Object {
+	return slices.DeleteFunc(a.strikable(podKind), func(o *trace.Object) bool { return podfacts.Ended(o.Pod()) })
 }
 
-func (st *stage) stillLive(pod *scenarios.Selector) bool {
-	return slices.ContainsFunc(st.livePods(), func(o *trace.Object) bool {
-		return st.namespaceOf(o) == pod.Namespace && (o.Meta().Name == pod.Name || pod.Nth > 0 && st.session.Ordinal(o) == pod.Nth)
+func (a *aimer) stillLive(pod *verbs.Selector) bool {
+	return slices.ContainsFunc(a.livePods(), func(o *trace.Object) bool {
+		return a.namespaceOf(o) == pod.Namespace && (o.Meta().Name == pod.Name || pod.Nth > 0 && a.session.Ordinal(o) == pod.Nth)
 	})
 }
 
-func (st *stage) ownedByASubject() (owned []*trace.Object) {
-	for _, subject := range st.session.World().List(st.explorer.target.Kind()) {
-		owned = append(owned, st.session.World().Owned(subject.Meta().UID)...)
+func (a *aimer) ownedByASubject() (owned []*trace.Object) {
+	for _, subject := range a.session.World().List(a.target.Kind()) {
+		owned = append(owned, a.session.World().Owned(subject.Meta().UID)...)
 	}
-	return slices.DeleteFunc(owned, func(o *trace.Object) bool { return o.Pod() != nil || st.spares(o) })
+	return slices.DeleteFunc(owned, func(o *trace.Object) bool { return o.Pod() != nil || a.spares(o) })
 }
 
 // nodeName prefers a node that has pods. It is "" where there is only one node.
-func (st *stage) nodeName(pick int) string {
-	count := max(st.scenario.Nodes, st.explorer.target.Nodes)
-	if count < 2 {
+func (a *aimer) nodeName(pick int) string {
+	if a.nodes < 2 {
 		return ""
 	}
-	if pods := st.livePods(); len(pods) > 0 && pickFrom(pods, pick).Pod().Spec.NodeName != "" {
+	if pods := a.livePods(); len(pods) > 0 && pickFrom(pods, pick).Pod().Spec.NodeName != "" {
 		return pickFrom(pods, pick).Pod().Spec.NodeName
 	}
-	return runspec.NodeName(pick%count + 1)
+	return runspec.NodeName(pick%a.nodes + 1)
 }
 
 // exactly selects an object in a way that still means it when other steps are
 // removed. A name that is not a subject's may be random, so it is counted instead.
-func (st *stage) exactly(o *trace.Object) *scenarios.Selector {
-	if o.GroupKind() == st.explorer.target.Kind() {
-		return &scenarios.Selector{Kind: o.GroupKind().Kind, Namespace: st.namespaceOf(o), Name: o.Meta().Name}
+func (a *aimer) exactly(o *trace.Object) *verbs.Selector {
+	if o.GroupKind() == a.target.Kind() {
+		return &verbs.Selector{Kind: o.GroupKind().Kind, Namespace: a.namespaceOf(o), Name: o.Meta().Name}
 	}
-	return &scenarios.Selector{Kind: o.GroupKind().Kind, Namespace: st.namespaceOf(o), Nth: st.session.Ordinal(o)}
-}
-
-func (st *stage) subjectSelector(o *trace.Object) *scenarios.Selector {
-	if st.subjects == 1 {
-		return nil
-	}
-	return st.exactly(o)
-}
-
-func withObject(templates []step, object *scenarios.Selector) []step {
-	steps := slices.Clone(templates)
-	for i := range steps {
-		if field := objectOf(&steps[i]); field != nil {
-			*field = object
-		}
-	}
-	return steps
-}
-
-// own replaces what a field points to by a copy, so that the step can be changed.
-func own[T any](field **T) *T {
-	*field = new(**field)
-	return *field
-}
-
-// objectOf gives a step its own copy of its verb, and returns the verb's object field, if it has one.
-func objectOf(s *step) **scenarios.Selector {
-	switch {
-	case s.Delete != nil:
-		return &own(&s.Delete).Object
-	case s.Patch != nil:
-		return &own(&s.Patch).Object
-	case s.Do != nil:
-		return &own(&s.Do).Object
-	case s.Expect != nil:
-		return &own(&s.Expect).Object
-	}
-	return nil
-}
-
-// containerOf is as objectOf, for the verbs that strike a container.
-func containerOf(s *step) *scenarios.Container {
-	switch {
-	case s.Exit != nil:
-		return &own(&s.Exit).Container
-	case s.Kill != nil:
-		return &own(&s.Kill).Container
-	case s.OOMKill != nil:
-		return own(&s.OOMKill)
-	case s.LoseContainer != nil:
-		return own(&s.LoseContainer)
-	case s.Probe != nil:
-		return &own(&s.Probe).Container
-	case s.Evict != nil:
-		return &own(&s.Evict).Container
-	}
-	return nil
+	return &verbs.Selector{Kind: o.GroupKind().Kind, Namespace: a.namespaceOf(o), Nth: a.session.Ordinal(o)}
 }

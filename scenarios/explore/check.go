@@ -3,12 +3,11 @@ package explore
 import (
 	"cmp"
 	"context"
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/podsim/podsim/internal/scenario/findingfile"
+	"github.com/podsim/podsim/internal/upstream/rapidflags"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -36,15 +35,16 @@ func Check(t T, target *scenarios.Target, o Options) {
 	}
 	var coverage Coverage
 	skipped := 0
-	s := &search{explorer: e, ctx: t.Context(), smallest: e.undisturbed, observe: func(result *scenarios.Result) {
+	s := e.searchFrom(t.Context(), e.undisturbed)
+	s.observe = func(result *scenarios.Result) {
 		if result.Verdict == scenarios.Skipped {
 			skipped++
 		}
 		coverage.Add(coverageOf(target, result))
-	}}
+	}
 	listener := &listener{test: t}
 	if s.smallest == nil {
-		s.withRapid(listener, o.defaultFlags())
+		s.withRapid(listener, rapidflags.Defaults(o.Runs, o.Seed))
 	}
 	var found *Finding
 	err := s.err
@@ -65,32 +65,9 @@ func Check(t T, target *scenarios.Target, o Options) {
 	}
 }
 
-// defaultFlags returns the options as rapid's flags, except where the user has set those.
-func (o Options) defaultFlags() map[string]string {
-	// The scenario file does the job of rapid's fail file, and outlives changes to the generators.
-	flags := map[string]string{"nofailfile": "true"}
-	if o.Runs > 0 {
-		flags["checks"] = fmt.Sprint(o.Runs)
-	}
-	if o.Seed > 0 {
-		flags["seed"] = fmt.Sprint(o.Seed)
-	}
-	flag.Visit(func(given *flag.Flag) {
-		if name, isRapids := strings.CutPrefix(given.Name, "rapid."); isRapids {
-			delete(flags, name)
-		}
-	})
-	for name := range flags {
-		if _, given := os.LookupEnv("RAPID_" + strings.ToUpper(name)); given {
-			delete(flags, name)
-		}
-	}
-	return flags
-}
-
 func reportOf(found *Finding, o Options, runs int, reproduce string) string {
 	file, _ := found.Result.Scenario.YAML() // a generated scenario always encodes
-	path, err := SaveScenario(cmp.Or(o.Out, filepath.Join("testdata", "findings")), found.Result.Scenario.Name, file)
+	path, err := findingfile.Save(cmp.Or(o.Out, filepath.Join("testdata", "findings")), found.Result.Scenario.Name, file)
 	where := "Add " + path + " to your scenarios to keep it"
 	if err != nil {
 		where = "Its file could not be written (" + err.Error() + ")"
@@ -100,7 +77,7 @@ func reportOf(found *Finding, o Options, runs int, reproduce string) string {
 		when = "a run without faults"
 	}
 	return fmt.Sprintf("%s broke %s\n\n%s\n%s%s:\n\n%s\n%s",
-		when, found.Invariant, found.Result.Report(""), found.Flaky, where, Listing(found.Result.Scenario.Target, file), reproduce)
+		when, found.Invariant, found.Result.Report(""), found.Flaky, where, findingfile.Listing(found.Result.Scenario.Target, file), reproduce)
 }
 
 // listener passes on what rapid says, but leaves the failing to Check, which has more to tell.
@@ -119,10 +96,5 @@ func (l *listener) Logf(format string, args ...any) {
 }
 
 func (l *listener) Errorf(format string, args ...any) {
-	l.reproduce = fmt.Sprintf(format, args...)
-	for line := range strings.Lines(l.reproduce) {
-		if strings.HasPrefix(line, "To ") {
-			l.reproduce = line
-		}
-	}
+	l.reproduce = rapidflags.HowToReproduce(fmt.Sprintf(format, args...))
 }

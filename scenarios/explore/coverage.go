@@ -10,7 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -71,7 +72,7 @@ func coverageOf(target *scenarios.Target, result *scenarios.Result) Coverage {
 		case entry.Object == nil:
 		case entry.Object.GroupKind() == target.Kind():
 			latest = entry.Object.Meta().UID
-			if phase := phaseOf(target, entry.Object); phase != phases[latest] {
+			if phase := model.PhaseOf(target, entry.Object); phase != phases[latest] {
 				count(&c.Transitions, phases[latest], phase, 1)
 				phases[latest] = phase
 			}
@@ -80,24 +81,13 @@ func coverageOf(target *scenarios.Target, result *scenarios.Result) Coverage {
 		}
 	}
 	for _, script := range result.Scenario.Pods {
-		count(&c.Faults, "pods/"+kindOfScript(script), noPhase, 1)
+		for _, kind := range podscripts.Kinds {
+			if kind.In(script) {
+				count(&c.Faults, kind.Name(), noPhase, 1)
+			}
+		}
 	}
 	return c
-}
-
-func kindOfScript(script kubeletfake.PodScript) string {
-	for _, c := range script.Containers {
-		switch {
-		case c.Pull != nil:
-			return "pull"
-		case c.OnTerm != nil:
-			return "onTerm"
-		case c.Runs != nil:
-			return "runs"
-		}
-		return "hook"
-	}
-	return "reject"
 }
 
 // Summary shows the faults that fired in each phase, and the target's transitions that were never seen.

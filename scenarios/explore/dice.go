@@ -15,9 +15,13 @@ type dice struct {
 	salt uint64
 }
 
-var smallNumbers = rapid.IntRange(0, 1023)
+// largestDraw leaves room for the longest list of choices, and is small enough to shrink in a few tries.
+const largestDraw = 1023
 
-func (d dice) roll(label string, sides int) int {
+var smallNumbers = rapid.IntRange(0, largestDraw)
+
+// Roll makes dice a [verbs.Dice].
+func (d dice) Roll(label string, sides int) int {
 	drawn := smallNumbers.Draw(d.t, label)
 	if drawn == 0 {
 		return 0
@@ -26,16 +30,12 @@ func (d dice) roll(label string, sides int) int {
 }
 
 func (d dice) scramble(label string, n uint64) *rand.Rand {
+	// Multiplying by 2^64 divided by the golden ratio spreads small numbers over all the bits.
+	const spread = 0x9e3779b97f4a7c15
 	h := fnv.New64a()
 	_, _ = h.Write([]byte(label))
-	return rand.New(rand.NewPCG(d.salt^h.Sum64(), n*0x9e3779b97f4a7c15))
+	return rand.New(rand.NewPCG(d.salt^h.Sum64(), n*spread))
 }
-
-// oneIn is true one time in n, and shrinks to false.
-func (d dice) oneIn(n int, label string) bool { return d.roll(label, n) == n-1 }
-
-// choose picks one of the choices, and shrinks to the first.
-func choose[T any](d dice, label string, choices ...T) T { return choices[d.roll(label, len(choices))] }
 
 // several draws up to most values, of which rapid can remove any.
 func several[T any](d dice, label string, least, most int, draw func(dice) T) []T {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 // Inside go test, explore.Check(t, target, explore.Options{}) does all this.
 func ExampleExplorer_Try() {
-	explorer := explore.New(errand.Target(errand.Flaws{Misread: blindToOOM}), explore.Options{})
+	explorer := explore.New(onepod.Target(onepod.Flaws{Misread: blindToOOM}), explore.Options{})
 	for seed := uint64(1); seed <= 1000; seed++ {
 		outcome, err := explorer.Try(context.Background(), seed, nil)
 		if err != nil {

@@ -16,9 +16,10 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 // blindToOOM takes a pod that was killed for want of memory to be running still.
@@ -57,7 +58,7 @@ func mentions(t *testing.T, text string, parts ...string) {
 }
 
 func TestASoundControllerPassesAndIsToldWhatWasCovered(t *testing.T) {
-	w := check(t, errand.Target(errand.Flaws{}), explore.Options{Runs: 60, Seed: 1, Out: t.TempDir()})
+	w := check(t, onepod.Target(onepod.Flaws{}), explore.Options{Runs: 60, Seed: 1, Out: t.TempDir()})
 	if w.failure != "" {
 		t.Fatal(w.failure)
 	}
@@ -65,11 +66,11 @@ func TestASoundControllerPassesAndIsToldWhatWasCovered(t *testing.T) {
 }
 
 func TestAFindingIsAShortFileThatFailsOnlyTheFlawedController(t *testing.T) {
-	flawed, out := errand.Target(errand.Flaws{Misread: blindToOOM}), t.TempDir()
+	flawed, out := onepod.Target(onepod.Flaws{Misread: blindToOOM}), t.TempDir()
 	w := check(t, flawed, explore.Options{Runs: 1000, Seed: 1, Out: out})
 	mentions(t, w.failure, "broke running-has-a-pod", "oomKill", filepath.Join(out, "running-has-a-pod.yaml"), "-rapid.seed=")
 
-	for target, want := range map[*scenarios.Target]scenarios.Verdict{flawed: scenarios.Failed, errand.Target(errand.Flaws{}): scenarios.Passed} {
+	for target, want := range map[*scenarios.Target]scenarios.Verdict{flawed: scenarios.Failed, onepod.Target(onepod.Flaws{}): scenarios.Passed} {
 		found, err := scenarios.Loader{Default: target}.Load(out)
 		if err != nil {
 			t.Fatal(err)
@@ -84,7 +85,7 @@ func TestAFindingIsAShortFileThatFailsOnlyTheFlawedController(t *testing.T) {
 }
 
 func TestAvoidedFaultsAreNotGenerated(t *testing.T) {
-	target := errand.Target(errand.Flaws{Misread: blindToOOM})
+	target := onepod.Target(onepod.Flaws{Misread: blindToOOM})
 	target.Exploration.Avoid = []string{"oomKill", "pods/runs", "node", "api/error"}
 	w := check(t, target, explore.Options{Runs: 100, Seed: 1, Out: t.TempDir()})
 	if w.failure != "" || strings.Contains(w.logged, "node/") || strings.Contains(w.logged, "api/error") {
@@ -104,12 +105,12 @@ func TestRapidsFlagsWinOverTheOptions(t *testing.T) {
 	if err := flag.CommandLine.Parse([]string{"-rapid.checks=3"}); err != nil {
 		t.Fatal(err)
 	}
-	mentions(t, check(t, errand.Target(errand.Flaws{}), explore.Options{Runs: 50, Seed: 1}).logged, "3 runs held")
+	mentions(t, check(t, onepod.Target(onepod.Flaws{}), explore.Options{Runs: 50, Seed: 1}).logged, "3 runs held")
 }
 
 func TestAFailureThatDoesNotRecurShowsWhereTwoRunsPart(t *testing.T) {
 	spoiled := false // outlives a run, as a package-level variable would
-	target := errand.Target(errand.Flaws{Misread: func(_ *corev1.Pod, phase string) string {
+	target := onepod.Target(onepod.Flaws{Misread: func(_ *corev1.Pod, phase string) string {
 		if phase == "Running" && !spoiled {
 			spoiled = true
 			return "Lost"
@@ -122,7 +123,7 @@ func TestAFailureThatDoesNotRecurShowsWhereTwoRunsPart(t *testing.T) {
 
 func TestAPassingRunThatDoesNotReplayIsNoticed(t *testing.T) {
 	reconciles := 0
-	target := errand.Target(errand.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
+	target := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
 		reconciles++
 		note := &corev1.ConfigMap{}
 		note.Namespace, note.Name = "podsim", fmt.Sprint("note-", reconciles)
@@ -138,7 +139,7 @@ func TestAPassingRunThatDoesNotReplayIsNoticed(t *testing.T) {
 
 func TestTheControllerIsNotBlamedForWhatPodsimCannotOrder(t *testing.T) {
 	reconciles := 0
-	target := errand.Target(errand.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
+	target := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
 		reconciles++
 		var twins sync.WaitGroup
 		for range 2 {
@@ -160,7 +161,7 @@ func TestTheControllerIsNotBlamedForWhatPodsimCannotOrder(t *testing.T) {
 }
 
 func TestAKnownViolationIsCountedAndNotShrunkAgain(t *testing.T) {
-	explorer := explore.New(errand.Target(errand.Flaws{Misread: blindToOOM}), explore.Options{})
+	explorer := explore.New(onepod.Target(onepod.Flaws{Misread: blindToOOM}), explore.Options{})
 	for seed := uint64(1); seed < 1000; seed++ {
 		outcome, err := explorer.Try(t.Context(), seed, []string{"running-has-a-pod"})
 		if err != nil || outcome.Invariant == "running-has-a-pod" && outcome.Finding != nil {
@@ -175,7 +176,7 @@ func TestAKnownViolationIsCountedAndNotShrunkAgain(t *testing.T) {
 
 // A finding's file is worth something only if podsim run does what exploration did.
 func TestAGeneratedRunIsRepeatedByItsFile(t *testing.T) {
-	target, folder := errand.Target(errand.Flaws{}), t.TempDir()
+	target, folder := onepod.Target(onepod.Flaws{}), t.TempDir()
 	explorer := explore.New(target, explore.Options{})
 	for seed := uint64(1); seed <= 60; seed++ {
 		generated, err := explorer.Run(t.Context(), seed)
@@ -210,7 +211,7 @@ func writes(result *scenarios.Result) (who []string) {
 func TestSavingNeverOverwritesAnotherFinding(t *testing.T) {
 	folder := t.TempDir()
 	for i, text := range []string{"first", "second", "first"} {
-		path, err := explore.SaveScenario(folder, "found", []byte(text))
+		path, err := findingfile.Save(folder, "found", []byte(text))
 		saved, _ := os.ReadFile(path)
 		if want := []string{"found.yaml", "found-2.yaml", "found.yaml"}[i]; err != nil || filepath.Base(path) != want || !bytes.Equal(saved, []byte(text)) {
 			t.Errorf("%s went to %s, want %s: %v", text, path, want, err)

@@ -1,20 +1,20 @@
 package explore
 
 import (
+	"cmp"
 	"context"
-	"flag"
-	"sync"
-	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/podsim/podsim/internal/upstream/rapidflags"
 	"github.com/podsim/podsim/scenarios"
 )
 
 // A search looks for a violation with rapid, and shrinks the first that it finds.
 type search struct {
-	explorer *Explorer
-	ctx      context.Context
+	*setting
+	generator *rapid.Generator[plan]
+	ctx       context.Context
 	// smallest is the shortest run so far that breaks the invariant; nil until one does.
 	smallest *scenarios.Result
 	// plan is what that run was generated from, if it was.
@@ -27,37 +27,15 @@ type search struct {
 	fails map[string]bool // by plan, once there is a violation
 }
 
-// rapid is configured through flags alone, so searches take turns to set them.
-var rapidFlags sync.Mutex
-
-// withRapid runs rapid.Check with some of its flags overridden.
-func (s *search) withRapid(t rapid.TB, overrides map[string]string) {
-	rapidFlags.Lock()
-	defer rapidFlags.Unlock()
-	for name, value := range overrides {
-		setting := flag.Lookup("rapid." + name).Value
-		defer setting.Set(setting.String()) //nolint:errcheck // It takes its own text.
-		_ = setting.Set(value)
-	}
+// withRapid looks for a violation, and shrinks the plan of one, with some of rapid's flags set.
+func (s *search) withRapid(t rapid.TB, flags rapidflags.Flags) {
 	s.fails = map[string]bool{}
-	rapid.Check(t, func(t *rapid.T) {
-		if s.breaks(s.explorer.generator.Draw(t, "plan")) {
+	err := rapidflags.Check(t, flags, func(t *rapid.T) {
+		if s.breaks(s.generator.Draw(t, "plan")) {
 			t.Fatal("a guarantee was broken")
 		}
 	})
-}
-
-// oneCheck returns the value of -rapid.checks that makes one run.
-func oneCheck() string {
-	// rapid asks testing for -short, which a command has not set up.
-	testing.Init()
-	if !flag.Parsed() {
-		_ = flag.CommandLine.Parse(nil)
-	}
-	if testing.Short() {
-		return "5"
-	}
-	return "1"
+	s.err = cmp.Or(s.err, err)
 }
 
 func (s *search) going() bool { return s.err == nil && s.ctx.Err() == nil }
@@ -79,10 +57,10 @@ func (s *search) breaks(p plan) bool {
 	}
 	key := p.GoString()
 	fails, tried := s.fails[key]
-	if tried || len(s.fails) >= s.explorer.budget().rapid || !recoverable(s.smallest) {
+	if tried || len(s.fails) >= s.budget.plans || !recoverable(s.smallest) {
 		return fails
 	}
-	result := s.noting(s.explorer.play(s.ctx, p))
+	result := s.noting(s.play(s.ctx, p))
 	s.fails[key] = broken(result) == broken(s.smallest)
 	if s.fails[key] && size(result.Scenario) <= size(s.smallest.Scenario) {
 		s.smallest, s.plan = result, &p
@@ -91,22 +69,12 @@ func (s *search) breaks(p plan) bool {
 }
 
 func (s *search) looksAt(p plan) bool {
-	result := s.explorer.play(s.ctx, p)
+	result := s.play(s.ctx, p)
 	s.observe(result)
 	if s.err = unjudged(result); broken(result) != "" {
 		s.smallest, s.plan, s.fails[p.GoString()] = result, &p, true
 	}
 	return s.smallest != nil
-}
-
-// A budget is how many runs each stage of shrinking may take.
-type budget struct{ rapid, reduce int }
-
-func (e *Explorer) budget() budget {
-	if e.virtual() {
-		return budget{rapid: 80, reduce: 400}
-	}
-	return budget{rapid: 1, reduce: 12}
 }
 
 // quietly is a test for rapid to report to when nobody listens.

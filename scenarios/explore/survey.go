@@ -11,6 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/podscripts"
+	"github.com/podsim/podsim/internal/scenario/runner"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -19,37 +23,28 @@ import (
 
 // A survey is what undisturbed runs have shown of a target. Faults are aimed by it.
 type survey struct {
-	writes, reads []sim.Request
-	// conflictable are the writes that a competing one can fail.
-	conflictable []sim.Request
-	watched      []string
-	containers   []container
+	verbs.Knowledge
+	containers []podscripts.Container
 	// milestones are expectations that each hold at some point of a subject's life,
 	// and podMilestones those that came while it had a pod that had not ended.
-	milestones, podMilestones []scenarios.Predicate
+	milestones, podMilestones []verbs.Predicate
 	// podLife is how long the longest-lived pod lasted, of those that ended.
 	podLife time.Duration
 }
 
-type container struct {
-	name  string
-	hooks bool
-	// usual is how its runs go when nothing is wrong.
-	usual    kubeletfake.Run
-	restarts bool
-}
-
 // takeSurvey takes a subject through its life with each action in turn. If that
 // does not pass, it returns the run too.
-func (e *Explorer) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
-	found := &survey{}
+func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
+	found := &survey{Knowledge: verbs.Knowledge{
+		Exploration: s.target.Exploration, Actions: s.target.Actions, Backend: s.options.Backend.Capabilities(), Lags: s.pace.lags,
+	}}
 	var failed *scenarios.Result
-	for _, steps := range e.tours() {
-		result := e.improvise(ctx, e.blank(), func(ctx context.Context, st *stage) error {
-			defer func() { found.noteRequests(st.session) }()
-			return st.playAll(ctx, steps)
+	for _, steps := range s.undisturbedRuns(&found.Knowledge) {
+		result := s.interactive(ctx, s.blank(), func(ctx context.Context, p *player) error {
+			defer func() { found.noteRequests(p.session) }()
+			return p.playAll(ctx, steps)
 		})
-		found.noteTrace(e.target, result.Trace)
+		found.noteTrace(s.target, result.Trace)
 		if result.Verdict != scenarios.Passed && failed == nil || result.Verdict == scenarios.Errored {
 			failed = result
 		}
@@ -57,64 +52,59 @@ func (e *Explorer) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) 
 			break
 		}
 	}
-	for _, phase := range e.target.Rules.Phases() {
-		found.milestones = withMilestone(found.milestones, scenarios.Predicate{Phase: phase})
+	for _, phase := range s.target.Rules.Phases() {
+		found.milestones = withMilestone(found.milestones, verbs.Predicate{Phase: phase})
 	}
 	return found, failed
 }
 
-func (e *Explorer) tours() [][]scenarios.Step {
-	create := scenarios.Step{Create: &scenarios.Fields{}}
-	pause, remove := wait(e.pace.tour), scenarios.Step{Delete: &scenarios.Delete{}}
-	tours := [][]scenarios.Step{{create, pause, remove}}
-	if !e.virtual() {
-		return tours
+func (s *setting) undisturbedRuns(k *verbs.Knowledge) [][]step {
+	create := step{Create: &scenarios.Fields{}}
+	pause, remove := verbs.Wait(s.pace.watching), step{Delete: &scenarios.Delete{}}
+	runs := [][]step{{create, pause, remove}}
+	if !s.virtual {
+		return runs
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.target.Actions)) {
-		do := &scenarios.Do{Action: name, Args: map[string]string{}}
-		for _, param := range e.target.Actions[name].Params {
-			if choices := choicesOf(param); choices[0] != "" {
-				do.Args[param.Name] = choices[0]
-			}
-		}
-		if !e.avoids("do/" + name) {
-			tours = append(tours, []scenarios.Step{create, pause, {Do: do}, pause})
+	for _, name := range slices.Sorted(maps.Keys(s.target.Actions)) {
+		do := &verbs.Do{Action: name, Args: verbs.WithDefaults(s.target.Actions[name].Params, nil)}
+		if !k.Avoids("do/" + name) {
+			runs = append(runs, []step{create, pause, {Do: do}, pause})
 		}
 	}
-	return tours
+	return runs
 }
 
-func (s *survey) noteRequests(session *scenarios.Session) {
+func (s *survey) noteRequests(session *runner.Session) {
 	for _, r := range session.ConflictableRequests() {
-		s.conflictable = addNew(s.conflictable, r)
+		s.Conflictable = addNew(s.Conflictable, r)
 	}
 	for _, r := range session.Requests() {
 		switch {
 		case r.Resource == "leases":
 		case r.Verb == sim.Watch:
-			s.watched = addNew(s.watched, r.Resource)
+			s.Watched = addNew(s.Watched, r.Resource)
 		case r.Verb == sim.Get || r.Verb == sim.List:
-			s.reads = addNew(s.reads, r)
+			s.Reads = addNew(s.Reads, r)
 		case r.Resource != "events": // they are written from a queue, at no moment of the controller's choosing
-			s.writes = addNew(s.writes, r)
+			s.Writes = addNew(s.Writes, r)
 		}
 	}
 }
 
 func (s *survey) noteTrace(target *scenarios.Target, t *trace.Trace) {
-	born := map[types.UID]time.Duration{} // of the pods that have not ended
+	created := map[types.UID]time.Duration{} // of the pods that have not ended
 	for _, entry := range t.Entries {
 		if entry.Object == nil {
 			continue
 		}
 		if pod := entry.Object.Pod(); pod != nil {
-			since, live := born[pod.UID]
+			since, live := created[pod.UID]
 			switch {
 			case entry.Type == trace.Added:
-				born[pod.UID] = entry.At
+				created[pod.UID] = entry.At
 				s.notePod(target, pod)
 			case live && (entry.Type == trace.Deleted || podfacts.Ended(pod)):
-				delete(born, pod.UID)
+				delete(created, pod.UID)
 				s.podLife = max(s.podLife, entry.At-since)
 			}
 		}
@@ -122,27 +112,29 @@ func (s *survey) noteTrace(target *scenarios.Target, t *trace.Trace) {
 			continue
 		}
 		for _, reached := range milestonesOf(target, entry.Object) {
-			if s.milestones = withMilestone(s.milestones, reached); len(born) > 0 && !slices.Contains(target.Rules.Terminal, phaseOf(target, entry.Object)) {
+			s.milestones = withMilestone(s.milestones, reached)
+			if len(created) > 0 && !slices.Contains(target.Rules.Terminal, model.PhaseOf(target, entry.Object)) {
 				s.podMilestones = withMilestone(s.podMilestones, reached)
 			}
 		}
 	}
 }
 
-func milestonesOf(target *scenarios.Target, subject *trace.Object) (reached []scenarios.Predicate) {
-	if phase := phaseOf(target, subject); phase != "" {
-		reached = append(reached, scenarios.Predicate{Phase: phase})
+func milestonesOf(target *scenarios.Target, subject *trace.Object) (reached []verbs.Predicate) {
+	if phase := model.PhaseOf(target, subject); phase != "" {
+		reached = append(reached, verbs.Predicate{Phase: phase})
 	}
 	for _, c := range subject.Conditions() {
 		if c.Status == string(metav1.ConditionTrue) {
-			reached = append(reached, scenarios.Predicate{Conditions: map[string]metav1.ConditionStatus{c.Type: metav1.ConditionTrue}})
+			reached = append(reached, verbs.Predicate{Conditions: map[string]metav1.ConditionStatus{c.Type: metav1.ConditionTrue}})
 		}
 	}
 	return reached
 }
 
-func withMilestone(known []scenarios.Predicate, p scenarios.Predicate) []scenarios.Predicate {
-	if slices.ContainsFunc(known, func(m scenarios.Predicate) bool { return m.Phase == p.Phase && maps.Equal(m.Conditions, p.Conditions) }) {
+func withMilestone(known []verbs.Predicate, p verbs.Predicate) []verbs.Predicate {
+	same := func(m verbs.Predicate) bool { return m.Phase == p.Phase && maps.Equal(m.Conditions, p.Conditions) }
+	if slices.ContainsFunc(known, same) {
 		return known
 	}
 	return append(known, p)
@@ -151,17 +143,17 @@ func withMilestone(known []scenarios.Predicate, p scenarios.Predicate) []scenari
 func (s *survey) notePod(target *scenarios.Target, pod *corev1.Pod) {
 	script := kubeletfake.NewMatcher(target.Pods).Next(pod)
 	for i, c := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
-		if slices.ContainsFunc(s.containers, func(known container) bool { return known.name == c.Name }) {
+		if slices.ContainsFunc(s.containers, func(known podscripts.Container) bool { return known.Name == c.Name }) {
 			continue
 		}
-		found := container{
-			name: c.Name, hooks: c.Lifecycle != nil,
-			restarts: pod.Spec.RestartPolicy != corev1.RestartPolicyNever || c.RestartPolicy != nil,
+		found := podscripts.Container{
+			Name: c.Name, HasHooks: c.Lifecycle != nil,
+			Restarts: pod.Spec.RestartPolicy != corev1.RestartPolicyNever || c.RestartPolicy != nil,
 		}
 		if runs := script.For(pod, c.Name).Runs; len(runs) > 0 {
-			found.usual = runs[len(runs)-1]
+			found.Usual = runs[len(runs)-1]
 		} else if i >= len(pod.Spec.Containers) && c.RestartPolicy == nil {
-			found.usual = kubeletfake.Run{After: time.Second, Exit: new(int32(0))}
+			found.Usual = kubeletfake.Run{After: time.Second, Exit: new(int32(0))}
 		}
 		s.containers = append(s.containers, found)
 	}

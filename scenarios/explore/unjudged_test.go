@@ -11,7 +11,7 @@ import (
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/errand"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -20,7 +20,7 @@ var everyStep = []string{
 }
 
 func avoiding(more ...string) *scenarios.Target {
-	target := errand.Target(errand.Flaws{})
+	target := onepod.Target(onepod.Flaws{})
 	target.Exploration.Avoid = slices.Concat(everyStep, more)
 	return target
 }
@@ -50,7 +50,7 @@ func TestRunsThatAreAllSkippedFail(t *testing.T) {
 	generated := false
 	backend := spoiling{sim.Memory(), func() error { return map[bool]error{true: runspec.Unsupported("not here")}[generated] }}
 	o := explore.Options{Backend: backend, Runs: 5, Seed: 1, Narrate: func(s *scenarios.Scenario) { generated = s.Seed != nil }}
-	mentions(t, check(t, errand.Target(errand.Flaws{}), o).failure, "5 runs were made, and 5 skipped")
+	mentions(t, check(t, onepod.Target(onepod.Flaws{}), o).failure, "5 runs were made, and 5 skipped")
 }
 
 // broken is the memory backend until it has made some runs, and then fails.
@@ -67,7 +67,7 @@ func (b broken) Run(ctx context.Context, spec *sim.Spec, drive func(context.Cont
 }
 
 func TestARunThatCannotBeJudgedEndsTheExplorationAtAnyStage(t *testing.T) {
-	target := errand.Target(errand.Flaws{Misread: blindToOOM})
+	target := onepod.Target(onepod.Flaws{Misread: blindToOOM})
 	target.Exploration.Avoid = slices.DeleteFunc(slices.Clone(everyStep), func(verb string) bool { return verb == "oomKill" })
 	const plenty = 10_000
 	left := plenty

@@ -11,7 +11,7 @@ import (
 
 	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/story"
+	"github.com/podsim/podsim/internal/scenario/timeline"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -48,7 +48,7 @@ type chart struct {
 	// Omitted counts the entries that were left out at the start of a long trace.
 	Omitted int
 
-	teller story.Teller
+	subjects timeline.Subjects
 	byKey  map[string]*lane
 }
 
@@ -73,7 +73,7 @@ type span struct {
 type mark struct {
 	X, Index    int
 	Title, Tone string
-	Changes     []story.Difference
+	Changes     []timeline.Difference
 }
 
 // A state is what a lane shows from an entry on. An empty label ends the lane's span.
@@ -85,7 +85,7 @@ type state struct {
 func newChart(result *scenarios.Result) *chart {
 	c := &chart{byKey: map[string]*lane{}}
 	if t := result.Scenario.Target; t != nil {
-		c.teller = story.Teller{Kind: t.Kind().Kind, Phase: t.Rules.Phase}
+		c.subjects = timeline.Subjects{Kind: t.Kind().Kind, Phase: t.Rules.Phase}
 	}
 	entries, broken := result.Trace.Entries, -1
 	if result.Verdict == scenarios.Failed {
@@ -113,17 +113,17 @@ func (c *chart) add(index int, entry *trace.Entry) *mark {
 	m := &mark{Index: index, Tone: "other"}
 	var states []state
 	if entry.Object == nil {
-		who, what := story.Happening(entry)
-		m.Title, states = fmt.Sprintf("%s: %s: %s", story.Clock(entry.At), who, what), c.happeningStates(entry)
+		who, what := timeline.Describe(entry)
+		m.Title, states = fmt.Sprintf("%s: %s: %s", timeline.Clock(entry.At), who, what), c.happeningStates(entry)
 	} else {
-		m.Title = fmt.Sprintf("%s: %s %s %s", story.Clock(entry.At), entry.Actor, strings.ToLower(string(entry.Type)), entry.Object)
-		m.Changes, states = story.Changes(entry.Change), c.objectStates(entry)
+		m.Title = fmt.Sprintf("%s: %s %s %s", timeline.Clock(entry.At), entry.Actor, strings.ToLower(string(entry.Type)), entry.Object)
+		m.Changes, states = timeline.Changes(entry.Change), c.objectStates(entry)
 	}
 	if entry.Actor == trace.ActorController {
 		m.Tone = "controller"
 	}
 	home := states[0].lane
-	states = append(states, state{c.lane("clock", "time", clockLanes), story.Clock(entry.At.Truncate(100 * time.Millisecond)), "clock"})
+	states = append(states, state{c.lane("clock", "time", clockLanes), timeline.Clock(entry.At.Truncate(100 * time.Millisecond)), "clock"})
 	states = slices.DeleteFunc(states, func(s state) bool {
 		return s.lane.open != nil && s.lane.open.Label == s.label && s.lane.group != faultLanes
 	})
@@ -167,8 +167,8 @@ func (c *chart) objectStates(entry *trace.Entry) []state {
 	switch uid := string(o.Meta().UID); {
 	case o.Pod() != nil:
 		states = c.podStates(o)
-	case c.teller.IsSubject(o):
-		phase := c.teller.PhaseOf(o)
+	case c.subjects.IsSubject(o):
+		phase := c.subjects.PhaseOf(o)
 		states = []state{{c.lane(uid, o.String(), subjectLanes), cmp.Or(phase, "–"), toneOf(phase)}}
 	default:
 		states = []state{{lane: c.lane("others", "other objects", otherLanes)}}
@@ -184,11 +184,11 @@ func (c *chart) objectStates(entry *trace.Entry) []state {
 func (c *chart) podStates(o *trace.Object) []state {
 	pod := o.Pod()
 	home := c.lane(string(pod.UID), o.String(), podLanes)
-	states := []state{{home, story.PodState(pod), toneOf(string(cmp.Or(pod.Status.Phase, corev1.PodPending)))}}
+	states := []state{{home, timeline.PodState(pod), toneOf(string(cmp.Or(pod.Status.Phase, corev1.PodPending)))}}
 	for _, status := range podfacts.Containers(pod) {
 		l := c.lane(string(pod.UID)+"/"+status.Name, status.Name, podLanes)
 		l.Container, l.order = true, home.order
-		label := story.Container(&status)
+		label := timeline.Container(&status)
 		tone := toneOf(label)
 		if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
 			tone = "bad"

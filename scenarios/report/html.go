@@ -11,7 +11,7 @@ import (
 
 	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/story"
+	"github.com/podsim/podsim/internal/scenario/timeline"
 )
 
 const indexPage = "index.html"
@@ -20,7 +20,7 @@ const indexPage = "index.html"
 var htmlFiles embed.FS
 
 var htmlTemplates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"clock": story.Clock}).ParseFS(htmlFiles, "html/*"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"clock": timeline.Clock}).ParseFS(htmlFiles, "html/*"))
 })
 
 // A page is one scenario's part of the HTML report.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/podsim/podsim/controller/workspace/workspacetest"
+	"github.com/podsim/podsim/internal/scenario/runner"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -62,7 +63,7 @@ func BenchmarkAgainstEnvtest(b *testing.B) {
 	const lives = 20
 	var onEnvtest time.Duration
 	options := scenarios.RunOptions{Backend: backend, FastKubelet: true}
-	result := scenarios.Improvise(b.Context(), &scenarios.Scenario{Target: workspaceTarget}, options, func(ctx context.Context, s *scenarios.Session) error {
+	result := runner.RunInteractive(b.Context(), &scenarios.Scenario{Target: workspaceTarget}, options, func(ctx context.Context, s *runner.Session) error {
 		var began time.Time
 		for i := range lives + 1 {
 			if i == 1 { // the first has warmed the server

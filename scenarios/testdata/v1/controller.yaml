@@ -1,7 +1,7 @@
 apiVersion: podsim/v1
 kind: Scenario
 name: controller
-target: errand
+target: task
 steps:
   - api: {verb: create, resource: pods, fault: error, times: 2}
   - controller: {action: crash, after: {verb: create, resource: pods, nth: 1}}

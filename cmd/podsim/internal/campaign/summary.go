@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios/explore"
 )
 
@@ -77,7 +78,7 @@ func (s *Summary) keep(found *Finding, folder string) (kept bool, err error) {
 	if slices.Contains(s.known(), found.Invariant) {
 		return false, nil
 	}
-	found.File, err = explore.SaveScenario(folder, found.Name, []byte(found.Scenario))
+	found.File, err = findingfile.Save(folder, found.Name, []byte(found.Scenario))
 	s.Findings = append(s.Findings, *found)
 	return true, err
 }

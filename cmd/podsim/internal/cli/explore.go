@@ -17,6 +17,7 @@ import (
 	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
 )
@@ -192,7 +193,7 @@ func (a *app) printFinding(found campaign.Finding, target *scenarios.Target, bac
 		a.printf("%s\n\n", found.Flaky)
 	}
 	replay := a.commandLine(slices.Concat([]string{"run"}, backendWords, []string{pathArgument(found.File)})...)
-	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, explore.Listing(target, []byte(found.Scenario)), replay)
+	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, findingfile.Listing(target, []byte(found.Scenario)), replay)
 }
 
 func (a *app) printSummary(summary *campaign.Summary, target *scenarios.Target) {

@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/format"
 	"github.com/podsim/podsim/kubeletfake"
-	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -50,7 +50,7 @@ func (a *app) kubelet(ctx context.Context, f kubeletFlags) (err error) {
 		return errors.New("give --kubeconfig: podsim touches only a cluster that it is told to")
 	}
 	if f.pods != "" {
-		if f.options.Scripts, err = scenarios.LoadPods(f.pods); err != nil {
+		if f.options.Scripts, err = format.LoadPods(f.pods); err != nil {
 			return err
 		}
 	}

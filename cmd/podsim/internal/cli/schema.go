@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/internal/scenario/format"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
@@ -17,9 +17,9 @@ func (a *app) schemaCommand() *cobra.Command {
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		ValidArgs: []string{"scenario", "target"},
 		RunE: func(_ *cobra.Command, args []string) error {
-			schema := scenarios.ScenarioSchema
+			schema := format.ScenarioSchema
 			if slices.Contains(args, "target") {
-				schema = scenarios.TargetSchema
+				schema = format.TargetSchema
 			}
 			_, err := a.stdout.Write(schema())
 			return err

@@ -3,9 +3,8 @@ package incident
 import (
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -36,35 +35,7 @@ func (p plan) addTo(s *scenarios.Scenario, at place) error {
 	}
 	apply := scenarios.Step{Apply: &scenarios.Apply{Objects: []scenarios.Fields{manifest}}}
 	for _, step := range slices.Concat(p.before, []scenarios.Step{apply}, p.after) {
-		s.Steps = append(s.Steps, aimed(step, selector, at.node))
+		s.Steps = append(s.Steps, verbs.Of(verbs.Of(step).On(selector)).OnNode(at.node))
 	}
 	return nil
-}
-
-// aimed returns a copy of a step that names its pod or its node.
-func aimed(step scenarios.Step, pod *scenarios.Selector, node string) scenarios.Step {
-	switch {
-	case step.Expect != nil:
-		step.Expect = ptr.To(*step.Expect)
-		step.Expect.Object = pod
-	case step.Patch != nil:
-		step.Patch = ptr.To(*step.Patch)
-		step.Patch.Object = pod
-	case step.Delete != nil:
-		step.Delete = ptr.To(*step.Delete)
-		step.Delete.Object = pod
-	case step.Evict != nil:
-		step.Evict = ptr.To(*step.Evict)
-		step.Evict.Pod = pod
-	case step.Exit != nil:
-		step.Exit = ptr.To(*step.Exit)
-		step.Exit.Pod = pod
-	case step.OOMKill != nil:
-		step.OOMKill = &scenarios.Container{Pod: pod, Name: step.OOMKill.Name}
-	case step.LoseContainer != nil:
-		step.LoseContainer = &scenarios.Container{Pod: pod, Name: step.LoseContainer.Name}
-	case step.Node != nil:
-		step.Node = &scenarios.Node{Action: step.Node.Action, Name: node}
-	}
-	return step
 }

@@ -1,0 +1,2 @@
+// Package findingfile names, writes and shows the scenario file of an exploration's finding.
+package findingfile

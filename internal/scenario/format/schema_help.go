@@ -1,0 +1,48 @@
+package format
+
+// fieldHelp is what editors show for a field, by the name of its Go type. Each verb has its own.
+var fieldHelp = map[string]map[string]string{
+	"scenarioFile": {
+		"name":        "Defaults to the file's name.",
+		"description": "What the scenario shows.",
+		"target":      "A built-in target's name, or the path of a Target file. Leave it out for bare pods.",
+		"seed":        "The seed that the scenario needs. --seed wins over it.",
+		"nodes":       "How many nodes there are: node-1, node-2, ...",
+		"options":     "Handed to the target.",
+		"settle":      "How long the run goes on after the last step.",
+		"vary":        "Lets the seed choose among the variations that real kubelets show.",
+		"heartbeats":  "Makes nodes renew their leases on the memory backend too.",
+		"without":     "Control-plane stand-ins to turn off.",
+		"pods":        "How pods behave from their start. The first matching entry wins.",
+		"steps":       "What happens and what is expected, one verb a step.",
+	},
+	"targetFile": {
+		"crds":           "Manifest files or folders, relative to this file.",
+		"setup":          "Manifests that are created before the controller starts.",
+		"processes":      "The programs under test. Each gets KUBECONFIG.",
+		"webhooks":       "A Service's name and a port's name, or strip.",
+		"serviceAccount": "namespace/name: runs the processes under that account's RBAC.",
+		"options":        "What a scenario may set.",
+		"pods":           "Default pod scripts. A scenario's own win.",
+		"actions":        "The steps that do runs, by name.",
+		"sample":         "A whole object of the kind that is judged. create starts from it.",
+		"phase":          "CEL that gives a subject's phase. Defaults to object.status.phase.",
+		"transitions":    "The phases that may follow each phase.",
+		"terminal":       "Phases that are never left.",
+		"settled":        "Phases in which a subject may rest.",
+		"settle":         "How long it may take to come to rest. Defaults to 20m.",
+		"sticky":         "Fields and conditions that never change once they are set.",
+		"invariants":     "CEL conditions that hold always, or eventually.",
+		"waive":          "Built-in checks to turn off.",
+		"exploration":    "Widens or narrows what generated scenarios do.",
+	},
+	"Exploration": {
+		"variants":      "Merged into the sample, to make other kinds of subject.",
+		"messages":      "Termination messages and logs that are worth trying.",
+		"exitCodes":     "Exit codes that are worth trying.",
+		"steps":         "Further things that may happen, such as a patch to the spec.",
+		"nodesStayDown": "Lets a run end with a node still down or deleted.",
+		"faultsPersist": "Lets pod scripts and failing probes go on for ever.",
+		"avoid":         "Faults not to generate: a verb such as node, or a variety such as node/delete or pods/pull.",
+	},
+}

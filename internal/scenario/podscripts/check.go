@@ -1,0 +1,57 @@
+package podscripts
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/kubeletfake"
+)
+
+// Check reports the mistakes in scripts that do not follow from their types.
+func Check(c verbs.Problems, at yamlfile.Path, scripts []kubeletfake.PodScript) {
+	for i, script := range scripts {
+		at := at.At(i)
+		verbs.CheckGlob(c, at.To("match.name"), script.Match.Name)
+		checkContainers(c, at.To("containers"), script.Containers)
+		checkContainers(c, at.To("images"), script.Images)
+	}
+}
+
+func checkContainers(c verbs.Problems, at yamlfile.Path, scripts map[string]kubeletfake.ContainerScript) {
+	for _, key := range slices.Sorted(maps.Keys(scripts)) {
+		at, script := at.To(key), scripts[key]
+		verbs.CheckGlob(c, at, key)
+		if pull := script.Pull; pull != nil {
+			c.Need(pull.Times == 0 || pull.Error != "", at.To("pull.error"), `"times" counts failed pulls, so it needs an "error"`)
+		}
+		for i, run := range script.Runs {
+			checkRun(c, at.To("runs").At(i), run)
+		}
+		if term := script.OnTerm; term != nil {
+			c.Conflict(term.Ignore && term.After != 0, at.To("onTerm"), "ignore", "after")
+			c.Conflict(term.Ignore && term.Exit != 0, at.To("onTerm"), "ignore", "exit")
+			verbs.CheckExitCode(c, at.To("onTerm.exit"), term.Exit)
+		}
+		if script.PreStop != nil {
+			verbs.CheckExitCode(c, at.To("preStop.exit"), script.PreStop.Exit)
+		}
+		if script.PostStart != nil {
+			verbs.CheckExitCode(c, at.To("postStart.exit"), script.PostStart.Exit)
+		}
+	}
+}
+
+func checkRun(c verbs.Problems, at yamlfile.Path, run kubeletfake.Run) {
+	exits, killed := run.Exit != nil, run.OOMKill != ""
+	c.Conflict(run.StartError != "" && exits, at, "startError", "exit")
+	c.Conflict(run.StartError != "" && killed, at, "startError", "oomKill")
+	c.Conflict(run.OOMKill == kubeletfake.OOMMain && exits, at, "oomKill: main", "exit")
+	if exits {
+		verbs.CheckExitCode(c, at.To("exit"), *run.Exit)
+	}
+	if wait := run.WaitFor; wait != nil {
+		c.Need(*wait != kubeletfake.WaitFor{}, at.To("waitFor.annotation"), `"waitFor" needs an "annotation" or a "container"`)
+	}
+}

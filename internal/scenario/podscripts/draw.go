@@ -1,0 +1,124 @@
+package podscripts
+
+import (
+	"slices"
+	"time"
+
+	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/kubeletfake"
+)
+
+// Choices are what scripts are drawn from.
+type Choices struct {
+	*verbs.Knowledge
+	Containers []Container
+	// Pauses are for what may take long, such as a pull. Delays are for the rest.
+	Pauses, Delays []time.Duration
+	// Repeats are how often a pull or a start fails; each doubles the kubelet's back-off.
+	Repeats []int
+}
+
+// A Container is one that the target's pods are known to have.
+type Container struct {
+	Name               string
+	HasHooks, Restarts bool
+	// Usual is how its runs go when nothing is wrong.
+	Usual kubeletfake.Run
+}
+
+// Draw returns a script of one of some kinds, for one of the first pods or, if faults may persist, for all.
+func (c *Choices) Draw(d verbs.Dice, kinds []Kind) kubeletfake.PodScript {
+	script := kubeletfake.PodScript{Match: kubeletfake.Match{Nth: verbs.Choose(d, "nth pod", 1, 1, 1, 2, 3)}}
+	persists := c.FaultsPersist && verbs.OneIn(d, 2, "persists")
+	if persists {
+		script.Match.Nth = 0
+	}
+	var weighted []Kind
+	for _, kind := range kinds {
+		weighted = append(weighted, slices.Repeat([]Kind{kind}, kind.Weight)...)
+	}
+	kind := verbs.Choose(d, "script", weighted...)
+	if kind.draw == nil {
+		script.Reject = verbs.Choose(d, "rejection", "OutOfcpu", "OutOfmemory", "NodeAffinity")
+		return script
+	}
+	container := verbs.Choose(d, "container", c.Containers...)
+	script.Containers = map[string]kubeletfake.ContainerScript{container.Name: kind.draw(&drawer{d, c, container, persists})}
+	return script
+}
+
+// A drawer draws one container's script.
+type drawer struct {
+	verbs.Dice
+	*Choices
+	container Container
+	// persists has the fault go on for ever.
+	persists bool
+}
+
+func (d *drawer) delay(label string) time.Duration { return verbs.Choose(d, label, d.Delays...) }
+
+func (d *drawer) pull() kubeletfake.ContainerScript {
+	failure := verbs.Choose(d, "pull error", kubeletfake.PullNotFound, kubeletfake.PullUnauthorized, kubeletfake.PullRefused, "")
+	pull := &kubeletfake.Pull{Error: failure}
+	if failure == "" {
+		pull.Takes = verbs.Choose(d, "pull takes", d.Pauses...)
+	} else if !d.persists {
+		pull.Times = verbs.Choose(d, "failed pulls", d.Repeats...)
+	}
+	return kubeletfake.ContainerScript{Pull: pull}
+}
+
+func (d *drawer) runs() kubeletfake.ContainerScript {
+	runs := []kubeletfake.Run{d.run()}
+	if d.container.Restarts && !d.persists {
+		runs = append(slices.Repeat(runs, verbs.Choose(d, "failed runs", d.Repeats...)), d.container.Usual)
+	}
+	return kubeletfake.ContainerScript{Runs: runs}
+}
+
+func (d *drawer) run() kubeletfake.Run {
+	run := kubeletfake.Run{WaitFor: d.container.Usual.WaitFor}
+	if !verbs.OneIn(d, 4, "ends at once") {
+		run.After = d.delay("runs for")
+	}
+	switch verbs.Choose(d, "run", "exit", "exit", "exit", "logs", "oomKill", "childOOM", "childOOM", "startError", "slow") {
+	case "exit":
+		run.Exit, run.Message = new(d.DrawExitCode(d)), d.DrawMessage(d)
+	case "logs":
+		run.Exit, run.Logs = new(d.DrawExitCode(d)), d.DrawMessage(d)
+	case "oomKill":
+		run.OOMKill = kubeletfake.OOMMain
+	case "childOOM":
+		run.OOMKill, run.Exit = kubeletfake.OOMChild, new(verbs.Choose[int32](d, "exit after a child's OOM", 0, 0, 1))
+	case "startError":
+		run = kubeletfake.Run{StartError: "no such file or directory"}
+	default:
+		run = d.container.Usual
+		run.ReadyAfter = verbs.Choose(d, "ready after", d.Pauses...)
+	}
+	return run
+}
+
+// hook falls back on the other way to be slow to stop, for a container that has no hooks.
+func (d *drawer) hook() kubeletfake.ContainerScript {
+	if !d.container.HasHooks {
+		return d.onTerm()
+	}
+	hook := &kubeletfake.Hook{Takes: d.delay("hook takes")}
+	if d.persists {
+		hook.Exit = verbs.Choose[int32](d, "hook exit", 0, 1)
+	}
+	return kubeletfake.ContainerScript{PostStart: hook, PreStop: hook}
+}
+
+// bySIGTERM is the exit code of a process that does not handle SIGTERM.
+const bySIGTERM = 143
+
+func (d *drawer) onTerm() kubeletfake.ContainerScript {
+	if verbs.OneIn(d, 2, "ignores SIGTERM") {
+		return kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{Ignore: true}}
+	}
+	onTerm := &kubeletfake.OnTerm{After: d.delay("on SIGTERM"), Exit: verbs.Choose[int32](d, "exit on SIGTERM", bySIGTERM, 0, 1)}
+	return kubeletfake.ContainerScript{OnTerm: onTerm}
+}

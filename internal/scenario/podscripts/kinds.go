@@ -1,0 +1,61 @@
+package podscripts
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/podsim/podsim/kubeletfake"
+)
+
+// Verb stands before the name of each kind, as a step's verb does before its varieties.
+const Verb = "pods"
+
+// A Kind is one sort of fault that a script can hold.
+type Kind struct {
+	// Variety is its name after [Verb].
+	Variety string
+	// Weight is how often exploration draws it, against the others.
+	Weight int
+	// SoakForms are the fixed scripts of this kind that a soak gives to new objects.
+	SoakForms []SoakForm
+
+	// draw is nil for a script of the whole pod.
+	draw func(*drawer) kubeletfake.ContainerScript
+	in   func(kubeletfake.ContainerScript) bool
+}
+
+// Name returns what a target avoids the kind by, and what the summary of an exploration calls it.
+func (k Kind) Name() string { return Verb + "/" + k.Variety }
+
+// Kinds is the table. Shrinking moves towards its start.
+var Kinds = []Kind{{
+	Variety: "runs", Weight: 3, draw: (*drawer).runs,
+	in: func(s kubeletfake.ContainerScript) bool { return s.Runs != nil },
+}, {
+	Variety: "pull", Weight: 2, draw: (*drawer).pull, SoakForms: []SoakForm{failedPull, slowPull},
+	in: func(s kubeletfake.ContainerScript) bool { return s.Pull != nil },
+}, {
+	Variety: "onTerm", Weight: 1, draw: (*drawer).onTerm, SoakForms: []SoakForm{slowStop},
+	in: func(s kubeletfake.ContainerScript) bool { return s.OnTerm != nil },
+}, {
+	Variety: "reject", Weight: 1,
+}, {
+	Variety: "hook", Weight: 1, draw: (*drawer).hook,
+	in: func(s kubeletfake.ContainerScript) bool { return s.PostStart != nil || s.PreStop != nil },
+}}
+
+// Varieties returns that of each kind.
+func Varieties() (all []string) {
+	for _, kind := range Kinds {
+		all = append(all, kind.Variety)
+	}
+	return all
+}
+
+// In reports whether a script holds a fault of the kind.
+func (k Kind) In(script kubeletfake.PodScript) bool {
+	if k.in == nil {
+		return script.Reject != ""
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(script.Containers)), k.in)
+}

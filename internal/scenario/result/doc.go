@@ -1,0 +1,2 @@
+// Package result holds what one run of a scenario gave, and explains it to people.
+package result

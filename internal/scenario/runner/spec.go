@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/verbs"
+)
+
+// specOf describes the cluster that a valid scenario needs.
+func specOf(s *model.Scenario, p *model.Prepared) *runspec.Spec {
+	spec := &runspec.Spec{
+		Nodes: model.NodeCount(s), Scripts: slices.Clone(s.Pods), Vary: s.Vary, Heartbeats: s.Heartbeats, Without: s.Without,
+		CRDs: p.CRDs, Setup: p.Setup, Scheme: p.Scheme,
+	}
+	for step := range allSteps(s) {
+		spec.Exclusive = spec.Exclusive || verbs.Of(step).Shared()
+	}
+	t := s.Target
+	if t == nil {
+		return spec
+	}
+	spec.Without = slices.Concat(s.Without, t.Without)
+	spec.StandIns, spec.Options = t.StandIns, verbs.WithDefaults(t.Options, s.Options)
+	if model.Controlled(t) {
+		spec.Controller = &t.Controller
+	}
+	for _, script := range t.Pods {
+		script.Default = true
+		spec.Scripts = append(spec.Scripts, script)
+	}
+	return spec
+}
+
+// allSteps yields a valid scenario's steps, and those of the actions that they run.
+func allSteps(s *model.Scenario) iter.Seq[verbs.Step] {
+	if s.Target == nil {
+		return slices.Values(s.Steps)
+	}
+	return verbs.WithActions(s.Steps, s.Target.Actions)
+}
+
+// checkAvailable refuses a valid scenario that has a step which the backend cannot realise, or that would take too long in real time.
+// settle is the time that it must go on for after its steps.
+func checkAvailable(s *model.Scenario, settle time.Duration, o Options) error {
+	backend := o.Backend.Capabilities()
+	total, longest := time.Duration(0), settle
+	for step := range allSteps(s) {
+		call := verbs.Of(step)
+		if why := call.Unavailable(backend); why != "" {
+			return runspec.Unsupported("%s", why)
+		}
+		certain, possible := call.Waits()
+		total, longest = total+certain, max(longest, possible)
+	}
+	if needed := max(total, longest); !backend.VirtualClock && needed > o.RealTimeLimit {
+		return runspec.Unsupported("it waits for up to %s, and the limit on a real clock is %s", needed, o.RealTimeLimit)
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package secrets keeps the values of Secrets out of steps' text, comparisons, errors and logs.
+package secrets

@@ -1,0 +1,2 @@
+// Package timeline retells a trace for people: what each entry meant, and what each write changed.
+package timeline

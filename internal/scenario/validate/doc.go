@@ -1,0 +1,2 @@
+// Package validate finds the mistakes in the parts of a scenario or a target, before anything runs.
+package validate

@@ -1,0 +1,186 @@
+package verbs
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// Do runs an action that the target defines.
+type Do struct {
+	Action string    `json:"action"`
+	Object *Selector `json:"object,omitempty"`
+	// Args are the action's parameters. In a file they stand beside action.
+	Args map[string]string `json:"-"`
+}
+
+// An Action is something that a user or another system does to a subject. Give Steps or Run.
+type Action struct {
+	Params []Param
+	// Steps run in place of the do step, with its object as their subject.
+	Steps []Step
+	// Run does it in Go. args holds every parameter, defaults included. It must
+	// not sleep, and is called again if it returns a conflict.
+	Run func(ctx context.Context, env runspec.Env, subject *trace.Object, args map[string]string) error
+	// BeforeSubject lets Run be called, with a nil subject, before a scenario has created one.
+	// It is for actions that prepare a stand-in.
+	BeforeSubject bool
+}
+
+func init() {
+	define(verb[Do]{
+		name: "do", help: "Runs an action that the target defines.", form: Form{Word: "action", OpenKeys: true},
+		object:  func(do *Do) **Selector { return &do.Object },
+		check:   checkDo,
+		play:    playDo,
+		faults:  doFaults,
+		simpler: func(do Do) []Do { return []Do{{Action: do.Action, Object: do.Object}} },
+	})
+}
+
+// WithActions yields some steps, and then those of the actions that they run. It has no end if an action runs itself.
+func WithActions(steps []Step, actions map[string]Action) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for queue := [][]Step{steps}; len(queue) > 0; queue = queue[1:] {
+			for _, step := range queue[0] {
+				if !yield(step) {
+					return
+				}
+				if step.Do != nil {
+					queue = append(queue, actions[step.Do.Action].Steps)
+				}
+			}
+		}
+	}
+}
+
+// RunsItself reports whether an action runs itself, directly or not.
+func RunsItself(name string, actions map[string]Action) bool {
+	seen := map[string]bool{}
+	var reaches func(from string) bool
+	reaches = func(from string) bool {
+		return slices.ContainsFunc(actions[from].Steps, func(step Step) bool {
+			if step.Do == nil || seen[step.Do.Action] {
+				return false
+			}
+			seen[step.Do.Action] = true
+			return step.Do.Action == name || reaches(step.Do.Action)
+		})
+	}
+	return reaches(name)
+}
+
+func (do *Do) decode(d *Decoder, n *yaml.Node, at yamlfile.Path) bool {
+	for _, pair := range d.Pairs(n, at) {
+		if slices.Contains(yamlfile.Names(reflect.TypeFor[Do]()), pair.Key) {
+			d.Struct([]yamlfile.Pair{pair}, do)
+			continue
+		}
+		var arg string
+		if d.Decode(pair.Value, pair.Path, &arg); do.Args == nil {
+			do.Args = map[string]string{}
+		}
+		do.Args[pair.Key] = arg
+	}
+	return true
+}
+
+func (do Do) flow(e yamlfile.Encoder) string {
+	return yamlfile.Mapping(append(e.Entries(do), e.Entries(do.Args)...))
+}
+
+func checkDo(c Checker, at yamlfile.Path, do *Do) {
+	if do.Object != nil {
+		c.Object(at, do.Object)
+	}
+	if c.Need(do.Action != "", at.To("action"), `"do" needs an "action"`); do.Action == "" {
+		return
+	}
+	if target := c.Target(at); target != nil && c.OneOf(at.To("action"), "action", do.Action, slices.Sorted(maps.Keys(target.Actions))) {
+		CheckArgs(c, at, "parameter", do.Args, target.Actions[do.Action].Params)
+	}
+}
+
+func doFaults(k *Knowledge) (faults []Fault) {
+	for _, name := range slices.Sorted(maps.Keys(k.Actions)) {
+		faults = append(faults, Fault{Name: "do/" + name, Weight: 3, SoakWeight: 6, Aim: AtSubject, Draw: drawing(func(d Dice) Step {
+			params := k.Actions[name].Params
+			args := DrawArgs(d, name, params, 2)
+			if k.Brief {
+				args = withBriefDurations(params, args)
+			}
+			return Step{Do: &Do{Action: name, Args: args}}
+		})})
+	}
+	return faults
+}
+
+// withBriefDurations shortens the durations among an action's arguments, defaults included, unless they are from a fixed set.
+func withBriefDurations(params []Param, given map[string]string) map[string]string {
+	const longest = 30 * time.Second
+	args := WithDefaults(params, given)
+	for _, param := range params {
+		if length, _ := time.ParseDuration(args[param.Name]); param.Type == Duration && len(param.Values) == 0 && length > longest {
+			args[param.Name] = longest.String()
+		}
+	}
+	return args
+}
+
+func playDo(ctx context.Context, r *Run, do *Do) error {
+	action := r.Actions[do.Action]
+	if action.BeforeSubject && action.Run != nil && do.Object == nil && r.Scope.Subject == nil {
+		r.record(trace.Fault{Kind: "do/" + do.Action})
+		if err := action.Run(ctx, r.Cluster.Env(), nil, WithDefaults(action.Params, do.Args)); err != nil {
+			return fmt.Errorf("action %s: %w", do.Action, err)
+		}
+		return r.catchUp(ctx)
+	}
+	subject, err := r.existing(ctx, do.Object)
+	if err != nil {
+		return err
+	}
+	r.record(trace.Fault{Kind: "do/" + do.Action, Object: subject.String(), UID: subject.Meta().UID})
+	if action.Run == nil {
+		return r.playOn(ctx, subject, action.Steps)
+	}
+	// No pause between tries: under virtual time it would let others run behind the driver's back.
+	const mostTries = 10
+	tries := retry.DefaultRetry
+	tries.Duration, tries.Steps = 0, mostTries
+	err = retry.RetryOnConflict(tries, func() error {
+		live := handle(subject)
+		if err := r.client().Get(ctx, subject.Key(), live); err != nil {
+			return err
+		}
+		return action.Run(ctx, r.Cluster.Env(), trace.NewObject(live), WithDefaults(action.Params, do.Args))
+	})
+	if err != nil {
+		return r.refused(fmt.Errorf("action %s: %w", do.Action, err))
+	}
+	return r.written(ctx, subject)
+}
+
+// playOn plays steps with another subject.
+func (r *Run) playOn(ctx context.Context, subject *trace.Object, steps []Step) error {
+	defer func(usual *Selector) { r.Scope.Subject = usual }(r.Scope.Subject)
+	r.Scope.Subject = nil
+	r.adopt(handle(subject))
+	for _, step := range steps {
+		if err := Of(step).Play(ctx, r); err != nil {
+			return err
+		}
+	}
+	return nil
+}

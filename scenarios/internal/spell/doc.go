@@ -1,2 +1,0 @@
-// Package spell words the error for a name that is not among the known ones.
-package spell

@@ -1,2 +1,0 @@
-// Package story retells a trace for people: what each entry meant, and what each write changed.
-package story
