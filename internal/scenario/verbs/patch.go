@@ -3,9 +3,15 @@ package verbs
 import (
 	"context"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/internal/scenario/manifest"
@@ -14,31 +20,32 @@ import (
 	"github.com/podsim/podsim/sim/trace"
 )
 
-// Patch changes a part of an object. Give Merge or Strategic.
+// Patch changes a part of an object. Give one of Merge, Strategic and JSON.
 type Patch struct {
 	Object *Selector `json:"object,omitempty"`
 	// Merge is a JSON merge patch, in which a list replaces the whole list.
 	Merge Fields `json:"merge,omitempty"`
 	// Strategic is a strategic merge patch, for built-in kinds: containers merge by name, conditions by type.
-	Strategic   Fields `json:"strategic,omitempty"`
-	Subresource string `json:"subresource,omitempty"`
+	Strategic Fields `json:"strategic,omitempty"`
+	// JSON is a JSON patch (RFC 6902), which can change one item of any list. Each operation has "op" and "path",
+	// and "value" or "from" if it takes one.
+	JSON        []Fields `json:"json,omitempty"`
+	Subresource string   `json:"subresource,omitempty"`
 }
 
 func init() {
 	define(verb[Patch]{
-		name: "patch", help: "Sends a JSON merge patch, or a strategic one.",
+		name: "patch", help: "Changes a part of an object.",
+		form: Form{FieldHelp: map[string]string{
+			"merge":     "A JSON merge patch, in which a list replaces the whole list.",
+			"strategic": "A strategic merge patch, for built-in kinds.",
+			"json":      "A JSON patch: a list such as [{op: replace, path: /spec/items/0/size, value: 2}].",
+		}},
 		object: func(p *Patch) **Selector { return &p.Object },
-		check: func(c Checker, at yamlfile.Path, p *Patch) {
-			c.Object(at, p.Object)
-			c.Need(p.Merge != nil || p.Strategic != nil, at.To("merge"), `"patch" needs a "merge" or a "strategic"`)
-			c.Conflict(p.Merge != nil && p.Strategic != nil, at, "merge", "strategic")
-		},
+		check:  checkPatch,
 		shared: func(p *Patch) bool { return picksShared(p.Object) },
 		play:   playPatch,
-		hide: func(h Hider, p *Patch) {
-			ofSecret := h.picksSecret(p.Object)
-			p.Merge, p.Strategic = h.HideIn(p.Merge, ofSecret), h.HideIn(p.Strategic, ofSecret)
-		},
+		hide:   hidePatch,
 		faults: patchFaults,
 	})
 }
@@ -54,19 +61,92 @@ func patchFaults(k *Knowledge) []Fault {
 	}}}
 }
 
+func checkPatch(c Checker, at yamlfile.Path, p *Patch) {
+	c.Object(at, p.Object)
+	merges, strategic, operates := p.Merge != nil, p.Strategic != nil, len(p.JSON) > 0
+	c.Need(merges || strategic || operates, at.To("merge"), `"patch" needs a "merge", a "strategic" or a "json" with an operation`)
+	c.Conflict(merges && strategic, at, "merge", "strategic")
+	c.Conflict(merges && operates, at, "merge", "json")
+	c.Conflict(strategic && operates, at, "strategic", "json")
+	for i, operation := range p.JSON {
+		checkOperation(c, at.To("json").At(i), operation)
+	}
+}
+
+// operands has the keys that each operation of a JSON patch takes besides "op".
+var operands = map[string][]string{
+	"add": {"path", "value"}, "replace": {"path", "value"}, "test": {"path", "value"},
+	"remove": {"path"}, "move": {"path", "from"}, "copy": {"path", "from"},
+}
+
+// pointer matches a JSON pointer to a part of an object.
+var pointer = regexp.MustCompile(`^(?:/(?:[^/~]|~[01])*)+$`)
+
+// checkOperation refuses the keys that a server would ignore, too.
+func checkOperation(c Problems, at yamlfile.Path, operation Fields) {
+	op := manifest.Text(operation, "op")
+	if c.Need(op != "", at.To("op"), `the operation needs an "op"`); op == "" {
+		return
+	}
+	if !c.OneOf(at.To("op"), "operation", op, slices.Sorted(maps.Keys(operands))) {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(operation)) {
+		if key != "op" && !c.OneOf(at.To(key), strconv.Quote(op)+" field", key, operands[op]) {
+			return // it may be the one that is missing
+		}
+	}
+	for _, key := range operands[op] {
+		_, given := operation[key]
+		c.Need(given, at.To(key), fmt.Sprintf("%q needs a %q", op, key))
+		if given && key != "value" && !pointer.MatchString(manifest.Text(operation, key)) {
+			c.Fail(at.To(key), `%q takes a JSON pointer such as /spec/items/0, in which "~1" stands for a slash in a key`, key)
+		}
+	}
+}
+
+func hidePatch(h Hider, p *Patch) {
+	ofSecret := h.picksSecret(p.Object)
+	p.Merge, p.Strategic, p.JSON = h.HideIn(p.Merge, ofSecret), h.HideIn(p.Strategic, ofSecret), slices.Clone(p.JSON)
+	for i, operation := range p.JSON {
+		if value, given := operation["value"]; given {
+			p.JSON[i] = maps.Clone(operation)
+			p.JSON[i]["value"] = hideAt(h, strings.Split(manifest.Text(operation, "path"), "/"), value, ofSecret)
+		}
+	}
+}
+
+var unescape = strings.NewReplacer("~1", "/", "~0", "~")
+
+// hideAt hides a value as it would be hidden at its place in an object, which the parts of a pointer lead to.
+func hideAt(h Hider, parts []string, value any, ofSecret bool) any {
+	for _, part := range slices.Backward(parts) {
+		value = map[string]any{unescape.Replace(part): value}
+	}
+	value = map[string]any(h.HideIn(value.(map[string]any), ofSecret))
+	for _, part := range parts {
+		holder, _ := value.(map[string]any)
+		value = holder[unescape.Replace(part)]
+	}
+	return value
+}
+
 func playPatch(ctx context.Context, r *Run, p *Patch) error {
 	target, err := r.existing(ctx, p.Object)
 	if err != nil {
 		return err
 	}
-	object, patch := handle(target), client.RawPatch(types.MergePatchType, []byte(manifest.JSON(p.Merge)))
-	if p.Strategic != nil {
-		patch = client.RawPatch(types.StrategicMergePatchType, []byte(manifest.JSON(p.Strategic)))
-	}
+	object := handle(target)
 	if p.Subresource == "" {
-		err = r.client().Patch(ctx, object, patch, strict)
+		err = r.client().Patch(ctx, object, p.request(), strict)
 	} else {
-		err = r.client().SubResource(p.Subresource).Patch(ctx, handle(target), patch, strict)
+		err = r.client().SubResource(p.Subresource).Patch(ctx, handle(target), p.request(), strict)
+	}
+	// A path that is not there, or a test that fails, depends on the state of the cluster. The server does not say which it was.
+	if err != nil && len(p.JSON) > 0 && (p.Subresource == "" || p.Subresource == "status") {
+		if _, unfit := p.operateOn(target); unfit != nil {
+			return r.Reader.Fail(target, fmt.Sprintf("the patch does not fit %s: %v", target, unfit))
+		}
 	}
 	if err != nil {
 		return r.refused(err)
@@ -74,20 +154,48 @@ func playPatch(ctx context.Context, r *Run, p *Patch) error {
 	if p.Subresource != "" { // its answer may be of another kind
 		return r.written(ctx, target)
 	}
-	if dropsStatus(p, target, object) {
+	if status := target.Fields()["status"]; p.changesStatus(target) && manifest.JSON(status) == manifest.JSON(object.Object["status"]) {
 		return fmt.Errorf(`the API server dropped the "status" of this patch to %s; add "subresource: status"`, target)
 	}
 	return r.stored(ctx, object)
 }
 
-// dropsStatus reports whether a patch that sets a status has had no such effect, as where the status is a subresource.
-func dropsStatus(p *Patch, before *trace.Object, after *unstructured.Unstructured) bool {
+func (p *Patch) request() client.Patch {
+	switch {
+	case len(p.JSON) > 0:
+		return client.RawPatch(types.JSONPatchType, []byte(manifest.JSON(p.JSON)))
+	case p.Strategic != nil:
+		return client.RawPatch(types.StrategicMergePatchType, []byte(manifest.JSON(p.Strategic)))
+	}
+	return client.RawPatch(types.MergePatchType, []byte(manifest.JSON(p.Merge)))
+}
+
+// operateOn returns what the JSON patch makes of an object.
+func (p *Patch) operateOn(o *trace.Object) (patched Fields, err error) {
+	operations, err := jsonpatch.DecodePatch([]byte(manifest.JSON(p.JSON)))
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := operations.Apply([]byte(manifest.JSON(o.Fields())))
+	if err != nil {
+		return nil, err
+	}
+	err = utiljson.Unmarshal(encoded, &patched)
+	return patched, err
+}
+
+// changesStatus reports whether the patch asks for another status than an object has.
+func (p *Patch) changesStatus(o *trace.Object) bool {
+	status := o.Fields()["status"]
+	if len(p.JSON) > 0 {
+		patched, err := p.operateOn(o)
+		return err == nil && manifest.JSON(patched["status"]) != manifest.JSON(status)
+	}
 	given := p.Merge
 	if given == nil {
 		given = p.Strategic
 	}
 	patch, _ := manifest.Decoded(given) // it has just been sent
-	status, _ := patch["status"].(map[string]any)
-	return len(status) > 0 && match.Misses(match.Part("", status, after.Object["status"])) > 0 &&
-		manifest.JSON(before.Fields()["status"]) == manifest.JSON(after.Object["status"])
+	wanted, _ := patch["status"].(map[string]any)
+	return len(wanted) > 0 && match.Misses(match.Part("", wanted, status)) > 0
 }
