@@ -60,6 +60,10 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 	for _, c := range []runCase{
 		{name: "patch", steps: secret + "patch: {merge: {data: {password: ENCODEDYQ==}}}\nexpect: {absent: true}", says: "password: \"(secret)\""},
 		{name: "bound", steps: pod + secret + "expect: {object: Secret, as: s}\npatch: {object: s, strategic: {data: {a: ENCODEDYQ==}}}\nexpect: {absent: true}"},
+		{name: "json", steps: secret + "patch: {json: [{op: add, path: /data/a, value: ENCODEDYQ==}]}\nexpect: {absent: true}",
+			says: `path: /data/a, value: "(secret)"`},
+		{name: "json, whole", steps: secret + "patch: {json: [{op: add, path: /data, value: {a: ENCODEDYQ==}}]}\nexpect: {absent: true}"},
+		{name: "json, test", steps: secret + "patch: {json: [{op: test, path: /data/password, value: ENCODEDYQ==}]}", says: "does not fit"},
 		{name: "list", steps: "apply: {kind: List, items: [{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: ENCODED}}]}\nexpect: {absent: true}"},
 		{name: "last applied", steps: strings.Replace(secret, "name: db", "name: db, annotations: {"+corev1.LastAppliedConfigAnnotation+": CANARYa}", 1) +
 			"expect: {absent: true}"},

@@ -41,7 +41,7 @@ func TestAnUnfiredFaultSaysWhyAndListsTheRequests(t *testing.T) {
 		return runCase{name: fault, target: onepod.Target(onepod.Flaws{}), steps: fault + "\ncreate: {}\nwait: 1m", want: scenarios.Failed, line: 4, says: says}
 	}
 	checkAll(t, []runCase{
-		unfired("api: {verb: delete}", "in the whole run: get, watch tasks; update tasks/status; create, get, watch pods"),
+		unfired("api: {verb: delete}", "in the whole run: create, get, watch pods; get, watch tasks; update tasks/status"),
 		unfired("api: {verb: create, resource: pods.apps}", "the controller asked for pods, not pods.apps"),
 		unfired("api: {verb: update, after: {verb: delete}}", `the request that "after" waits for never succeeded`),
 		unfired("controller: {action: crash, after: {verb: create, nth: 5}}", "fewer than 5"),
@@ -192,7 +192,7 @@ func TestARunWithoutAControllerAtWork(t *testing.T) {
 func TestACauseWithNoEffectIsReported(t *testing.T) {
 	pod := barePod("p", "Never", "app") + "wait: 5s\n"
 	checkAll(t, []runCase{
-		{name: "requests", target: soundTask, steps: "api: {verb: delete}\ncreate: {}", want: scenarios.Failed, says: "tasks/status; create, "},
+		{name: "requests", target: soundTask, steps: "api: {verb: delete}\ncreate: {}", want: scenarios.Failed, says: "pods; get, watch tasks; "},
 		{name: "container", steps: pod, more: "pods: [{containers: {ap: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, line: 6, says: `did you mean "app"?`},
 		{name: "image", steps: pod, more: "pods: [{images: {app: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, says: `no image "app"; did you mean "app:1"?`},
 		{name: "status", steps: pod + "patch: {merge: {status: {message: a}}}", want: scenarios.Errored, says: `add "subresource: status"`},

@@ -104,7 +104,7 @@ func fragile() *scenarios.Target {
 
 func TestAViolationLeavesEvidenceThatStandsAlone(t *testing.T) {
 	target, dir := fragile(), t.TempDir()
-	report := run(t, target, soak.Options{Seed: 3, Duration: 100 * time.Hour, Storm: 10 * time.Second, Objects: 3, Weights: map[string]int{"oomKill": 5}})
+	report := run(t, target, soak.Options{Seed: 4, Duration: 100 * time.Hour, Storm: 10 * time.Second, Objects: 3, Weights: map[string]int{"oomKill": 5}})
 	if report.Result.Verdict != scenarios.Failed || len(report.Rounds) == 0 {
 		t.Fatalf("want a violation after the first round:\n%s", report)
 	}

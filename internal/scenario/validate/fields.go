@@ -2,15 +2,18 @@ package validate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/internal/expression"
+	"github.com/podsim/podsim/internal/fieldpath"
 	"github.com/podsim/podsim/internal/scenario/reads"
 	"github.com/podsim/podsim/internal/scenario/shape"
 	"github.com/podsim/podsim/internal/scenario/suggest"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
 	"github.com/podsim/podsim/properties"
 )
@@ -75,4 +78,29 @@ func (c *Checker) phase(kind schema.GroupKind, value any) (cause string) {
 		return suggest.Unknown("phase", phase, known)
 	}
 	return ""
+}
+
+// listIndex matches an index, or the "-" that stands for the end of a list.
+var listIndex = regexp.MustCompile(`^(?:0|[1-9][0-9]*|-)$`)
+
+// Field checks the keys and indexes of a path against the schema of a kind, which a selector may give a group.
+func (c *Checker) Field(at yamlfile.Path, kind string, s *verbs.Selector, parts []string) {
+	var path fieldpath.Path
+	var place shape.Place
+	for _, part := range parts {
+		switch isList := place.Shape != nil && place.Type == shape.List; {
+		case !isList:
+			path = path.Key(part)
+		case listIndex.MatchString(part):
+			path = path.Each()
+		default:
+			c.Fail(at, "%s is a list, so an index from 0 comes next, not %s", path, suggest.Quote(part))
+			return
+		}
+		var err error
+		if place, err = c.Names.Shapes.Follow(c.groupKind(kind, s), path); err != nil {
+			c.Fail(at, "%v", err)
+			return
+		}
+	}
 }

@@ -34,6 +34,8 @@ type Checker interface {
 	Resource(at yamlfile.Path, resource string)
 	// Predicate checks a predicate against the schema of its object, and returns that object's kind.
 	Predicate(at yamlfile.Path, p *Predicate) (kind string)
+	// Field checks the keys and indexes of a path against the schema of a kind, which a selector may give a group.
+	Field(at yamlfile.Path, kind string, s *Selector, parts []string)
 	// Bind lets later steps use a name for an object of a kind.
 	Bind(at yamlfile.Path, name, kind string)
 	// Target returns the target of the step at a path. If there is none, it records that one is needed and returns nil.

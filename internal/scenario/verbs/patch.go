@@ -62,16 +62,25 @@ func patchFaults(k *Knowledge) []Fault {
 }
 
 func checkPatch(c Checker, at yamlfile.Path, p *Patch) {
-	c.Object(at, p.Object)
+	kind := c.Object(at, p.Object)
 	merges, strategic, operates := p.Merge != nil, p.Strategic != nil, len(p.JSON) > 0
 	c.Need(merges || strategic || operates, at.To("merge"), `"patch" needs a "merge", a "strategic" or a "json" with an operation`)
 	c.Conflict(merges && strategic, at, "merge", "strategic")
 	c.Conflict(merges && operates, at, "merge", "json")
 	c.Conflict(strategic && operates, at, "strategic", "json")
 	for i, operation := range p.JSON {
-		checkOperation(c, at.To("json").At(i), operation)
+		at := at.To("json").At(i)
+		checkOperation(c, at, operation)
+		for _, key := range []string{"path", "from"} {
+			if text := manifest.Text(operation, key); pointer.MatchString(text) && p.patchesWholeObject() {
+				c.Field(at.To(key), kind, p.Object, partsOf(text)[1:])
+			}
+		}
 	}
 }
+
+// patchesWholeObject is false for a subresource such as scale, which is of another kind.
+func (p *Patch) patchesWholeObject() bool { return p.Subresource == "" || p.Subresource == "status" }
 
 // operands has the keys that each operation of a JSON patch takes besides "op".
 var operands = map[string][]string{
@@ -81,6 +90,15 @@ var operands = map[string][]string{
 
 // pointer matches a JSON pointer to a part of an object.
 var pointer = regexp.MustCompile(`^(?:/(?:[^/~]|~[01])*)+$`)
+
+// partsOf splits a pointer at each slash, so that the first part is empty.
+func partsOf(pointer string) []string {
+	parts := strings.Split(pointer, "/")
+	for i, part := range parts {
+		parts[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(part)
+	}
+	return parts
+}
 
 // checkOperation refuses the keys that a server would ignore, too.
 func checkOperation(c Problems, at yamlfile.Path, operation Fields) {
@@ -111,22 +129,20 @@ func hidePatch(h Hider, p *Patch) {
 	for i, operation := range p.JSON {
 		if value, given := operation["value"]; given {
 			p.JSON[i] = maps.Clone(operation)
-			p.JSON[i]["value"] = hideAt(h, strings.Split(manifest.Text(operation, "path"), "/"), value, ofSecret)
+			p.JSON[i]["value"] = hideAt(h, partsOf(manifest.Text(operation, "path")), value, ofSecret)
 		}
 	}
 }
 
-var unescape = strings.NewReplacer("~1", "/", "~0", "~")
-
 // hideAt hides a value as it would be hidden at its place in an object, which the parts of a pointer lead to.
 func hideAt(h Hider, parts []string, value any, ofSecret bool) any {
 	for _, part := range slices.Backward(parts) {
-		value = map[string]any{unescape.Replace(part): value}
+		value = map[string]any{part: value}
 	}
 	value = map[string]any(h.HideIn(value.(map[string]any), ofSecret))
 	for _, part := range parts {
 		holder, _ := value.(map[string]any)
-		value = holder[unescape.Replace(part)]
+		value = holder[part]
 	}
 	return value
 }
@@ -143,7 +159,7 @@ func playPatch(ctx context.Context, r *Run, p *Patch) error {
 		err = r.client().SubResource(p.Subresource).Patch(ctx, handle(target), p.request(), strict)
 	}
 	// A path that is not there, or a test that fails, depends on the state of the cluster. The server does not say which it was.
-	if err != nil && len(p.JSON) > 0 && (p.Subresource == "" || p.Subresource == "status") {
+	if err != nil && len(p.JSON) > 0 && p.patchesWholeObject() {
 		if _, unfit := p.operateOn(target); unfit != nil {
 			return r.Reader.Fail(target, fmt.Sprintf("the patch does not fit %s: %v", target, unfit))
 		}

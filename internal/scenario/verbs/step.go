@@ -38,11 +38,16 @@ type Step struct {
 	Wait          *time.Duration           `json:"wait,omitempty"`
 	Watch         *runspec.WatchFault      `json:"watch,omitempty"`
 
-	Pos Pos `json:"-"`
+	// Other is set by loading a step whose verb has no field above.
+	Other *OtherVerb `json:"-"`
 
-	// A verb that has no field above is held here.
-	otherName string
-	otherArgs any
+	Pos Pos `json:"-"`
+}
+
+// An OtherVerb is a verb that only files can write, with a pointer to its arguments.
+type OtherVerb struct {
+	Name string
+	Args any
 }
 
 // Verb returns the step's verb as files spell it, or "" if it has none.

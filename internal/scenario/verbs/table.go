@@ -129,8 +129,8 @@ func rowOf[A any](v verb[A]) *Verb {
 // argsIn returns a pointer to the verb's arguments in a step, or nil if the step has another verb.
 func (v *Verb) argsIn(step *Step) any {
 	if v.field == nil {
-		if step.otherName == v.Name {
-			return step.otherArgs
+		if step.Other != nil && step.Other.Name == v.Name {
+			return step.Other.Args
 		}
 		return nil
 	}
@@ -144,7 +144,7 @@ func (v *Verb) argsIn(step *Step) any {
 func (v *Verb) step(args any, pos Pos) Step {
 	step := Step{Pos: pos}
 	if v.field == nil {
-		step.otherName, step.otherArgs = v.Name, args
+		step.Other = &OtherVerb{Name: v.Name, Args: args}
 	} else {
 		reflect.ValueOf(&step).Elem().FieldByIndex(v.field).Set(reflect.ValueOf(args))
 	}
