@@ -25,7 +25,8 @@ type project struct {
 
 func surveyProject(t *testing.T) *project {
 	p := &project{bin: t.TempDir(), flags: map[string][]string{}}
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", p.bin, "../cmd/podsim").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", p.bin,
+		"../cmd/podsim").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for _, command := range captures(`(?m)^  (\w+)  +[A-Z]`, p.podsim(t, "--help")) {

@@ -81,7 +81,8 @@ func TestAHotLoopIsDiagnosed(t *testing.T) {
 }
 
 func TestEndlessWritesAreDiagnosed(t *testing.T) {
-	diagnose(t, onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
+	diagnose(t, onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result,
+		error) {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "podsim", Name: "a"}}
 		stamped := pod.DeepCopy()
 		stamped.Annotations = map[string]string{"seen": time.Now().Format(time.RFC3339)}

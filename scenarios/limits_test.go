@@ -22,12 +22,14 @@ func TestFilesPastALimitAreRefused(t *testing.T) {
 		"over the limit of 1000000 values":        "[" + strings.Repeat("a,", 8<<20-1) + "]",
 		"paths of the values add up past":         "? " + strings.Repeat("k", 1<<20) + "\n: [" + strings.Repeat("a,", 1000) + "]",
 		"more mistakes than the 100":              scenarioHead + "steps: [{wait: 1s}]\npods: [" + strings.Repeat("a,", 100_000) + "]",
-		"compares are over the limit of 10000":    scenarioHead + "steps: [never: {object: Pod, match: {a: [" + strings.Repeat("a,", 10_000) + "]}}]",
+		"compares are over the limit of 10000": scenarioHead + "steps: [never: {object: Pod, match: {a: [" + strings.Repeat("a,",
+			10_000) + "]}}]",
 		"nest past the limit of 200 levels":       strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"10001 steps are over the limit of 10000": scenarioHead + "steps:\n" + strings.Repeat("- clear\n", validate.MaxSteps+1),
 		"1001 nodes are over the limit of 1000":   scenarioHead + "nodes: 1001\nsteps: [{wait: 1s}]",
 		`"a12" is over the limit of 10000 steps`:  targetHead + doubling,
-		"the steps are over the limit of 10000":   scenarioHead + "target: target.yaml\nsteps:\n" + strings.Repeat("- do: suspend\n", validate.MaxSteps/2+1),
+		"the steps are over the limit of 10000": scenarioHead + "target: target.yaml\nsteps:\n" + strings.Repeat("- do: suspend\n",
+			validate.MaxSteps/2+1),
 	} {
 		_, _, err := scenarios.Loader{FS: formatFiles(t, "s.yaml", text)}.Lint("s.yaml")
 		if got := fmt.Sprint(err); !strings.HasPrefix(got, "s.yaml:") || !strings.Contains(got, want) {

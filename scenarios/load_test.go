@@ -74,7 +74,8 @@ func TestStepsPrintAsTheyWereMeant(t *testing.T) {
 	}
 	want := []string{
 		`create: {}`,
-		`create: {metadata: {labels: {version: "1.10"}, name: b}, spec: {mode: 420, paused: false, ratio: 0.5, since: "2024-01-02", size: 2}}`,
+		`create: {metadata: {labels: {version: "1.10"}, name: b}, spec: {mode: 420, paused: false, ratio: 0.5, since: "2024-01-02", ` +
+			`size: 2}}`,
 		`apply: {file: pod.yaml}`,
 		`expect: {object: Pod, phase: Running, within: 0s, for: 1h, as: first}`,
 		`patch: {object: first, merge: {metadata: {finalizers: null}}, subresource: status}`,
@@ -115,7 +116,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"byte-order mark": "\ufeff" + clean,
 		"empty documents": "---\n# nothing\n---\n" + clean + "---\n",
 		"no last newline": strings.TrimSpace(clean),
-		"merge key":       strings.Replace(clean, "{code: 3, pod: p, container: app}", "{<<: {code: 9, pod: p}, code: 3, container: app}", 1),
+		"merge key": strings.Replace(clean, "{code: 3, pod: p, container: app}",
+			"{<<: {code: 9, pod: p}, code: 3, container: app}", 1),
 	} {
 		if diff := scenarioDiff(mustLoadText(t, clean), mustLoadText(t, text)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -138,7 +140,8 @@ func TestWhatPastingLeavesIsNamed(t *testing.T) {
 
 func TestFolders(t *testing.T) {
 	one := scenarioHead + "steps: [{wait: 1s}]\n"
-	loader := scenarios.Loader{FS: formatFiles(t, "b.yml", one+"---\n"+one, "a/c.yaml", one, ".git/d.yaml", "{", "notes.txt", "{", "kustomization.yaml", "resources: []")}
+	loader := scenarios.Loader{FS: formatFiles(t, "b.yml", one+"---\n"+one, "a/c.yaml", one, ".git/d.yaml", "{", "notes.txt", "{",
+		"kustomization.yaml", "resources: []")}
 	loaded, err := loader.Load(".", "b.yml")
 	if err != nil {
 		t.Fatal(err)
@@ -150,7 +153,8 @@ func TestFolders(t *testing.T) {
 	if want := []string{"c", "b", "b-2"}; !slices.Equal(names, want) {
 		t.Errorf("got %v, want %v", names, want)
 	}
-	for path, want := range map[string]string{"pod.yaml": "pod.yaml: no scenario is there", "b.yaml": `b.yaml: no such file or folder; did you mean "b.yml"?`} {
+	for path, want := range map[string]string{"pod.yaml": "pod.yaml: no scenario is there",
+		"b.yaml": `b.yaml: no such file or folder; did you mean "b.yml"?`} {
 		if _, err := loader.Load(path); fmt.Sprint(err) != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -233,7 +237,8 @@ s.yaml:11: unknown target "box"; give the path of a Target file`
 
 func TestValidateInGo(t *testing.T) {
 	s := scenarios.Scenario{Name: "go", Steps: []scenarios.Step{{Evict: &scenarios.Evict{By: "apj"}}}}
-	if got, want := fmt.Sprint(s.Validate()), `scenario "go": steps.0.evict.by: unknown "by" value "apj"; did you mean "api"?`; got != want {
+	if got, want := fmt.Sprint(s.Validate()), `scenario "go": steps.0.evict.by: unknown "by" value "apj"; did you mean `+
+		`"api"?`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -244,7 +249,8 @@ func TestTargetFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	process := target.Controller.Processes[0]
-	got := fmt.Sprintln(target.Name, target.CRDs, process.Env["DEBUG"], strings.HasSuffix(process.Dir, "format"), target.Controller.Webhooks,
+	got := fmt.Sprintln(target.Name, target.CRDs, process.Env["DEBUG"], strings.HasSuffix(process.Dir, "format"),
+		target.Controller.Webhooks,
 		target.Options[0], target.Actions["suspend"].Steps, target.Rules.Invariants[0].Guarantee, target.Exploration.ExitCodes)
 	want := "box [testdata/format/crd.yaml] true true map[webhook-service:hooks] {retries 2 [] 3 []} " +
 		"[patch: {merge: {spec: {replicas: 0}}}] At all times: size(pods) <= 1 [42]\n"
@@ -288,8 +294,10 @@ func TestAMisspeltTargetKindIsOneMistake(t *testing.T) {
 
 func TestASampleThatNoCRDServes(t *testing.T) {
 	target := strings.Replace(readText(t, "testdata/format/target.yaml"), "kind: Box", "kind: Bax", 1)
-	_, err := scenarios.Loader{FS: formatFiles(t, "target.yaml", target, "s.yaml", scenarioHead+"target: target.yaml\nsteps: [create]")}.Load("s.yaml")
-	if want := `target "box": its sample is of the unknown kind "example.com/v1 Bax"; did you mean "example.com/v1 Box"?`; fmt.Sprint(err) != want {
+	_, err := scenarios.Loader{FS: formatFiles(t, "target.yaml", target, "s.yaml",
+		scenarioHead+"target: target.yaml\nsteps: [create]")}.Load("s.yaml")
+	if want := `target "box": its sample is of the unknown kind "example.com/v1 Bax"; did you mean "example.com/v1 ` +
+		`Box"?`; fmt.Sprint(err) != want {
 		t.Errorf("\n got %v\nwant %s", err, want)
 	}
 }

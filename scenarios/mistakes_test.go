@@ -47,8 +47,9 @@ spec:
                   type: array
                   items: {type: object, properties: {type: {type: string}, status: {type: string}, reason: {type: string}}}
 `
-	gadgetHead = "apiVersion: podsim/v1\nkind: Target\ncrds: [gadget.yaml]\nsample: {apiVersion: example.com/v1, kind: Gadget, metadata: {name: g}}\n"
-	podHead    = "apiVersion: podsim/v1\nkind: Target\nname: pod\n" +
+	gadgetHead = "apiVersion: podsim/v1\nkind: Target\ncrds: [gadget.yaml]\n" +
+		"sample: {apiVersion: example.com/v1, kind: Gadget, metadata: {name: g}}\n"
+	podHead = "apiVersion: podsim/v1\nkind: Target\nname: pod\n" +
 		"sample: {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}\n"
 )
 
@@ -74,14 +75,15 @@ func loadGadgetStep(t *testing.T, step string) error {
 
 func TestAStepThatCannotFailIsRefused(t *testing.T) {
 	for step, want := range map[string]string{
-		`never: {match: {staus: {state: Idle}}}`:                                          `a Gadget has no field staus; did you mean "status"?`,
-		`never: {match: {status: {conditions: [{reson: X}]}}}`:                            `no field status.conditions[*].reson; did you mean "reason"?`,
-		`never: {match: {status: {conditions: {type: X}}}}`:                               `status.conditions of a Gadget is a list, and never a mapping`,
-		`never: {match: {status: {state: Bussy}}}`:                                        `unknown status.state "Bussy"; did you mean "Busy"?`,
-		`never: {match: {spec: {parts: {a: {size: "3"}}}}}`:                               `is a number, and never text`,
-		`never: {match: {spec: {version: 1.10}}}`:                                         `spec.version is text, which YAML changes here`,
-		`never: {match: {metadata: {lables: {a: b}}}}`:                                    `did you mean "labels"?`,
-		`never: {object: Job.bach}`:                                                       `the group "bach" has no Job; did you mean "batch"?`,
+		`never: {match: {staus: {state: Idle}}}`:               `a Gadget has no field staus; did you mean "status"?`,
+		`never: {match: {status: {conditions: [{reson: X}]}}}`: `no field status.conditions[*].reson; did you mean "reason"?`,
+		`never: {match: {status: {conditions: {type: X}}}}`:    `status.conditions of a Gadget is a list, and never a mapping`,
+		`never: {match: {status: {state: Bussy}}}`:             `unknown status.state "Bussy"; did you mean "Busy"?`,
+		`never: {match: {spec: {parts: {a: {size: "3"}}}}}`:    `is a number, and never text`,
+		`never: {match: {spec: {version: 1.10}}}`:              `spec.version is text, which YAML changes here`,
+		`never: {match: {metadata: {lables: {a: b}}}}`:         `did you mean "labels"?`,
+		`never: {object: Job.bach}`: `the group "bach" has no Job; did you mean ` +
+			`"batch"?`,
 		`never: {phase: Idel}`:                                                            `unknown phase "Idel"; did you mean "Idle"?`,
 		`never: {object: Deployment, phase: Running}`:                                     `a Deployment has no status.phase`,
 		`never: {object: ConfigMap, conditions: {Ready: True}}`:                           `a ConfigMap has no field status`,
@@ -178,19 +180,22 @@ func TestPathsInGoAreCheckedBeforeARun(t *testing.T) {
 		{Target: mustLoadTarget(t, podHead), Steps: []scenarios.Step{create, never}},
 	} {
 		result := scenarios.Run(t.Context(), s, scenarios.RunOptions{})
-		if result.Verdict != scenarios.Errored || len(result.Trace.Entries) > 0 || !strings.Contains(result.String(), `did you mean "reason"?`) {
+		if result.Verdict != scenarios.Errored || len(result.Trace.Entries) > 0 ||
+			!strings.Contains(result.String(), `did you mean "reason"?`) {
 			t.Error(result)
 		}
 	}
 }
 
 func TestJSONScenarios(t *testing.T) {
-	const text = "{\n\t\"apiVersion\": \"podsim\\/v1\", \"kind\": \"Scenario\", \"description\": \"\\ud83d\\ude80\", \"nodes\": 2,\n\t\"steps\": [{\"wait\": \"1s\"}]\n}\n"
+	const text = "{\n\t\"apiVersion\": \"podsim\\/v1\", \"kind\": \"Scenario\", \"description\": \"\\ud83d\\ude80\", \"nodes\": 2,\n" +
+		"\t\"steps\": [{\"wait\": \"1s\"}]\n}\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := formatFiles(t, "d/a.json", text, "d/b.JSON", "\ufeff"+text, "d/c.json", wide, "d/tsconfig.json", "// no JSON\n{}", "d/list.json", "[1]",
+	files := formatFiles(t, "d/a.json", text, "d/b.JSON", "\ufeff"+text, "d/c.json", wide, "d/tsconfig.json", "// no JSON\n{}",
+		"d/list.json", "[1]",
 		"cut/a.json", text[:len(text)-5], "wrong/a.json", strings.Replace(text, "wait", "wiat", 1))
 	loaded, err := scenarios.Loader{FS: files}.Load("d")
 	if err != nil || len(loaded) != 3 {

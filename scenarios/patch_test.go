@@ -23,7 +23,8 @@ func TestJSONPatch(t *testing.T) {
 		{
 			name: "a key with a slash, copied and removed",
 			steps: pod + "patch: {json: [{op: add, path: /metadata/labels, value: {a.test/x: b}}, " +
-				"{op: copy, from: /metadata/labels/a.test~1x, path: /metadata/labels/c}, {op: remove, path: /metadata/labels/a.test~1x}]}\n" +
+				"{op: copy, from: /metadata/labels/a.test~1x, path: /metadata/labels/c}, {op: remove, path: " +
+				"/metadata/labels/a.test~1x}]}\n" +
 				"expect: {match: {metadata: {labels: {c: b, a.test/x: null}}}}",
 		},
 		{

@@ -84,16 +84,23 @@ func TestExpect(t *testing.T) {
 		{name: "a mismatch names the leaf", steps: pod + `exit: {code: 3}
 			expect: {match: {status: {containerStatuses: [{name: app, state: {terminated: {exitCode: 4}}}]}}}`,
 			want: scenarios.Failed, says: "status.containerStatuses[app].state.terminated.exitCode 4 3"},
-		{name: "an absent condition matches nothing", steps: pod + "expect: {conditions: {Nope: False}}", want: scenarios.Failed, says: "absent"},
-		{name: "a missing field is false", steps: pod + `expect: {cel: "object.status.reason != 'x'"}`, want: scenarios.Failed, says: "no such key: reason"},
-		{name: "a deleted object keeps its last version", steps: pod + "wait: 5s\ndelete: {}\nexpect: {absent: true}\nexpect: {phase: Succeeded}"},
-		{name: "but not under for", steps: pod + "wait: 5s\ndelete: {force: true}\nexpect: {phase: Running, for: 1s}", want: scenarios.Failed, says: "none"},
-		{name: "for notices a break", steps: pod + "expect: {phase: Running, for: 1m}", more: "pods: [{containers: {app: {runs: [{after: 20s, exit: 1}]}}}]",
+		{name: "an absent condition matches nothing", steps: pod + "expect: {conditions: {Nope: False}}", want: scenarios.Failed,
+			says: "absent"},
+		{name: "a missing field is false", steps: pod + `expect: {cel: "object.status.reason != 'x'"}`, want: scenarios.Failed,
+			says: "no such key: reason"},
+		{name: "a deleted object keeps its last version",
+			steps: pod + "wait: 5s\ndelete: {}\nexpect: {absent: true}\nexpect: {phase: Succeeded}"},
+		{name: "but not under for", steps: pod + "wait: 5s\ndelete: {force: true}\nexpect: {phase: Running, for: 1s}",
+			want: scenarios.Failed, says: "none"},
+		{name: "for notices a break", steps: pod + "expect: {phase: Running, for: 1m}",
+			more: "pods: [{containers: {app: {runs: [{after: 20s, exit: 1}]}}}]",
 			want: scenarios.Failed, says: "for only"},
 		{name: "as binds a UID", steps: pod + "expect: {phase: Running, as: first}\ndelete: {force: true}\n" + pod +
 			"expect: {object: first, absent: true, for: 10s}\nexpect: {object: {kind: Pod, nth: 2}, phase: Running}"},
-		{name: "never looks back", steps: pod + "wait: 10s\nnever: {phase: Pending}", want: scenarios.Failed, line: 6, says: "never Pending"},
-		{name: "never looks ahead", steps: "never: {phase: Failed}\n" + pod + "kill: {}", more: "settle: 1m", want: scenarios.Failed, line: 4},
+		{name: "never looks back", steps: pod + "wait: 10s\nnever: {phase: Pending}", want: scenarios.Failed, line: 6,
+			says: "never Pending"},
+		{name: "never looks ahead", steps: "never: {phase: Failed}\n" + pod + "kill: {}", more: "settle: 1m", want: scenarios.Failed,
+			line: 4},
 		{name: "never holds", steps: pod + "never: {absent: true}\nnever: {phase: Failed}\nexit: {code: 0}", more: "settle: 1m"},
 	})
 }
@@ -101,7 +108,8 @@ func TestExpect(t *testing.T) {
 func TestVerbs(t *testing.T) {
 	pod := barePod("p", "Never", "app")
 	checkAll(t, []runCase{
-		{name: "several pods are listed", steps: pod + barePod("q", "Never", "app") + "kill: {}", want: scenarios.Errored, says: "Pod/p, Pod/q"},
+		{name: "several pods are listed", steps: pod + barePod("q", "Never", "app") + "kill: {}", want: scenarios.Errored,
+			says: "Pod/p, Pod/q"},
 		{name: "a live pod comes before an ended one", steps: pod + "kill: {}\nexpect: {phase: Failed}\n" + barePod("q", "Never", "app") +
 			"exit: {code: 0}\nexpect: {object: Pod/q, phase: Succeeded}"},
 		{name: "several containers are listed", steps: barePod("p", "Never", "a", "b") + "kill: {}", want: scenarios.Errored, says: "a, b"},
@@ -109,11 +117,16 @@ func TestVerbs(t *testing.T) {
 			want: scenarios.Failed, line: 5, says: "no running container"},
 		{name: "each kill waits for a start", steps: barePod("p", "Always", "app") + "kill: {}\nkill: {}\nkill: {}\n" +
 			"expect: {match: {status: {containerStatuses: [{name: app, restartCount: 3}]}}}"},
-		{name: "apply updates", steps: pod + strings.Replace(pod, "app:1", "app:2", 1) + "expect: {match: {spec: {containers: [{name: app, image: 'app:2'}]}}, within: 0s}"},
-		{name: "a misspelt field is refused", steps: strings.Replace(pod, "restartPolicy", "restartPolcy", 1), want: scenarios.Errored, says: "restartPolcy"},
-		{name: "patch", steps: pod + "patch: {merge: {metadata: {labels: {a: b}}}}\nexpect: {object: {kind: Pod, labels: {a: b}}, within: 0s}"},
-		{name: "eviction", steps: pod + "evict: {by: api}\nexpect: {conditions: {DisruptionTarget: True}, within: 0s}\nexpect: {absent: true}"},
-		{name: "preemption", steps: pod + "evict: {by: preemption}\nexpect: {match: {status: {conditions: [{type: DisruptionTarget, reason: PreemptionByScheduler}]}}}"},
+		{name: "apply updates", steps: pod + strings.Replace(pod, "app:1", "app:2",
+			1) + "expect: {match: {spec: {containers: [{name: app, image: 'app:2'}]}}, within: 0s}"},
+		{name: "a misspelt field is refused", steps: strings.Replace(pod, "restartPolicy", "restartPolcy", 1),
+			want: scenarios.Errored, says: "restartPolcy"},
+		{name: "patch", steps: pod + "patch: {merge: {metadata: {labels: {a: b}}}}\n" +
+			"expect: {object: {kind: Pod, labels: {a: b}}, within: 0s}"},
+		{name: "eviction", steps: pod + "evict: {by: api}\nexpect: {conditions: {DisruptionTarget: True}, within: 0s}\n" +
+			"expect: {absent: true}"},
+		{name: "preemption", steps: pod + "evict: {by: preemption}\n" +
+			"expect: {match: {status: {conditions: [{type: DisruptionTarget, reason: PreemptionByScheduler}]}}}"},
 		{name: "eviction by the kubelet", steps: pod + "evict: {by: kubelet}\nexpect: {match: {status: {reason: Evicted}}}"},
 		{name: "a reboot ends at its effect", steps: pod + "expect: {phase: Running}\nnode: {action: reboot}\n" +
 			`expect: {cel: "object.status.containerStatuses[0].state.terminated.exitCode == 255", within: 0s}`},
@@ -124,7 +137,8 @@ func TestVerbs(t *testing.T) {
 			node: {action: up}
 			expect: {phase: Failed}`},
 		{name: "a probe that the pod lacks", steps: pod + "probe: {readiness: false}", want: scenarios.Failed, says: "no readiness probe"},
-		{name: "a pods entry that matches nothing", steps: pod + "wait: 5s", more: "pods:\n  - match: {name: q}", want: scenarios.Failed, line: 7, says: "matched no pod"},
+		{name: "a pods entry that matches nothing", steps: pod + "wait: 5s", more: "pods:\n  - match: {name: q}",
+			want: scenarios.Failed, line: 7, says: "matched no pod"},
 	})
 }
 
@@ -151,9 +165,12 @@ func TestControllerFaults(t *testing.T) {
 		{name: "a lost response has taken effect", steps: `api: {verb: create, resource: pods, fault: lostResponse, times: 1000}
 			create: {}
 			expect: {phase: Running}`},
-		{name: "a time-out has none", steps: "api: {verb: create, fault: timeout}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 4s}\nexpect: {phase: Running}"},
-		{name: "throttling", steps: "api: {verb: create, fault: throttle, times: 3}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 2s}\nexpect: {phase: Running}"},
-		{name: "lag", steps: "watch: {resource: tasks, lag: 20s}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 19s}\nexpect: {object: Pod, within: 2s}"},
+		{name: "a time-out has none", steps: "api: {verb: create, fault: timeout}\ncreate: {}\n" +
+			"expect: {object: Pod, absent: true, for: 4s}\nexpect: {phase: Running}"},
+		{name: "throttling", steps: "api: {verb: create, fault: throttle, times: 3}\ncreate: {}\n" +
+			"expect: {object: Pod, absent: true, for: 2s}\nexpect: {phase: Running}"},
+		{name: "lag", steps: "watch: {resource: tasks, lag: 20s}\ncreate: {}\nexpect: {object: Pod, absent: true, for: 19s}\n" +
+			"expect: {object: Pod, within: 2s}"},
 		{name: "a hold replays what it missed", steps: `create: {}
 			expect: {phase: Running}
 			watch: {hold: true}
@@ -176,9 +193,12 @@ func TestControllerFaults(t *testing.T) {
 			create: {}
 			expect: {object: Pod, phase: Running}
 			expect: {cel: "phase == ''", for: 1m}`},
-		{name: "a crash restarts it", steps: "controller: {action: crash, after: {verb: write, nth: 2}}\ncreate: {}\nexpect: {phase: Running}"},
-		{name: "an API fault that never fires", steps: "create: {}\napi: {verb: delete}\nwait: 1m", want: scenarios.Failed, line: 5, says: "never fired"},
-		{name: "a hold on what is not watched", steps: "watch: {resource: secrets, hold: true}\ncreate: {}\nwait: 1m", want: scenarios.Failed, line: 4, says: "never fired"},
+		{name: "a crash restarts it", steps: "controller: {action: crash, after: {verb: write, nth: 2}}\ncreate: {}\n" +
+			"expect: {phase: Running}"},
+		{name: "an API fault that never fires", steps: "create: {}\napi: {verb: delete}\nwait: 1m", want: scenarios.Failed, line: 5,
+			says: "never fired"},
+		{name: "a hold on what is not watched", steps: "watch: {resource: secrets, hold: true}\ncreate: {}\nwait: 1m",
+			want: scenarios.Failed, line: 4, says: "never fired"},
 		{name: "a release with no hold", steps: "watch: {release: all}", want: scenarios.Failed, says: "nothing was held"},
 	}
 	for i := range cases {

@@ -46,8 +46,10 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 	encoded := base64.StdEncoding.EncodeToString([]byte(value))
 	secret := "apply: {apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: " + value + "}}\n"
 	pod := barePod("p", "Never", "app")
-	sample := mustLoadTarget(t, "apiVersion: podsim/v1\nkind: Target\nsample: {apiVersion: v1, kind: Secret, metadata: {name: db}}\nsticky: [{field: data}]")
-	talkative := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result, error) {
+	sample := mustLoadTarget(t, "apiVersion: podsim/v1\nkind: Target\nsample: {apiVersion: v1, kind: Secret, metadata: {name: db}}\n"+
+		"sticky: [{field: data}]")
+	talkative := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile reconcileFunc) (ctrl.Result,
+		error) {
 		var read corev1.Secret
 		if c.Get(ctx, client.ObjectKey{Namespace: "podsim", Name: "db"}, &read) == nil {
 			logr.FromContextOrDiscard(ctx).Info("the password is " + string(read.Data["password"]))
@@ -58,26 +60,33 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 		return reconcile()
 	}})
 	for _, c := range []runCase{
-		{name: "patch", steps: secret + "patch: {merge: {data: {password: ENCODEDYQ==}}}\nexpect: {absent: true}", says: "password: \"(secret)\""},
-		{name: "bound", steps: pod + secret + "expect: {object: Secret, as: s}\npatch: {object: s, strategic: {data: {a: ENCODEDYQ==}}}\nexpect: {absent: true}"},
+		{name: "patch", steps: secret + "patch: {merge: {data: {password: ENCODEDYQ==}}}\nexpect: {absent: true}",
+			says: "password: \"(secret)\""},
+		{name: "bound", steps: pod + secret + "expect: {object: Secret, as: s}\n" +
+			"patch: {object: s, strategic: {data: {a: ENCODEDYQ==}}}\nexpect: {absent: true}"},
 		{name: "json", steps: secret + "patch: {json: [{op: add, path: /data/a, value: ENCODEDYQ==}]}\nexpect: {absent: true}",
 			says: `path: /data/a, value: "(secret)"`},
 		{name: "json, whole", steps: secret + "patch: {json: [{op: add, path: /data, value: {a: ENCODEDYQ==}}]}\nexpect: {absent: true}"},
 		{name: "json, test", steps: secret + "patch: {json: [{op: test, path: /data/password, value: ENCODEDYQ==}]}", says: "does not fit"},
-		{name: "list", steps: "apply: {kind: List, items: [{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: ENCODED}}]}\nexpect: {absent: true}"},
-		{name: "last applied", steps: strings.Replace(secret, "name: db", "name: db, annotations: {"+corev1.LastAppliedConfigAnnotation+": CANARYa}", 1) +
+		{name: "list", steps: "apply: {kind: List, items: [{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: ENCODED}}]}\n" +
+			"expect: {absent: true}"},
+		{name: "last applied", steps: strings.Replace(secret, "name: db",
+			"name: db, annotations: {"+corev1.LastAppliedConfigAnnotation+": CANARYa}", 1) +
 			"expect: {absent: true}"},
 		{name: "seen", steps: secret + "expect: {match: {data: {password: YQ==}}}", says: "data.password"},
 		{name: "seen whole", steps: secret + "never: {match: {data: {}}}"},
 		{name: "before the subject", steps: "never: {match: {data: {password: ENCODED}}}\n" + secret},
 		{name: "cel", steps: secret + `expect: {cel: "object.data.password != 'ENCODED'"}`, says: "object.data.password"},
-		{name: "cel error", steps: secret + `expect: {cel: "object.data.password + 1 == 2 || object.data.password == 'ENCODEDYQ=='"}`, says: "no such overload"},
-		{name: "sample", target: sample, steps: "create: {data: {a: ENCODED}}\npatch: {merge: {data: {a: ENCODEDYQ==}}}", says: "data changed"},
+		{name: "cel error", steps: secret + `expect: {cel: "object.data.password + 1 == 2 || object.data.password == 'ENCODEDYQ=='"}`,
+			says: "no such overload"},
+		{name: "sample", target: sample, steps: "create: {data: {a: ENCODED}}\npatch: {merge: {data: {a: ENCODEDYQ==}}}",
+			says: "data changed"},
 		{name: "panic", target: talkative, steps: strings.Replace(secret, "name: db", "name: db, labels: {panic: now}", 1) + "create: {}",
 			says: "bad password (secret)"},
 		{name: "log", target: talkative, steps: secret + "create: {}\nexpect: {phase: Done}", says: "the password is (secret)"},
 	} {
-		result := scenarios.Run(t.Context(), script(t, c.target, strings.ReplaceAll(c.steps, "ENCODED", encoded), ""), scenarios.RunOptions{})
+		result := scenarios.Run(t.Context(), script(t, c.target, strings.ReplaceAll(c.steps, "ENCODED", encoded), ""),
+			scenarios.RunOptions{})
 		shown := everythingShown(t, result)
 		if result.Failure == nil || !strings.Contains(shown, c.says) || strings.Contains(shown, value) || strings.Contains(shown, encoded) {
 			t.Errorf("%s:\n%s", c.name, result.Report(""))
@@ -86,7 +95,8 @@ func TestTheValuesOfSecretsAreNotShown(t *testing.T) {
 }
 
 func TestOtherDataIsShown(t *testing.T) {
-	steps := "apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\npatch: {merge: {data: {colour: yellow}}}\nexpect: {absent: true}"
+	steps := "apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\npatch: {merge: {data: {colour: yellow}}}\n" +
+		"expect: {absent: true}"
 	result := scenarios.Run(t.Context(), script(t, nil, steps, ""), scenarios.RunOptions{})
 	if report := result.Report(""); !strings.Contains(report, "colour: yellow") {
 		t.Error(report)

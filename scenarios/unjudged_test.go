@@ -21,12 +21,16 @@ func TestAnObjectThatNeverExistedChecksNothing(t *testing.T) {
 	pod := barePod("web-a", "Never", "app")
 	gone := pod + "wait: 5s\ndelete: {}\n"
 	checkAll(t, []runCase{
-		{name: "never", steps: pod + "never: {object: Pod/web-b, phase: Failed}", want: scenarios.Failed, line: 5, says: `did you mean "web-a"?`},
+		{name: "never", steps: pod + "never: {object: Pod/web-b, phase: Failed}", want: scenarios.Failed, line: 5,
+			says: `did you mean "web-a"?`},
 		{name: "never absent", steps: pod + "never: {object: Job, absent: true}", want: scenarios.Failed, says: "there never was a Job"},
-		{name: "by labels", steps: pod + "never: {object: {kind: Pod, labels: {a: b}}, phase: Failed}", want: scenarios.Failed, says: "never was"},
-		{name: "absent beside others", steps: pod + "expect: {object: Pod/db, absent: true}", want: scenarios.Failed, line: 5, says: "never was"},
+		{name: "by labels", steps: pod + "never: {object: {kind: Pod, labels: {a: b}}, phase: Failed}", want: scenarios.Failed,
+			says: "never was"},
+		{name: "absent beside others", steps: pod + "expect: {object: Pod/db, absent: true}", want: scenarios.Failed, line: 5,
+			says: "never was"},
 		{name: "absent after a deletion", steps: gone + "expect: {object: Job, absent: true}", want: scenarios.Failed, says: "never was"},
-		{name: "a lasting absent, misspelt", steps: gone + "expect: {object: Pod/webb-a, absent: true, for: 1m}", want: scenarios.Failed, says: `"web-a"`},
+		{name: "a lasting absent, misspelt", steps: gone + "expect: {object: Pod/webb-a, absent: true, for: 1m}",
+			want: scenarios.Failed, says: `"web-a"`},
 		{name: "never made, misspelt", steps: pod + "never: {object: Pod/wbe-a}", want: scenarios.Failed, says: `did you mean "web-a"?`},
 		{name: "never made", steps: pod + "never: {object: Pod/web-b}\nnever: {object: {kind: Pod, nth: 2}}\nnever: {object: Job}"},
 		{name: "a lasting absent", steps: gone + "expect: {object: Pod/web-b, absent: true, for: 1m}"},
@@ -38,7 +42,8 @@ func TestAnObjectThatNeverExistedChecksNothing(t *testing.T) {
 
 func TestAnUnfiredFaultSaysWhyAndListsTheRequests(t *testing.T) {
 	unfired := func(fault, says string) runCase {
-		return runCase{name: fault, target: onepod.Target(onepod.Flaws{}), steps: fault + "\ncreate: {}\nwait: 1m", want: scenarios.Failed, line: 4, says: says}
+		return runCase{name: fault, target: onepod.Target(onepod.Flaws{}), steps: fault + "\ncreate: {}\nwait: 1m",
+			want: scenarios.Failed, line: 4, says: says}
 	}
 	checkAll(t, []runCase{
 		unfired("api: {verb: delete}", "in the whole run: create, get, watch pods; get, watch tasks; update tasks/status"),
@@ -59,14 +64,20 @@ func TestAWordThatNeverAppearedBesideANearSpelling(t *testing.T) {
 	}
 	const done = "create: {}\nkill: {}\nexpect: {phase: Done}\n"
 	checkAll(t, []runCase{
-		{name: "condition", steps: pod + "never: {conditions: {Redy: True}}", want: scenarios.Failed, line: 5, says: `condition "Redy"; did you mean "Ready"?`},
-		{name: "condition in CEL", steps: killed + `expect: {cel: "!object.status.conditions.exists(c, c.type == 'ready')"}`, want: scenarios.Failed, says: `"Ready"?`},
+		{name: "condition", steps: pod + "never: {conditions: {Redy: True}}", want: scenarios.Failed, line: 5,
+			says: `condition "Redy"; did you mean "Ready"?`},
+		{name: "condition in CEL", steps: killed + `expect: {cel: "!object.status.conditions.exists(c, c.type == 'ready')"}`,
+			want: scenarios.Failed, says: `"Ready"?`},
 		{name: "reason", steps: killed + "never: {match: {status: {containerStatuses: [{state: {terminated: {reason: OOMKiled}}}]}}}",
 			want: scenarios.Failed, says: `did you mean "OOMKilled"?`},
-		{name: "container", steps: killed + "never: {match: {status: {containerStatuses: [{name: ap, ready: true}]}}}", want: scenarios.Failed, says: `"app"?`},
-		{name: "phase", target: taskWith("Done"), steps: done + "never: {phase: Runnind}", want: scenarios.Failed, says: `did you mean "Running"?`},
-		{name: "field", target: taskWith("Done"), steps: done + "never: {cel: \"object.status.phaze == 'Done'\"}", want: scenarios.Failed, says: `"phase"?`},
-		{name: "in the rules", target: taskWith("Donee"), steps: done, want: scenarios.Errored, says: `phase "Donee"; did you mean "Done"?`},
+		{name: "container", steps: killed + "never: {match: {status: {containerStatuses: [{name: ap, ready: true}]}}}",
+			want: scenarios.Failed, says: `"app"?`},
+		{name: "phase", target: taskWith("Done"), steps: done + "never: {phase: Runnind}", want: scenarios.Failed,
+			says: `did you mean "Running"?`},
+		{name: "field", target: taskWith("Done"), steps: done + "never: {cel: \"object.status.phaze == 'Done'\"}",
+			want: scenarios.Failed, says: `"phase"?`},
+		{name: "in the rules", target: taskWith("Donee"), steps: done, want: scenarios.Errored,
+			says: `phase "Donee"; did you mean "Done"?`},
 		{name: "no phase at all", target: taskWith("Done"), want: scenarios.Errored, says: `no Task ever had the status field "phase"`,
 			steps: "controller: stop\ncreate: {}\npatch: {subresource: status, merge: {status: {state: Done}}}\ndelete: {}"},
 		{name: "waived", target: taskWith("Donee", "spelling"), steps: done},
@@ -79,11 +90,14 @@ func TestListItemsMatchAnyItem(t *testing.T) {
 	const oom = "{state: {terminated: {reason: OOMKilled}}}"
 	checkAll(t, []runCase{
 		{name: "expect", steps: pod + "expect: {match: {status: {containerStatuses: [" + oom + ", {name: a, ready: true}]}}}"},
-		{name: "never", steps: pod + "never: {match: {status: {containerStatuses: [" + oom + "]}}}", want: scenarios.Failed, says: "containerStatuses[1]"},
+		{name: "never", steps: pod + "never: {match: {status: {containerStatuses: [" + oom + "]}}}", want: scenarios.Failed,
+			says: "containerStatuses[1]"},
 		{name: "text", steps: pod + "never: {match: {metadata: {finalizers: [x.io/b]}}}", want: scenarios.Failed, says: "never should"},
 		{name: "twice", steps: pod + "expect: {match: {status: {containerStatuses: [" + oom + ", " + oom + "]}}}", want: scenarios.Failed},
-		{name: "fields of two items", steps: pod + "never: {match: {status: {containerStatuses: [{ready: true, state: {terminated: {}}}]}}}"},
-		{name: "a name alone", steps: pod + "never: {match: {spec: {containers: [{name: b}]}}}", want: scenarios.Failed, says: "containers[b].name"},
+		{name: "fields of two items", steps: pod +
+			"never: {match: {status: {containerStatuses: [{ready: true, state: {terminated: {}}}]}}}"},
+		{name: "a name alone", steps: pod + "never: {match: {spec: {containers: [{name: b}]}}}", want: scenarios.Failed,
+			says: "containers[b].name"},
 		{name: "empty", steps: pod + "expect: {match: {metadata: {finalizers: []}}}", want: scenarios.Failed},
 	})
 }
@@ -131,17 +145,21 @@ func TestAScenarioGetsItsWholeSettle(t *testing.T) {
 	manager := timer.Controller.Manager
 	timer.Controller.Manager = func(mgr ctrl.Manager, env sim.Env) error {
 		time.AfterFunc(50*time.Minute, func() {
-			_ = mgr.GetClient().Delete(context.Background(), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: env.Namespace, Name: "a"}})
+			_ = mgr.GetClient().Delete(context.Background(),
+				&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: env.Namespace, Name: "a"}})
 		})
 		return manager(mgr, env)
 	}
 	patient := onepod.Target(onepod.Flaws{})
 	patient.Settle, patient.Rules.Settled = 0, []string{"Running"}
 	checkAll(t, []runCase{
-		{name: "the target's", target: timer, steps: "create: {}\nnever: {object: Pod, absent: true}", want: scenarios.Failed, says: "at 50m"},
-		{name: "with no target", steps: barePod("p", "Never", "app") + "never: {phase: Failed}", more: late("15m"), want: scenarios.Failed, says: "at 15m"},
+		{name: "the target's", target: timer, steps: "create: {}\nnever: {object: Pod, absent: true}", want: scenarios.Failed,
+			says: "at 50m"},
+		{name: "with no target", steps: barePod("p", "Never", "app") + "never: {phase: Failed}", more: late("15m"),
+			want: scenarios.Failed, says: "at 15m"},
 		// The last failure comes at 21m50s, and the next try 16m40s later.
-		{name: "past the longest back-off", target: patient, steps: "api: {verb: create, resource: pods, times: 100}\ncreate: {}\nwait: 22m"},
+		{name: "past the longest back-off", target: patient,
+			steps: "api: {verb: create, resource: pods, times: 100}\ncreate: {}\nwait: 22m"},
 	})
 }
 
@@ -176,9 +194,11 @@ func TestARunWithoutAControllerAtWork(t *testing.T) {
 	gadget := mustLoadTarget(t, gadgetHead)
 	checkAll(t, []runCase{
 		{name: "idle", target: idle, steps: "create: {}", want: scenarios.Errored, says: "never made a request"},
-		{name: "not its fault", target: unregistered, steps: "create: {}\nexpect: {phase: Running}", want: scenarios.Errored, says: "never made a request"},
+		{name: "not its fault", target: unregistered, steps: "create: {}\nexpect: {phase: Running}", want: scenarios.Errored,
+			says: "never made a request"},
 		{name: "rules", target: with(sim.Controller{}), steps: "create: {}", want: scenarios.Errored, says: "has no controller"},
-		{name: "absent", target: gadget, steps: "create: {}\ndelete: {}\nexpect: {absent: true}", want: scenarios.Errored, says: "has no controller"},
+		{name: "absent", target: gadget, steps: "create: {}\ndelete: {}\nexpect: {absent: true}", want: scenarios.Errored,
+			says: "has no controller"},
 		{name: "its stand-in is off", target: mustLoadTarget(t, podHead+"without: [scheduler]\nterminal: [Failed]"), steps: "create: {}",
 			want: scenarios.Errored, says: "has no controller"},
 		{name: "a rule that does break", target: mustLoadTarget(t, podHead+"invariants: [{name: a, always: \"phase != 'Pending'\"}]"),
@@ -192,9 +212,12 @@ func TestARunWithoutAControllerAtWork(t *testing.T) {
 func TestACauseWithNoEffectIsReported(t *testing.T) {
 	pod := barePod("p", "Never", "app") + "wait: 5s\n"
 	checkAll(t, []runCase{
-		{name: "requests", target: soundTask, steps: "api: {verb: delete}\ncreate: {}", want: scenarios.Failed, says: "pods; get, watch tasks; "},
-		{name: "container", steps: pod, more: "pods: [{containers: {ap: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, line: 6, says: `did you mean "app"?`},
-		{name: "image", steps: pod, more: "pods: [{images: {app: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, says: `no image "app"; did you mean "app:1"?`},
+		{name: "requests", target: soundTask, steps: "api: {verb: delete}\ncreate: {}", want: scenarios.Failed,
+			says: "pods; get, watch tasks; "},
+		{name: "container", steps: pod, more: "pods: [{containers: {ap: {runs: [{exit: 1}]}}}]", want: scenarios.Failed, line: 6,
+			says: `did you mean "app"?`},
+		{name: "image", steps: pod, more: "pods: [{images: {app: {runs: [{exit: 1}]}}}]", want: scenarios.Failed,
+			says: `no image "app"; did you mean "app:1"?`},
 		{name: "status", steps: pod + "patch: {merge: {status: {message: a}}}", want: scenarios.Errored, says: `add "subresource: status"`},
 	})
 }

@@ -30,7 +30,8 @@ func (r *Report) Save(dir string) error {
 	for _, line := range r.Result.Logs {
 		fmt.Fprintf(&log, "%s %s\n", line.At, line.Text)
 	}
-	files := map[string][]byte{TraceFile: recorded.Bytes(), LogFile: log.Bytes(), ReportFile: []byte(r.Result.Report("") + "\n" + r.String())}
+	printed := r.Result.Report("") + "\n" + r.String()
+	files := map[string][]byte{TraceFile: recorded.Bytes(), LogFile: log.Bytes(), ReportFile: []byte(printed)}
 	var errs []error
 	if r.Result.Verdict == scenarios.Failed {
 		if text, err := r.Result.Scenario.YAML(); err != nil {

@@ -75,7 +75,8 @@ func (r *Report) Fired() (total int) {
 
 func (r *Report) count(entry trace.Entry, isSubject bool) {
 	if isSubject {
-		if phase := model.PhaseOf(r.target, entry.Object); phase != "" && (entry.Previous == nil || model.PhaseOf(r.target, entry.Previous) != phase) {
+		phase := model.PhaseOf(r.target, entry.Object)
+		if phase != "" && (entry.Previous == nil || model.PhaseOf(r.target, entry.Previous) != phase) {
 			r.Phases[phase]++
 		}
 	}
@@ -117,7 +118,8 @@ func (r *Report) String() string {
 	line("Faults", strings.TrimSuffix(fmt.Sprintf("%d: %s", r.Fired(), tally(r.Faults)), ": "))
 	line("Actions", tally(r.Actions))
 	line("Phases", tally(r.Phases))
-	line("Not reached", strings.Join(slices.DeleteFunc(r.target.Rules.Phases(), func(phase string) bool { return r.Phases[phase] > 0 }), ", "))
+	unreached := slices.DeleteFunc(r.target.Rules.Phases(), func(phase string) bool { return r.Phases[phase] > 0 })
+	line("Not reached", strings.Join(unreached, ", "))
 	for _, name := range slices.Sorted(maps.Keys(r.Unsupported)) {
 		line("Left out", name+": "+r.Unsupported[name])
 	}

@@ -104,7 +104,8 @@ func fragile() *scenarios.Target {
 
 func TestAViolationLeavesEvidenceThatStandsAlone(t *testing.T) {
 	target, dir := fragile(), t.TempDir()
-	report := run(t, target, soak.Options{Seed: 4, Duration: 100 * time.Hour, Storm: 10 * time.Second, Objects: 3, Weights: map[string]int{"oomKill": 5}})
+	report := run(t, target, soak.Options{Seed: 4, Duration: 100 * time.Hour, Storm: 10 * time.Second, Objects: 3,
+		Weights: map[string]int{"oomKill": 5}})
 	if report.Result.Verdict != scenarios.Failed || len(report.Rounds) == 0 {
 		t.Fatalf("want a violation after the first round:\n%s", report)
 	}
@@ -121,7 +122,8 @@ func TestAViolationLeavesEvidenceThatStandsAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := target.Judge(stored); len(found) != 1 || found[0].Invariant != "never-starved" || found[0].Index != report.Result.Failure.Index {
+	if found := target.Judge(stored); len(found) != 1 || found[0].Invariant != "never-starved" ||
+		found[0].Index != report.Result.Failure.Index {
 		t.Errorf("the stored trace shows %v", found)
 	}
 

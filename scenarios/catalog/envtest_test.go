@@ -44,7 +44,8 @@ func TestBackendsAgree(t *testing.T) {
 
 func load(path string) ([]*scenarios.Scenario, error) {
 	loader := scenarios.Loader{FS: catalog.FS, Targets: map[string]*scenarios.Target{}}
-	for _, target := range []*scenarios.Target{devworkspacetest.Target(), membersettest.Target(), taskruntest.Target(), workspacetest.Target()} {
+	for _, target := range []*scenarios.Target{devworkspacetest.Target(), membersettest.Target(), taskruntest.Target(),
+		workspacetest.Target()} {
 		loader.Targets[target.Name] = target
 	}
 	return loader.Load(path)

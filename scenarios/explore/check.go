@@ -76,8 +76,9 @@ func reportOf(found *Finding, o Options, runs int, reproduce string) string {
 	if runs == 0 {
 		when = "a run without faults"
 	}
+	listing := findingfile.Listing(found.Result.Scenario.Target, file)
 	return fmt.Sprintf("%s broke %s\n\n%s\n%s%s:\n\n%s\n%s",
-		when, found.Invariant, found.Result.Report(""), found.Flaky, where, findingfile.Listing(found.Result.Scenario.Target, file), reproduce)
+		when, found.Invariant, found.Result.Report(""), found.Flaky, where, listing, reproduce)
 }
 
 // listener passes on what rapid says, but leaves the failing to Check, which has more to tell.

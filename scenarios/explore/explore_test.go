@@ -70,7 +70,8 @@ func TestAFindingIsAShortFileThatFailsOnlyTheFlawedController(t *testing.T) {
 	w := check(t, flawed, explore.Options{Runs: 1000, Seed: 1, Out: out})
 	mentions(t, w.failure, "broke running-has-a-pod", "oomKill", filepath.Join(out, "running-has-a-pod.yaml"), "-rapid.seed=")
 
-	for target, want := range map[*scenarios.Target]scenarios.Verdict{flawed: scenarios.Failed, onepod.Target(onepod.Flaws{}): scenarios.Passed} {
+	for target, want := range map[*scenarios.Target]scenarios.Verdict{flawed: scenarios.Failed,
+		onepod.Target(onepod.Flaws{}): scenarios.Passed} {
 		found, err := scenarios.Loader{Default: target}.Load(out)
 		if err != nil {
 			t.Fatal(err)
@@ -123,7 +124,8 @@ func TestAFailureThatDoesNotRecurShowsWhereTwoRunsPart(t *testing.T) {
 
 func TestAPassingRunThatDoesNotReplayIsNoticed(t *testing.T) {
 	reconciles := 0
-	target := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
+	target := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client,
+		reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
 		reconciles++
 		note := &corev1.ConfigMap{}
 		note.Namespace, note.Name = "podsim", fmt.Sprint("note-", reconciles)
@@ -139,7 +141,8 @@ func TestAPassingRunThatDoesNotReplayIsNoticed(t *testing.T) {
 
 func TestTheControllerIsNotBlamedForWhatPodsimCannotOrder(t *testing.T) {
 	reconciles := 0
-	target := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
+	target := onepod.Target(onepod.Flaws{Around: func(ctx context.Context, c client.Client,
+		reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
 		reconciles++
 		var twins sync.WaitGroup
 		for range 2 {
@@ -213,7 +216,8 @@ func TestSavingNeverOverwritesAnotherFinding(t *testing.T) {
 	for i, text := range []string{"first", "second", "first"} {
 		path, err := findingfile.Save(folder, "found", []byte(text))
 		saved, _ := os.ReadFile(path)
-		if want := []string{"found.yaml", "found-2.yaml", "found.yaml"}[i]; err != nil || filepath.Base(path) != want || !bytes.Equal(saved, []byte(text)) {
+		if want := []string{"found.yaml", "found-2.yaml", "found.yaml"}[i]; err != nil || filepath.Base(path) != want ||
+			!bytes.Equal(saved, []byte(text)) {
 			t.Errorf("%s went to %s, want %s: %v", text, path, want, err)
 		}
 	}

@@ -29,8 +29,10 @@ func pod() scenarios.Fields {
 
 func TestOnAResultWithoutATarget(t *testing.T) {
 	g, result := NewWithT(t), killAPod(t, nil)
-	g.Expect(result).To(And(Pass(), HavePhase(corev1.PodFailed), HavePhases("Pending", "Running", "Failed"), HaveCondition("Ready", "False")))
-	g.Expect(result).NotTo(Or(Violate("converges"), HavePhase("Running"), HavePhases("Pending", "Failed"), HaveCondition("Absent", "False")))
+	g.Expect(result).To(And(Pass(), HavePhase(corev1.PodFailed), HavePhases("Pending", "Running", "Failed"),
+		HaveCondition("Ready", "False")))
+	g.Expect(result).NotTo(Or(Violate("converges"), HavePhase("Running"), HavePhases("Pending", "Failed"),
+		HaveCondition("Absent", "False")))
 	g.Expect(History(result, "Pod/p")).To(ContainElement(And(HavePhase("Running"), HaveCondition(corev1.PodReady, "True"))))
 	g.Expect(HavePhases("Pending").FailureMessage(result)).To(ContainSubstring(`["Pending" "Running" "Failed"]`))
 

@@ -11,7 +11,8 @@ import (
 func ExampleReport_WriteJUnit() {
 	results := []*scenarios.Result{
 		{Scenario: &scenarios.Scenario{Name: "oom"}, Verdict: scenarios.Passed, Trace: &trace.Trace{}},
-		{Scenario: &scenarios.Scenario{Name: "a < b"}, Verdict: scenarios.Skipped, Trace: &trace.Trace{}, Failure: &scenarios.Failure{Summary: "it takes 36h"}},
+		{Scenario: &scenarios.Scenario{Name: "a < b"}, Verdict: scenarios.Skipped, Trace: &trace.Trace{},
+			Failure: &scenarios.Failure{Summary: "it takes 36h"}},
 	}
 	if err := (report.Report{Results: results}).WriteJUnit(os.Stdout); err != nil {
 		panic(err)

@@ -13,7 +13,8 @@ func TestSlips(t *testing.T) {
 		pairs  string
 	}{
 		{"words", IsSlip, true, "Faild/Failed ready/Ready Raedy/Ready Complote/Complete Suceded/Succeeded Suspend/Suspended"},
-		{"words", IsSlip, false, "Ready/Ready Healthy/Unhealthy Degraded/Upgraded Restored/Restarted Step1/Step2 Stopping/Stopped A/B Up/Uh"},
+		{"words", IsSlip, false, "Ready/Ready Healthy/Unhealthy Degraded/Upgraded Restored/Restarted Step1/Step2 Stopping/Stopped A/B " +
+			"Up/Uh"},
 		{"names", IsNameSlip, true, "wss-a/ws-a wbe/web ap/app"},
 		{"names", IsNameSlip, false, "ws-a/ws-b web-1/web-10 web/web2 worker/worker-a"},
 	} {

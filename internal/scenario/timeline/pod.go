@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/podfacts"
 )
 
 // Pod describes a pod and its containers in a line.
@@ -29,7 +31,7 @@ func PodState(pod *corev1.Pod) string {
 	switch {
 	case pod.DeletionTimestamp != nil:
 		state += ", terminating"
-	case slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue }):
+	case podfacts.Condition(pod, corev1.PodReady).Status == corev1.ConditionTrue:
 		state += ", ready"
 	case len(pod.Spec.SchedulingGates) > 0:
 		state += ", gated"

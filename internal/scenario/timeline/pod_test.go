@@ -10,7 +10,8 @@ import (
 
 func TestWhyAPodIsNotScheduled(t *testing.T) {
 	notScheduled := func(reason string) corev1.PodStatus {
-		return corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: reason}}}
+		return corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse,
+			Reason: reason}}}
 	}
 	gates := corev1.PodSpec{SchedulingGates: []corev1.PodSchedulingGate{{Name: "example.com/quota"}}}
 	for want, pod := range map[string]*corev1.Pod{

@@ -70,7 +70,8 @@ func (r *Run) noContainer(q selection.Query, pod *trace.Object) error {
 	if pod == nil {
 		return r.failf("there was no %s within %s", q, r.Patience)
 	}
-	return r.Reader.Fail(pod, fmt.Sprintf("%s had no running container to strike within %s; it is %s", pod, r.Patience, r.Reader.Phase(pod)))
+	summary := fmt.Sprintf("%s had no running container to strike within %s; it is %s", pod, r.Patience, r.Reader.Phase(pod))
+	return r.Reader.Fail(pod, summary)
 }
 
 func (r *Run) tryStrike(ctx context.Context, pod *corev1.Pod, k *strike) (bool, error) {

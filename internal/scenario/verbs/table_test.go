@@ -195,7 +195,8 @@ func TestANewVerbIsExploredAndShrunk(t *testing.T) {
 
 func TestANewVerbIsSoakedAndUndone(t *testing.T) {
 	target := mustLoad(t, strings.Replace(neverMarked, "always", "eventually", 1), "[create]").Target
-	report, err := soak.Run(t.Context(), target, soak.Options{Duration: time.Minute, Objects: 2, Seed: 1, Weights: map[string]int{"node": 0}})
+	report, err := soak.Run(t.Context(), target,
+		soak.Options{Duration: time.Minute, Objects: 2, Seed: 1, Weights: map[string]int{"node": 0}})
 	if err != nil {
 		t.Fatal(err)
 	}
