@@ -16,7 +16,7 @@ import (
 
 	simcluster "github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/runspec"
-	"github.com/podsim/podsim/kind/internal/cluster"
+	cluster "github.com/podsim/podsim/kind/internal/kindcluster"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -95,7 +95,7 @@ func (b *Backend) NodeLogs(ctx context.Context) (map[string]string, error) {
 	}
 	logs := map[string]string{}
 	for _, node := range c.Workers() {
-		if logs[node], err = c.Machine(node).Journal(ctx); err != nil {
+		if logs[node], err = c.Worker(node).Journal(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -149,7 +149,7 @@ func attach(ctx context.Context, c *cluster.Cluster, spec *sim.Spec, drive func(
 		Config:           c.Config,
 		RealControlPlane: true,
 		Nodes: func(ctx context.Context, namespace string) (_ simcluster.Nodes, err error) {
-			nodes, err = c.Stage(ctx, namespace, spec)
+			nodes, err = c.OpenNodes(ctx, namespace, spec)
 			return nodes, err
 		},
 	}, spec, drive)

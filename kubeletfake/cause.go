@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/podsim/podsim/internal/script"
 	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
 
@@ -89,14 +90,14 @@ func (LoseContainer) strike(t machine.Target) error {
 }
 
 func (c Probe) strike(t machine.Target) error {
-	answer := func(kind machine.ProbeKind, ok *bool) {
+	answer := func(kind script.ProbeKind, ok *bool) {
 		if ok != nil {
 			t.Answer(kind, *ok)
 		}
 	}
-	answer(machine.Startup, c.Startup)
-	answer(machine.Readiness, c.Readiness)
-	answer(machine.Liveness, c.Liveness)
+	answer(script.Startup, c.Startup)
+	answer(script.Readiness, c.Readiness)
+	answer(script.Liveness, c.Liveness)
 	return nil
 }
 

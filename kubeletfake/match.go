@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
+	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
 
 // Matcher gives each pod its script. It is not safe for concurrent use.
@@ -25,22 +28,22 @@ func NewMatcher(scripts []PodScript) *Matcher {
 func (m *Matcher) Next(pod *corev1.Pod) PodScript {
 	var own, base *PodScript
 	for i := range m.scripts {
-		script := &m.scripts[i]
-		if !script.Match.selects(pod) {
+		candidate := &m.scripts[i]
+		if !candidate.Match.selects(pod) {
 			continue
 		}
 		m.seen[i]++
-		switch nth := script.Match.Nth; {
+		switch nth := candidate.Match.Nth; {
 		case nth != 0 && nth != m.seen[i]:
-		case script.Default:
-			base = cmp.Or(base, script)
+		case candidate.Default:
+			base = cmp.Or(base, candidate)
 		case own == nil:
-			own, m.won[i] = script, true
+			own, m.won[i] = candidate, true
 		}
 	}
-	script := *cmp.Or(own, base, &PodScript{})
-	script.base = base
-	return script
+	chosen := *cmp.Or(own, base, &PodScript{})
+	chosen.base = base
+	return chosen
 }
 
 // Unmatched returns the indexes of the scripts that no pod got, defaults apart.
@@ -66,23 +69,46 @@ func (m Match) selects(pod *corev1.Pod) bool {
 // For returns the script of the pod's container of that name, given its present image. Images wins
 // over Containers; within each, an exact key wins, then the longest glob.
 func (s PodScript) For(pod *corev1.Pod, container string) ContainerScript {
-	script, _ := s.resolve(pod, container)
-	return script
+	found, _ := s.resolve(pod, container)
+	return found
 }
 
-func (s PodScript) resolve(pod *corev1.Pod, container string) (script ContainerScript, byImage bool) {
+// NextRun says how the next start of the pod's container goes, scripted or not. starts counts its
+// earlier starts, and startsOfImage those of them with its present image.
+func (s PodScript) NextRun(pod *corev1.Pod, container string, starts, startsOfImage int) Run {
+	found, byImage := s.resolve(pod, container)
+	if byImage {
+		starts = startsOfImage
+	}
+	spec, isInit := findContainer(pod, container)
+	return script.NextRun(found, starts, isInit && !machine.IsSidecar(spec))
+}
+
+func (s PodScript) resolve(pod *corev1.Pod, container string) (found ContainerScript, byImage bool) {
 	base := cmp.Or(s.base, &PodScript{})
 	spec, isInit := findContainer(pod, container)
 	if spec != nil {
 		own, hasOwn := lookUp(s.Images, spec.Image, true)
 		inherited, inherits := lookUp(base.Images, spec.Image, true)
 		if hasOwn || inherits {
-			return own.over(inherited), true
+			return script.Inherit(own, inherited), true
 		}
 	}
 	own, _ := lookUp(s.Containers, container, !isInit)
 	inherited, _ := lookUp(base.Containers, container, !isInit)
-	return own.over(inherited), false
+	return script.Inherit(own, inherited), false
+}
+
+// findContainer returns the pod's container of that name, or nil.
+func findContainer(pod *corev1.Pod, name string) (spec *corev1.Container, isInit bool) {
+	for kind, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range list {
+			if list[i].Name == name {
+				return &list[i], kind == 0
+			}
+		}
+	}
+	return nil, false
 }
 
 func lookUp(scripts map[string]ContainerScript, name string, bareStar bool) (ContainerScript, bool) {
@@ -90,16 +116,6 @@ func lookUp(scripts map[string]ContainerScript, name string, bareStar bool) (Con
 		return scripts[key], true
 	}
 	return ContainerScript{}, false
-}
-
-// over fills the fields that s leaves out from base.
-func (s ContainerScript) over(base ContainerScript) ContainerScript {
-	if len(s.Runs) == 0 {
-		s.Runs = base.Runs
-	}
-	s.Pull, s.OnTerm, s.RunsAsRoot = cmp.Or(s.Pull, base.Pull), cmp.Or(s.OnTerm, base.OnTerm), cmp.Or(s.RunsAsRoot, base.RunsAsRoot)
-	s.PreStop, s.PostStart = cmp.Or(s.PreStop, base.PreStop), cmp.Or(s.PostStart, base.PostStart)
-	return s
 }
 
 func bestKey(scripts map[string]ContainerScript, name string) (best string, found bool) {

@@ -90,7 +90,7 @@ func (k *Kubelet) place(p *pod) {
 		now := time.Now()
 		p.node, n.pods[p] = n, struct{}{}
 		p.machine = machine.NewPod(now, p.api, machine.Config{
-			Node: &n.shared, Script: withDefaults{p.script}, Vary: k.options.Vary, Fast: k.options.Fast,
+			Node: &n.shared, Script: p.script, Reject: p.script.Reject, Vary: k.options.Vary, Fast: k.options.Fast,
 			Rand: rand.New(rand.NewPCG(k.options.Seed, id.Sum64())), //nolint:gosec // It must replay from the seed.
 		})
 		p.machine.SetRuntimeDown(now, n.runtimeDown)

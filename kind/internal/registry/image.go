@@ -9,22 +9,26 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/podsim/podsim/kind/internal/actor/cue"
+	"github.com/podsim/podsim/kind/internal/stub/protocol"
 )
 
-const manifestType = "application/vnd.oci.image.manifest.v1+json"
+const (
+	manifestType = "application/vnd.oci.image.manifest.v1+json"
+	rootUser     = "0"
+	nonRootUser  = "65532"
+)
 
-// Images makes images that hold the actor alone.
+// Images makes images that hold the stub alone.
 type Images struct {
 	layer   []byte
 	layerID digest.Digest
 }
 
-// NewImages returns the images of an actor program.
+// NewImages returns the images of a stub program.
 func NewImages(program []byte) *Images {
 	layer := tarball(
-		file{cue.Program, 0o755, program},
-		file{cue.Scratch + "/", 0o1777, nil},
+		file{protocol.Program, 0o755, program},
+		file{protocol.Scratch + "/", 0o1777, nil},
 	)
 	return &Images{layer: layer, layerID: digest.FromBytes(layer)}
 }
@@ -40,9 +44,9 @@ func (i *Images) Archive(name string, root bool) []byte {
 
 // config differs from name to name: of several names for one image, a pod's status may show any.
 func (i *Images) config(name string, root bool) []byte {
-	user := "65532"
+	user := nonRootUser
 	if root {
-		user = "0"
+		user = rootUser
 	}
 	return fmt.Appendf(nil,
 		`{"architecture":%q,"os":"linux","config":{"User":%q,"Labels":{"name":%q}},"rootfs":{"type":"layers","diff_ids":[%q]}}`,

@@ -12,7 +12,7 @@ import (
 	"github.com/distribution/reference"
 	"github.com/opencontainers/go-digest"
 
-	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/internal/script"
 )
 
 // closedPort is on the node itself, where nothing listens on it.
@@ -39,7 +39,7 @@ type Registry struct {
 }
 
 type offer struct {
-	script     kubeletfake.Pull
+	pull       script.Pull
 	failures   int
 	lastFailed time.Time
 }
@@ -50,13 +50,13 @@ func New(host string, images *Images) *Registry {
 }
 
 // Offer returns a name like image's, pulls of which go as scripted until it is withdrawn.
-func (r *Registry) Offer(image reference.Named, root bool, script kubeletfake.Pull) (name string, withdraw func()) {
+func (r *Registry) Offer(image reference.Named, root bool, pull script.Pull) (name string, withdraw func()) {
 	tag := "latest"
 	if tagged, ok := image.(reference.Tagged); ok {
 		tag = tagged.Tag()
 	}
 	rest := "/" + reference.Path(image) + ":" + tag
-	if script.Error == kubeletfake.PullRefused && script.Times == 0 && script.Takes == 0 {
+	if pull.Error == script.PullRefused && pull.Times == 0 && pull.Takes == 0 {
 		return closedPort + rest, func() {}
 	}
 	r.mu.Lock()
@@ -66,7 +66,7 @@ func (r *Registry) Offer(image reference.Named, root bool, script kubeletfake.Pu
 	if root {
 		prefix += rootSuffix
 	}
-	r.offers[prefix] = &offer{script: script}
+	r.offers[prefix] = &offer{pull: pull}
 	return r.host + "/" + prefix + rest, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -105,7 +105,7 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 
 // admit delays a pull, and then either lets it go on or fails it.
 func (r *Registry) admit(w http.ResponseWriter, req *http.Request, prefix string) bool {
-	takes, failure := r.judge(prefix)
+	takes, failure := r.nextPull(prefix)
 	select {
 	case <-time.After(takes):
 	case <-req.Context().Done():
@@ -114,33 +114,34 @@ func (r *Registry) admit(w http.ResponseWriter, req *http.Request, prefix string
 	switch failure {
 	case "":
 		return true
-	case kubeletfake.PullNotFound:
+	case script.PullNotFound:
 		w.WriteHeader(http.StatusNotFound)
-	case kubeletfake.PullUnauthorized:
+	case script.PullUnauthorized:
 		w.Header().Set("WWW-Authenticate", `Basic realm="podsim"`)
 		w.WriteHeader(http.StatusUnauthorized)
-	case kubeletfake.PullUnavailable:
+	case script.PullUnavailable:
 		w.WriteHeader(http.StatusServiceUnavailable)
-	case kubeletfake.PullRefused:
+	case script.PullRefused:
 		// A closed port could neither count nor delay pulls, so hang up instead.
 		panic(http.ErrAbortHandler)
 	}
 	return false
 }
 
-func (r *Registry) judge(prefix string) (takes time.Duration, failure kubeletfake.PullError) {
+// nextPull says how long a pull takes and how it fails, and counts the failure.
+func (r *Registry) nextPull(prefix string) (takes time.Duration, failure script.PullError) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	o := r.offers[prefix]
 	switch {
 	case o == nil:
-		return 0, kubeletfake.PullNotFound
+		return 0, script.PullNotFound
 	case time.Since(o.lastFailed) < samePull:
-		return 0, o.script.Error
-	case o.script.Error == "" || o.script.Times > 0 && o.failures == o.script.Times:
-		return o.script.Takes, ""
+		return 0, o.pull.Error
+	case !script.PullFails(o.pull, o.failures):
+		return o.pull.Takes, ""
 	}
 	o.failures++
-	o.lastFailed = time.Now().Add(o.script.Takes)
-	return o.script.Takes, o.script.Error
+	o.lastFailed = time.Now().Add(o.pull.Takes)
+	return o.pull.Takes, o.pull.Error
 }

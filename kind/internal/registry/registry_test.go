@@ -13,13 +13,13 @@ import (
 	"github.com/distribution/reference"
 	"github.com/opencontainers/go-digest"
 
-	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/internal/script"
 )
 
 const host = "registry.test:5000"
 
 // offerOf returns a registry, and the path of the repository that it offers.
-func offerOf(t *testing.T, script kubeletfake.Pull) (r *Registry, repository string, withdraw func()) {
+func offerOf(t *testing.T, script script.Pull) (r *Registry, repository string, withdraw func()) {
 	t.Helper()
 	image, err := reference.ParseDockerRef("example.test/team/app:7")
 	if err != nil {
@@ -40,7 +40,7 @@ func get(r *Registry, path string) *httptest.ResponseRecorder {
 }
 
 func TestServesWhatItsManifestNames(t *testing.T) {
-	r, repository, _ := offerOf(t, kubeletfake.Pull{})
+	r, repository, _ := offerOf(t, script.Pull{})
 	type descriptor struct {
 		Digest digest.Digest
 		Size   int
@@ -62,12 +62,12 @@ func TestServesWhatItsManifestNames(t *testing.T) {
 
 func TestPullsGoAsScripted(t *testing.T) {
 	for name, c := range map[string]struct {
-		script kubeletfake.Pull
+		script script.Pull
 		want   []int
 	}{
-		"not found for ever": {kubeletfake.Pull{Error: kubeletfake.PullNotFound}, []int{404, 404, 404}},
-		"unauthorized once":  {kubeletfake.Pull{Error: kubeletfake.PullUnauthorized, Times: 1}, []int{401, 200, 200}},
-		"slowly, twice":      {kubeletfake.Pull{Error: kubeletfake.PullUnavailable, Times: 2, Takes: time.Minute}, []int{503, 503, 200}},
+		"not found for ever": {script.Pull{Error: script.PullNotFound}, []int{404, 404, 404}},
+		"unauthorized once":  {script.Pull{Error: script.PullUnauthorized, Times: 1}, []int{401, 200, 200}},
+		"slowly, twice":      {script.Pull{Error: script.PullUnavailable, Times: 2, Takes: time.Minute}, []int{503, 503, 200}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -94,7 +94,7 @@ func TestPullsGoAsScripted(t *testing.T) {
 }
 
 func TestWithdrawnOfferIsForgotten(t *testing.T) {
-	r, repository, withdraw := offerOf(t, kubeletfake.Pull{})
+	r, repository, withdraw := offerOf(t, script.Pull{})
 	withdraw()
 	if code := get(r, repository+"/manifests/7").Code; code != http.StatusNotFound || len(r.offers) != 0 {
 		t.Errorf("got %d, with %d offers kept", code, len(r.offers))
@@ -103,7 +103,7 @@ func TestWithdrawnOfferIsForgotten(t *testing.T) {
 
 func TestEndlessRefusalNamesAClosedPort(t *testing.T) {
 	image, _ := reference.ParseDockerRef("app")
-	name, _ := New(host, NewImages(nil)).Offer(image, false, kubeletfake.Pull{Error: kubeletfake.PullRefused})
+	name, _ := New(host, NewImages(nil)).Offer(image, false, script.Pull{Error: script.PullRefused})
 	if !strings.HasPrefix(name, closedPort+"/") {
 		t.Errorf("offered %s", name)
 	}

@@ -27,7 +27,7 @@ func (p *Pod) adopt() {
 		p.grant(p.api, claimOf(p.api))
 	}
 	for _, proc := range r.processes {
-		if proc.running() && !p.mustWait(proc.script) {
+		if proc.running() && !p.mustWait(proc) {
 			p.follow(proc, proc.startedAt)
 		}
 	}
@@ -44,7 +44,7 @@ func (p *Pod) adoptContainer(spec *corev1.Container, s *corev1.ContainerStatus) 
 	}
 	known := len(r.processes)
 	if running := s.State.Running; running != nil {
-		proc := &process{container: base, script: p.Script.Process(p.api, s.Name, starts, starts), held: true}
+		proc := &process{container: base, script: p.nextProcess(p.api, s.Name, starts, starts), held: true}
 		if proc.startedAt = running.StartedAt.Time; proc.id == "" {
 			proc.id = p.newContainerID()
 		}

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/resource"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // Target is a running container that something is about to happen to. Use it once, and at once.
@@ -35,7 +37,7 @@ func (p *Pod) Running(now time.Time, name string) (Target, bool) {
 func (t Target) Exit(code int32, message string) { t.pod.exitByItself(t.proc, code, message) }
 
 // Kill sends the process SIGKILL.
-func (t Target) Kill() { t.pod.exit(t.proc, killedCode, "") }
+func (t Target) Kill() { t.pod.exit(t.proc, script.KilledCode, "") }
 
 // OOMKill has the kernel kill the process.
 func (t Target) OOMKill() {
@@ -57,7 +59,7 @@ func (t Target) KillSandbox() {
 func (t Target) Lose() { t.pod.forget(func(proc *process) bool { return proc.name == t.proc.name }) }
 
 // Answer sets what a probe of the container answers from now on, in later starts too.
-func (t Target) Answer(kind ProbeKind, ok bool) {
+func (t Target) Answer(kind script.ProbeKind, ok bool) {
 	put(&t.pod.runtime.probeAnswers, probeKey{t.proc.name, kind}, ok)
 	t.pod.armProbers()
 }
@@ -94,7 +96,8 @@ func (a *agent) evict() {
 	if a.overLimit != nil && a.stage == syncing {
 		a.eviction = a.overLimit
 		failsOnTerm := a.runtime.find(func(proc *process) bool {
-			return proc.running() && (proc.script.OnTerm == nil || proc.script.OnTerm.Code != 0)
+			onTerm := proc.script.OnTerm()
+			return proc.running() && (onTerm.Ignore || onTerm.Exit != 0)
 		}) != nil
 		a.eviction.asScripted = a.eviction.outcome == EvictedUnknown || a.eviction.outcome == EvictedKilled && failsOnTerm
 		a.event("", corev1.EventTypeWarning, reasonEvicted, a.eviction.message)
@@ -103,14 +106,14 @@ func (a *agent) evict() {
 }
 
 // onTerm is what a process must do on SIGTERM for the eviction to have its outcome.
-func (e *eviction) onTerm(scripted *Ending) *Ending {
+func (e *eviction) onTerm(scripted script.OnTerm) script.OnTerm {
 	switch {
 	case e == nil || e.asScripted:
 		return scripted
 	case e.outcome == EvictedSucceeded:
-		return &Ending{}
+		return script.OnTerm{}
 	default:
-		return nil
+		return script.OnTerm{Ignore: true}
 	}
 }
 

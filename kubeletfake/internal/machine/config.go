@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // SourceKind is a kind of object that a pod takes configuration from.
@@ -151,7 +153,7 @@ func (a *agent) rootProblem(spec *corev1.Container) string {
 	switch user := cmp.Or(own.RunAsUser, shared.RunAsUser); {
 	case user != nil && *user == 0:
 		return "container's runAsUser breaks non-root policy" + where
-	case user == nil && a.Script.Image(a.pod, spec.Name).RunsAsRoot:
+	case user == nil && script.RunsAsRoot(a.Script.For(a.pod, spec.Name), spec.Image):
 		return "container has runAsNonRoot and image will run as root" + where
 	default:
 		return ""

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // stamp is a time as the API keeps it.
@@ -16,7 +18,7 @@ func stamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Seco
 
 func unknownEnd(message string) corev1.ContainerState {
 	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-		ExitCode: killedCode, Reason: reasonUnknown, Message: "The container could not be located when the pod was " + message,
+		ExitCode: script.KilledCode, Reason: reasonUnknown, Message: "The container could not be located when the pod was " + message,
 	}}
 }
 

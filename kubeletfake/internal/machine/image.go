@@ -9,6 +9,9 @@ import (
 
 	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // imageSize is what a pull reports. No image is ever fetched, so all have the same.
@@ -46,8 +49,8 @@ func (a *agent) ensureImage(spec *corev1.Container, done func(*failure)) {
 		done(&failure{"InvalidImageName", message})
 		return
 	}
-	image := a.Script.Image(a.pod, spec.Name)
-	present, b := !image.Absent || a.runtime.pulled[spec.Image], a.pullBackOff[spec.Image]
+	pull := a.Script.For(a.pod, spec.Name).Pull
+	present, b := pull == nil || a.runtime.pulled[spec.Image], a.pullBackOff[spec.Image]
 	switch {
 	case present && spec.ImagePullPolicy != corev1.PullAlways:
 		a.event(spec.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf("Container image %q already present on machine", spec.Image))
@@ -61,16 +64,16 @@ func (a *agent) ensureImage(spec *corev1.Container, done func(*failure)) {
 		a.event(spec.Name, corev1.EventTypeNormal, "BackOff", message)
 		done(&failure{"ImagePullBackOff", message + ": ErrImagePull: " + a.pullErrors[spec.Image]})
 	default:
-		a.pull(spec, ref, image, done)
+		a.pull(spec, ref, ptr.Deref(pull, script.Pull{}), done)
 	}
 }
 
-func (a *agent) pull(spec *corev1.Container, ref reference.Named, image Image, done func(*failure)) {
+func (a *agent) pull(spec *corev1.Container, ref reference.Named, pull script.Pull, done func(*failure)) {
 	a.event(spec.Name, corev1.EventTypeNormal, "Pulling", fmt.Sprintf("Pulling image %q", spec.Image))
-	takes := image.PullTakes + a.latency(pullTakes)
+	takes := pull.Takes + a.latency(pullTakes)
 	a.after(takes, func() {
 		failures := a.runtime.failedPulls[spec.Image]
-		if image.Failure == PullWorks || image.Failures > 0 && failures >= image.Failures {
+		if !script.PullFails(pull, failures) {
 			put(&a.runtime.pulled, spec.Image, true)
 			a.event(spec.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf(
 				"Successfully pulled image %q in %v (%[2]v including waiting). Image size: %d bytes.",
@@ -78,7 +81,7 @@ func (a *agent) pull(spec *corev1.Container, ref reference.Named, image Image, d
 			done(nil)
 			return
 		}
-		cause := pullError(ref, image.Failure)
+		cause := pullError(ref, pull.Error)
 		put(&a.runtime.failedPulls, spec.Image, failures+1)
 		put(&a.pullBackOff, spec.Image, a.pullBackOff[spec.Image].next(a.now, a.now))
 		put(&a.pullErrors, spec.Image, cause)
@@ -88,16 +91,16 @@ func (a *agent) pull(spec *corev1.Container, ref reference.Named, image Image, d
 }
 
 // pullError words a failure as containerd does.
-func pullError(ref reference.Named, failure PullFailure) string {
+func pullError(ref reference.Named, failure script.PullError) string {
 	prefix := fmt.Sprintf("failed to pull and unpack image %q: failed to resolve reference %[1]q: ", ref.String())
 	host := reference.Domain(ref)
 	answered := fmt.Sprintf("%spulling from host %s failed with status code [manifests %s]: ", prefix, host, version(ref))
 	switch failure {
-	case PullUnauthorized:
+	case script.PullUnauthorized:
 		return answered + "401 Unauthorized"
-	case PullUnavailable:
+	case script.PullUnavailable:
 		return answered + "503 Service Unavailable"
-	case PullRefused:
+	case script.PullRefused:
 		scheme, address := endpoint(host)
 		url := fmt.Sprintf("%s://%s/v2/%s/manifests/%s", scheme, host, reference.Path(ref), version(ref))
 		return fmt.Sprintf("%sfailed to do request: Head %q: %s", prefix, url, refused(address))

@@ -152,7 +152,7 @@ func (n *Node) rejectionMessage(reason string, c *claim) string {
 // admit books the pod's resources, or fails it with one write that has no conditions or containers.
 func (a *agent) admit() {
 	c := claimOf(a.api)
-	reason := cmp.Or(a.Script.Rejection(), a.Node.rejection(a.api, c))
+	reason := cmp.Or(a.Reject, a.Node.rejection(a.api, c))
 	if reason == "" {
 		a.grant(a.api, c)
 		return

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // plan is what one sync is to do, in this order.
@@ -100,7 +102,7 @@ func (a *agent) planSidecar(p *plan, spec *corev1.Container, c *container) bool 
 		p.start = append(p.start, spec)
 		return false
 	}
-	startup := a.probeResult(c.name, Startup, c.id)
+	startup := a.probeResult(c.name, script.Startup, c.id)
 	started := spec.StartupProbe == nil || startup == passed
 	if started || startup == failed {
 		a.planRunning(p, spec, c, roleSidecar)
@@ -129,9 +131,9 @@ func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r rol
 	switch {
 	case c.image != spec.Image:
 		order.why, restart = "definition changed", true
-	case a.probeResult(c.name, Liveness, c.id) == failed:
+	case a.probeResult(c.name, script.Liveness, c.id) == failed:
 		order.why, order.probe = "failed liveness probe", spec.LivenessProbe
-	case a.probeResult(c.name, Startup, c.id) == failed:
+	case a.probeResult(c.name, script.Startup, c.id) == failed:
 		order.why, order.probe = "failed startup probe", spec.StartupProbe
 	case resizeNeedsRestart(spec, c.resources, a.granted(spec)):
 		order.why, restart = "resize requires restart", true

@@ -13,6 +13,8 @@ import (
 type Config struct {
 	Node   *Node
 	Script Script
+	// Reject is a reason for which to refuse the pod, even if it fits the node.
+	Reject string
 	// Rand makes container IDs and, with Vary, picks timings and rare outcomes.
 	Rand *rand.Rand
 	Vary bool
@@ -120,7 +122,7 @@ func (p *Pod) PowerOff(now time.Time) {
 	p.StopKubelet(now)
 	for _, proc := range p.runtime.processes {
 		if proc.running() {
-			p.finish(proc, powerOffCode, "Unknown", p.lastWords(proc, powerOffCode, ""))
+			p.finish(proc, powerOffCode, "Unknown", p.terminationMessage(proc, powerOffCode, ""))
 		}
 	}
 	p.runtime.sandboxUp, p.runtime.mounted = false, false

@@ -7,21 +7,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
-)
 
-// ProbeKind is one of a container's three probes.
-type ProbeKind string
-
-// The kinds of probe, as Events name them.
-const (
-	Readiness ProbeKind = "Readiness"
-	Liveness  ProbeKind = "Liveness"
-	Startup   ProbeKind = "Startup"
+	"github.com/podsim/podsim/internal/script"
 )
 
 type probeKey struct {
 	container string
-	kind      ProbeKind
+	kind      script.ProbeKind
 }
 
 type result int
@@ -54,7 +46,7 @@ type prober struct {
 func (w *prober) period() time.Duration { return seconds(cmp.Or(w.spec.PeriodSeconds, 10)) }
 
 func (w *prober) initial() result {
-	return map[ProbeKind]result{Readiness: failed, Liveness: passed, Startup: undecided}[w.kind]
+	return map[script.ProbeKind]result{script.Readiness: failed, script.Liveness: passed, script.Startup: undecided}[w.kind]
 }
 
 func (w *prober) threshold(answer result) int32 {
@@ -73,9 +65,9 @@ func (a *agent) addProbers() {
 	a.probing = true
 	for spec, r := range containersOf(a.pod) {
 		if r != roleInit {
-			a.addProber(probeKey{spec.Name, Startup}, r, spec.StartupProbe)
-			a.addProber(probeKey{spec.Name, Readiness}, r, spec.ReadinessProbe)
-			a.addProber(probeKey{spec.Name, Liveness}, r, spec.LivenessProbe)
+			a.addProber(probeKey{spec.Name, script.Startup}, r, spec.StartupProbe)
+			a.addProber(probeKey{spec.Name, script.Readiness}, r, spec.ReadinessProbe)
+			a.addProber(probeKey{spec.Name, script.Liveness}, r, spec.LivenessProbe)
 		}
 	}
 }
@@ -100,7 +92,7 @@ func (a *agent) removeProbers(match func(*prober) bool) {
 	})
 }
 
-func (a *agent) proberOf(container string, kind ProbeKind) *prober {
+func (a *agent) proberOf(container string, kind script.ProbeKind) *prober {
 	for _, w := range a.probers {
 		if w.container == container && w.kind == kind {
 			return w
@@ -109,7 +101,7 @@ func (a *agent) proberOf(container string, kind ProbeKind) *prober {
 	return nil
 }
 
-func (a *agent) probeResult(container string, kind ProbeKind, id string) result {
+func (a *agent) probeResult(container string, kind script.ProbeKind, id string) result {
 	if w := a.proberOf(container, kind); w != nil && w.containerID == id {
 		return w.result
 	}
@@ -147,13 +139,14 @@ func (a *agent) worthProbing(w *prober) bool {
 	if proc == nil || proc.exited {
 		return w.spec.Exec == nil
 	}
-	willFail := w.kind == Liveness && proc.script.UnhealthyAfter != nil && a.now.Sub(proc.startedAt) < *proc.script.UnhealthyAfter
+	unhealthyAfter := proc.script.Run.UnhealthyAfter
+	willFail := w.kind == script.Liveness && unhealthyAfter != nil && a.now.Sub(proc.startedAt) < *unhealthyAfter
 	return w.result != passed || w.lastAnswer == failed || willFail || a.answer(w) != passed
 }
 
 // applies is true of the startup probe until the container has started, and of the others from then on.
 func (w *prober) applies(s *corev1.ContainerStatus) bool {
-	return ptr.Deref(s.Started, false) != (w.kind == Startup)
+	return ptr.Deref(s.Started, false) != (w.kind == script.Startup)
 }
 
 // probeNow is what a sync does to the readiness probe of a container that is not ready.
@@ -203,7 +196,7 @@ func (a *agent) conclude(w *prober) {
 	if w.streak++; w.streak < w.threshold(answer) {
 		return
 	}
-	if w.kind == Startup || w.kind == Liveness && answer == failed {
+	if w.kind == script.Startup || w.kind == script.Liveness && answer == failed {
 		w.onHold, w.streak = true, 0
 	}
 	a.setResult(w, answer)
@@ -218,16 +211,9 @@ func (a *agent) answer(w *prober) result {
 		}
 		return failed
 	}
-	age, script := a.now.Sub(proc.startedAt), &proc.script
 	ok, overridden := a.runtime.probeAnswers[w.probeKey]
-	switch {
-	case overridden:
-	case w.kind == Readiness:
-		ok = age >= script.ReadyAfter
-	case w.kind == Startup:
-		ok = age >= script.StartedAfter
-	default:
-		ok = script.UnhealthyAfter == nil || age < *script.UnhealthyAfter
+	if !overridden {
+		ok = proc.script.Passes(w.kind, a.now.Sub(proc.startedAt))
 	}
 	if ok {
 		return passed
@@ -255,15 +241,15 @@ func (a *agent) setResult(w *prober, r result) {
 	}
 	w.result = r
 	switch w.kind {
-	case Readiness:
+	case script.Readiness:
 		a.amend(w.container, func(s *corev1.ContainerStatus) { s.Ready = r == passed })
-	case Startup:
+	case script.Startup:
 		a.amend(w.container, func(s *corev1.ContainerStatus) { s.Started = ptr.To(r == passed) })
 		if r == passed && a.sometimes(splitOdds) {
 			a.after(a.latency(admitTakes), a.requestSync)
 			return
 		}
-	case Liveness:
+	case script.Liveness:
 		if r == passed {
 			return
 		}
@@ -274,14 +260,14 @@ func (a *agent) setResult(w *prober, r result) {
 // applyProbes sets started and ready.
 func (a *agent) applyProbes(s *corev1.ContainerStatus, r role) {
 	started := s.State.Running != nil &&
-		(a.proberOf(s.Name, Startup) == nil || a.probeResult(s.Name, Startup, s.ContainerID) == passed)
+		(a.proberOf(s.Name, script.Startup) == nil || a.probeResult(s.Name, script.Startup, s.ContainerID) == passed)
 	s.Started = &started
 	if r == roleInit {
 		s.Ready = s.State.Terminated != nil && s.State.Terminated.ExitCode == 0
 		return
 	}
-	w := a.proberOf(s.Name, Readiness)
-	s.Ready = started && (w == nil || a.probeResult(s.Name, Readiness, s.ContainerID) == passed)
+	w := a.proberOf(s.Name, script.Readiness)
+	s.Ready = started && (w == nil || a.probeResult(s.Name, script.Readiness, s.ContainerID) == passed)
 	if started && !s.Ready {
 		a.probeNow(w)
 	}

@@ -11,47 +11,55 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
-// drawn is a Script of random images and processes.
-type drawn struct {
-	images map[string]Image
-	runs   map[string][]Process
-}
+// drawn is a Script of random pulls and processes, by container.
+type drawn map[string]script.ContainerScript
 
-func (drawn) Rejection() string                             { return "" }
-func (d drawn) Image(_ *corev1.Pod, container string) Image { return d.images[container] }
+func (d drawn) For(_ *corev1.Pod, container string) script.ContainerScript { return d[container] }
 
-func (d drawn) Process(_ *corev1.Pod, container string, starts, _ int) Process {
-	runs := d.runs[container]
-	return runs[min(starts, len(runs)-1)]
+func (d drawn) NextRun(_ *corev1.Pod, container string, starts, _ int) script.Run {
+	return script.NextRun(d[container], starts, false)
 }
 
 var (
 	durations = rapid.SampledFrom([]time.Duration{0, 300 * ms, time.Second, 3 * time.Second, 14 * time.Second, 50 * time.Second})
 	codes     = rapid.SampledFrom([]int32{0, 0, 1, 137})
-	endings   = rapid.Ptr(rapid.Custom(func(t *rapid.T) Ending {
-		return Ending{After: durations.Draw(t, "after"), Code: codes.Draw(t, "code")}
-	}), true)
 )
 
 func seldom(t *rapid.T, label string) bool { return rapid.IntRange(0, 5).Draw(t, label) == 5 }
 
-func drawProcess(t *rapid.T) Process {
-	p := Process{End: endings.Draw(t, "end"), OnTerm: endings.Draw(t, "onTerm"), ReadyAfter: durations.Draw(t, "ready"), StartedAfter: durations.Draw(t, "started")}
-	p.PreStop = &Hook{Takes: durations.Draw(t, "preStop")}
-	p.PostStart = &Hook{Takes: durations.Draw(t, "postStart"), Code: codes.Draw(t, "hook")}
+func drawRun(t *rapid.T) script.Run {
+	run := script.Run{ReadyAfter: durations.Draw(t, "ready"), StartedAfter: new(durations.Draw(t, "started"))}
+	if run.Exit = rapid.Ptr(codes, true).Draw(t, "exit"); run.Exit != nil {
+		run.After = durations.Draw(t, "after")
+	}
 	if seldom(t, "oom") {
-		p.OOMAfter = ptr.To(time.Duration(0))
+		run.OOMKill = rapid.SampledFrom([]script.OOMVictim{script.OOMChild, script.OOMMain}).Draw(t, "victim")
 	}
 	if seldom(t, "start error") {
-		p.StartError = "broken"
+		run.StartError = "broken"
 	}
-	return p
+	return run
+}
+
+func drawScript(t *rapid.T) script.ContainerScript {
+	s := script.ContainerScript{
+		Runs:      rapid.SliceOfN(rapid.Custom(drawRun), 1, 3).Draw(t, "runs"),
+		OnTerm:    &script.OnTerm{After: durations.Draw(t, "onTerm"), Exit: codes.Draw(t, "code"), Ignore: rapid.Bool().Draw(t, "ignore")},
+		PreStop:   &script.Hook{Takes: durations.Draw(t, "preStop")},
+		PostStart: &script.Hook{Takes: durations.Draw(t, "postStart"), Exit: codes.Draw(t, "hook")},
+	}
+	if seldom(t, "pull") {
+		s.Pull = &script.Pull{Error: script.PullNotFound, Times: rapid.IntRange(0, 2).Draw(t, "failures"), Takes: durations.Draw(t, "takes")}
+	}
+	return s
 }
 
 func drawPod(t *rapid.T) (*corev1.Pod, drawn) {
-	script := drawn{map[string]Image{}, map[string][]Process{}}
+	scripts := drawn{}
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p", Generation: 1}, Status: corev1.PodStatus{Phase: corev1.PodPending}}
 	pod.Spec.RestartPolicy = rapid.SampledFrom([]corev1.RestartPolicy{"Never", "OnFailure", "Always"}).Draw(t, "policy")
 	if seldom(t, "deadline") {
@@ -60,10 +68,7 @@ func drawPod(t *rapid.T) (*corev1.Pod, drawn) {
 	inits := rapid.IntRange(0, 3).Draw(t, "inits")
 	for i := range inits + rapid.IntRange(1, 3).Draw(t, "mains") {
 		c := corev1.Container{Name: fmt.Sprint("c", 9-i), Image: fmt.Sprint("image", i)}
-		script.runs[c.Name] = rapid.SliceOfN(rapid.Custom(drawProcess), 1, 3).Draw(t, "runs")
-		if seldom(t, "pull") {
-			script.images[c.Name] = Image{Absent: true, Failure: PullNotFound, Failures: rapid.IntRange(0, 2).Draw(t, "failures"), PullTakes: durations.Draw(t, "takes")}
-		}
+		scripts[c.Name] = drawScript(t)
 		if i < inits && rapid.Bool().Draw(t, "sidecar") {
 			c.RestartPolicy = ptr.To(corev1.ContainerRestartPolicyAlways)
 		}
@@ -76,7 +81,7 @@ func drawPod(t *rapid.T) (*corev1.Pod, drawn) {
 			pod.Spec.Containers = append(pod.Spec.Containers, c)
 		}
 	}
-	return pod, script
+	return pod, scripts
 }
 
 func drawProbesAndHooks(t *rapid.T, c *corev1.Container) {
@@ -206,7 +211,7 @@ func (w *world) causes() map[string]func(*rapid.T) {
 		"sandbox": func(t *rapid.T) { w.strike(t, Target.KillSandbox) },
 		"lose":    func(t *rapid.T) { w.strike(t, Target.Lose) },
 		"probe": func(t *rapid.T) {
-			kind := rapid.SampledFrom([]ProbeKind{Readiness, Liveness, Startup}).Draw(t, "kind")
+			kind := rapid.SampledFrom([]script.ProbeKind{script.Readiness, script.Liveness, script.Startup}).Draw(t, "kind")
 			w.strike(t, func(c Target) { c.Answer(kind, rapid.Bool().Draw(t, "passes")) })
 		},
 		"end": func(t *rapid.T) {
@@ -245,11 +250,11 @@ func (w *world) causes() map[string]func(*rapid.T) {
 
 func TestEveryWriteObeysTheRulesAndEveryPodCanBeDeleted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		api, script := drawPod(t)
+		api, scripts := drawPod(t)
 		node := &Node{HostIP: "10.0.0.1", IPs: &IPPool{}, Object: &corev1.Node{}}
 		w := &world{T: t, now: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
 		w.pod = NewPod(w.now, api, Config{
-			Node: node, Script: script, Vary: rapid.Bool().Draw(t, "vary"), Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
+			Node: node, Script: scripts, Vary: rapid.Bool().Draw(t, "vary"), Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
 		})
 		w.pod.StartKubelet(w.now, 0)
 		t.Repeat(w.causes())

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // container is what the runtime tells of one start of a container.
@@ -27,7 +29,7 @@ type container struct {
 // process is a container as it really is.
 type process struct {
 	container
-	script Process
+	script script.Process
 	// held is true while the script waits for an annotation or another container.
 	held      bool
 	oomKilled bool
@@ -116,7 +118,7 @@ func (p *Pod) launch(pod *corev1.Pod, spec *corev1.Container, attempt int32) *pr
 			id: p.newContainerID(), name: spec.Name, image: spec.Image, sandbox: r.sandbox,
 			attempt: attempt, resources: p.granted(spec), startedAt: p.now,
 		},
-		script: p.Script.Process(pod, spec.Name, r.starts[spec.Name], r.startsOfImage[key]),
+		script: p.nextProcess(pod, spec.Name, r.starts[spec.Name], r.startsOfImage[key]),
 		held:   true,
 	}
 	proc.resolvedImage, proc.imageID = resolveImage(spec.Image)
@@ -125,9 +127,9 @@ func (p *Pod) launch(pod *corev1.Pod, spec *corev1.Container, attempt int32) *pr
 	put(&r.startsOfImage, key, r.startsOfImage[key]+1)
 	r.processes = slices.Insert(r.processes, 0, proc)
 	p.runtimeChanged()
-	if cause := proc.script.StartError; cause != "" {
+	if cause := proc.script.Run.StartError; cause != "" {
 		proc.startedAt = time.Unix(0, 0)
-		p.finish(proc, 128, "StartError", startErrorMessage(spec, cause))
+		p.finish(proc, startErrorCode, "StartError", startErrorMessage(spec, cause))
 		return proc
 	}
 	p.releaseHeld()
@@ -153,30 +155,29 @@ func startErrorMessage(spec *corev1.Container, cause string) string {
 // releaseHeld lets every process go on that has nothing more to wait for.
 func (p *Pod) releaseHeld() {
 	for _, proc := range p.runtime.processes {
-		if proc.running() && proc.held && !p.mustWait(proc.script) {
+		if proc.running() && proc.held && !p.mustWait(proc) {
 			p.follow(proc, p.now)
 		}
 	}
 }
 
-func (p *Pod) mustWait(s Process) bool {
-	_, annotated := p.api.Annotations[s.WaitForAnnotation]
-	return s.WaitForAnnotation != "" && !annotated ||
-		s.WaitForContainer != "" && !p.runtime.exitedByItself[s.WaitForContainer]
+func (p *Pod) mustWait(proc *process) bool {
+	return proc.script.MustWait(p.api.Annotations, p.runtime.exitedByItself)
 }
 
-// follow plays a process's script, whose times count from since.
+// follow sets the timers of a process's script, whose times count from since.
 func (p *Pod) follow(proc *process, since time.Time) {
 	proc.held = false
-	if after := proc.script.OOMAfter; after != nil {
-		p.whileRunning(proc, since.Add(*after), func() { proc.oomKilled = true })
+	run := &proc.script.Run
+	if run.OOMKill != "" {
+		p.whileRunning(proc, since.Add(run.After), func() { proc.oomKilled = true })
 	}
-	if end := proc.script.End; end != nil {
-		lasts := end.After + p.latency(exitTakes)
-		if end.After == 0 && p.sometimes(glimpseOdds) {
+	if code, ends := proc.script.ExitCode(); ends {
+		lasts := run.After + p.latency(exitTakes)
+		if run.After == 0 && p.sometimes(glimpseOdds) {
 			lasts += p.scaled(relistPeriod)
 		}
-		p.whileRunning(proc, since.Add(lasts), func() { p.exitByItself(proc, end.Code, end.Message) })
+		p.whileRunning(proc, since.Add(lasts), func() { p.exitByItself(proc, code, "") })
 	}
 }
 
@@ -198,14 +199,14 @@ func (p *Pod) exit(proc *process, code int32, message string) {
 	case code == 0:
 		reason = "Completed"
 	}
-	p.finish(proc, code, reason, p.lastWords(proc, code, cmp.Or(message, proc.script.Message)))
+	p.finish(proc, code, reason, p.terminationMessage(proc, code, cmp.Or(message, proc.script.Run.Message)))
 }
 
-// lastWords is the termination message of a process that wrote message to its file.
-func (p *Pod) lastWords(proc *process, code int32, message string) string {
+// terminationMessage is what the runtime reports of a process that wrote message to its file.
+func (p *Pod) terminationMessage(proc *process, code int32, message string) string {
 	spec, _ := specOf(p.api, proc.name)
 	if message == "" && code != 0 && spec.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
-		return lastBytes(lastLines(proc.script.Logs, maxLogLines), maxLogBytes)
+		return lastBytes(lastLines(proc.script.Run.Logs, maxLogLines), maxLogBytes)
 	}
 	return lastBytes(message, maxMessageBytes)
 }
@@ -232,7 +233,7 @@ func (p *Pod) forget(match func(*process) bool) {
 			return false
 		}
 		if proc.running() {
-			p.exit(proc, killedCode, "")
+			p.exit(proc, script.KilledCode, "")
 		}
 		p.runtimeChanged()
 		return true
@@ -240,7 +241,7 @@ func (p *Pod) forget(match func(*process) bool) {
 }
 
 const (
-	killedCode      = 137
+	startErrorCode  = 128
 	powerOffCode    = 255
 	reasonOOMKilled = "OOMKilled"
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // startAll starts containers in turn, and keeps the reason of each failure for the next report.
@@ -93,8 +95,8 @@ func (a *agent) run(spec *corev1.Container, attempt int32, done func(*failure)) 
 		return
 	}
 	handler := spec.Lifecycle.PostStart
-	a.runHook(proc, handler, proc.script.PostStart, func(hook Hook) {
-		if hook.Code == 0 {
+	a.runHook(proc, handler, proc.script.Container.PostStart, func(hook script.Hook) {
+		if hook.Exit == 0 {
 			done(nil)
 			return
 		}

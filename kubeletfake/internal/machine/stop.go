@@ -6,6 +6,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // minGrace is what a process gets after SIGTERM, however little of the grace period is left.
@@ -52,7 +54,7 @@ func (a *agent) goingBefore(proc *process, later []*process) []*process {
 func (p *Pod) killSandbox() {
 	for _, proc := range p.runtime.processes {
 		if proc.running() {
-			p.exit(proc, killedCode, "")
+			p.exit(proc, script.KilledCode, "")
 		}
 	}
 	p.stopSandbox()
@@ -107,8 +109,8 @@ func (a *agent) runPreStop(proc *process, grace time.Duration, then func()) {
 		return
 	}
 	timeout := a.after(grace, then)
-	a.runHook(proc, spec.Lifecycle.PreStop, proc.script.PreStop, func(hook Hook) {
-		if hook.Code != 0 {
+	a.runHook(proc, spec.Lifecycle.PreStop, proc.script.Container.PreStop, func(hook script.Hook) {
+		if hook.Exit != 0 {
 			a.event(proc.name, corev1.EventTypeWarning, "FailedPreStopHook", "PreStopHook failed")
 		}
 		if a.isSet(timeout) {
@@ -124,9 +126,9 @@ func (a *agent) signal(proc *process, graceEnds time.Time) {
 		return
 	}
 	p := a.Pod
-	if end := a.eviction.onTerm(proc.script.OnTerm); end != nil {
-		p.whileRunning(proc, a.now.Add(end.After+a.latency(exitTakes)), func() { p.exit(proc, end.Code, end.Message) })
+	if end := a.eviction.onTerm(proc.script.OnTerm()); !end.Ignore {
+		p.whileRunning(proc, a.now.Add(end.After+a.latency(exitTakes)), func() { p.exit(proc, end.Exit, end.Message) })
 	}
-	kill := a.after(max(graceEnds.Sub(a.now), minGrace), func() { p.exit(proc, killedCode, "") })
+	kill := a.after(max(graceEnds.Sub(a.now), minGrace), func() { p.exit(proc, script.KilledCode, "") })
 	proc.timers = append(proc.timers, kill)
 }

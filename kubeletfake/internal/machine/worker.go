@@ -4,6 +4,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // stage is how far a pod has come. It only moves forward.
@@ -179,7 +181,7 @@ func (a *agent) syncTerminating() {
 		grace = 0
 	}
 	a.report(status)
-	a.removeProbers(func(w *prober) bool { return w.kind != Readiness && !w.ofSidecar })
+	a.removeProbers(func(w *prober) bool { return w.kind != script.Readiness && !w.ofSidecar })
 	a.stopPod(a.seen, max(grace, time.Second), func() {
 		a.removeProbers(func(*prober) bool { return true })
 		if e := a.eviction; e != nil && e.outcome == EvictedUnknown {

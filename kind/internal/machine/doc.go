@@ -1,3 +1,0 @@
-// Package machine does things to a kind node from outside Kubernetes: to its services, its
-// containers and its images.
-package machine

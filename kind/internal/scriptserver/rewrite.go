@@ -1,0 +1,173 @@
+package scriptserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
+	"github.com/podsim/podsim/kind/internal/stub/protocol"
+	"github.com/podsim/podsim/kubeletfake"
+)
+
+const (
+	// firstProbePort is the first container's. A pod's containers share their ports.
+	firstProbePort = 19000
+	// missing begins the name of a program that no image has.
+	missing = "/podsim-missing: "
+	// ownScheduler names the Server as the scheduler of pods that the kubelet is to reject.
+	ownScheduler = "podsim"
+)
+
+// containers lists init containers, then the others.
+func containers(pod *corev1.Pod) []*corev1.Container {
+	var all []*corev1.Container
+	for _, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	return all
+}
+
+func runsStub(c *corev1.Container) bool {
+	return len(c.Command) > 0 && (c.Command[0] == protocol.Program || strings.HasPrefix(c.Command[0], missing))
+}
+
+// RunsStub reports whether the stub runs in the pod's container of that name.
+func RunsStub(pod *corev1.Pod, container string) bool {
+	return slices.ContainsFunc(containers(pod), func(c *corev1.Container) bool { return c.Name == container && runsStub(c) })
+}
+
+// useStub puts the stub in the place of the pod's nth container's process, probes and hooks. Their timing stays.
+func useStub(c *corev1.Container, nth int, scripted script.ContainerScript, url string) {
+	c.Command = []string{protocol.Program, "run", url}
+	if len(scripted.Runs) > 0 && scripted.Runs[0].StartError != "" {
+		c.Command = []string{missing + scripted.Runs[0].StartError}
+	}
+	for kind, probe := range probes(c) {
+		get := &corev1.HTTPGetAction{Path: protocol.ProbePaths[kind], Port: intstr.FromInt(firstProbePort + nth)}
+		probe.ProbeHandler = corev1.ProbeHandler{HTTPGet: get}
+	}
+	if c.Lifecycle != nil {
+		useStubForHook(c.Lifecycle.PostStart, scripted.PostStart)
+		useStubForHook(c.Lifecycle.PreStop, scripted.PreStop)
+	}
+	// The kubelet evicts a pod only for going past a limit. This one leaves the QoS class alone.
+	setStorage(c, resource.Quantity{}, *resource.NewQuantity(protocol.DiskLimit, resource.BinarySI))
+}
+
+// keepStub carries over what useStub changed, none of which a pod may change later.
+func keepStub(c, was *corev1.Container) {
+	c.Command, c.Lifecycle, c.ImagePullPolicy = was.Command, was.Lifecycle, was.ImagePullPolicy
+	c.ReadinessProbe, c.LivenessProbe, c.StartupProbe = was.ReadinessProbe, was.LivenessProbe, was.StartupProbe
+	setStorage(c, was.Resources.Requests[corev1.ResourceEphemeralStorage], was.Resources.Limits[corev1.ResourceEphemeralStorage])
+}
+
+func setStorage(c *corev1.Container, request, limit resource.Quantity) {
+	c.Resources.Requests = with(c.Resources.Requests, corev1.ResourceEphemeralStorage, request)
+	c.Resources.Limits = with(c.Resources.Limits, corev1.ResourceEphemeralStorage, limit)
+}
+
+// probes returns those that the container has.
+func probes(c *corev1.Container) map[script.ProbeKind]*corev1.Probe {
+	all := map[script.ProbeKind]*corev1.Probe{
+		script.Readiness: c.ReadinessProbe, script.Liveness: c.LivenessProbe, script.Startup: c.StartupProbe,
+	}
+	maps.DeleteFunc(all, func(_ script.ProbeKind, probe *corev1.Probe) bool { return probe == nil })
+	return all
+}
+
+func useStubForHook(handler *corev1.LifecycleHandler, scripted *script.Hook) {
+	// The kubelet runs a sleep by itself.
+	if handler == nil || handler.Sleep != nil && scripted == nil {
+		return
+	}
+	encoded, _ := json.Marshal(ptr.Deref(scripted, script.Hook{})) // It holds nothing that JSON lacks.
+	*handler = corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: []string{protocol.Program, "hook", string(encoded)}}}
+}
+
+func with(list corev1.ResourceList, name corev1.ResourceName, amount resource.Quantity) corev1.ResourceList {
+	if list == nil {
+		list = corev1.ResourceList{}
+	}
+	list[name] = amount
+	return list
+}
+
+// unfit has, for each reason for which a kubelet rejects a pod, a change to the pod that brings it about.
+var unfit = map[string]func(*corev1.Pod){
+	"OutOfcpu":               requestTooMuch(corev1.ResourceCPU, "10k"),
+	"OutOfmemory":            requestTooMuch(corev1.ResourceMemory, "1Pi"),
+	"OutOfephemeral-storage": requestTooMuch(corev1.ResourceEphemeralStorage, "1Pi"),
+	"NodeAffinity":           func(pod *corev1.Pod) { pod.Spec.NodeSelector = map[string]string{"podsim.test/nowhere": "true"} },
+}
+
+func requestTooMuch(name corev1.ResourceName, amount string) func(*corev1.Pod) {
+	return func(pod *corev1.Pod) {
+		resources := &pod.Spec.Containers[0].Resources
+		resources.Requests = with(resources.Requests, name, resource.MustParse(amount))
+		resources.Limits = with(resources.Limits, name, resource.MustParse(amount))
+	}
+}
+
+// makeUnfit also takes the pod away from the scheduler, which would never bind it.
+func makeUnfit(pod *corev1.Pod, reason string) {
+	if len(pod.Spec.Containers) > 0 {
+		unfit[reason](pod)
+		pod.Spec.SchedulerName = ownScheduler
+	}
+}
+
+// confine keeps a pod off the nodes that its scenario does not have. With none given, it may go anywhere.
+func confine(pod *corev1.Pod, nodes []string) {
+	if len(nodes) == 0 || pod.Spec.NodeName != "" {
+		return
+	}
+	if pod.Spec.Affinity == nil {
+		pod.Spec.Affinity = &corev1.Affinity{}
+	}
+	if pod.Spec.Affinity.NodeAffinity == nil {
+		pod.Spec.Affinity.NodeAffinity = &corev1.NodeAffinity{}
+	}
+	required := &pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if *required == nil {
+		*required = &corev1.NodeSelector{NodeSelectorTerms: make([]corev1.NodeSelectorTerm, 1)}
+	}
+	var terms []corev1.NodeSelectorTerm
+	for _, term := range (*required).NodeSelectorTerms {
+		for _, node := range nodes {
+			narrowed := *term.DeepCopy()
+			narrowed.MatchFields = append(narrowed.MatchFields,
+				corev1.NodeSelectorRequirement{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}})
+			terms = append(terms, narrowed)
+		}
+	}
+	(*required).NodeSelectorTerms = terms
+}
+
+// Unrealisable says why real nodes cannot follow the scripts, or nothing if they can.
+func Unrealisable(scripts []kubeletfake.PodScript) string {
+	for _, s := range scripts {
+		if s.Reject != "" && unfit[s.Reject] == nil {
+			return fmt.Sprintf("a real kubelet cannot be made to reject a pod with %s", s.Reject)
+		}
+		for _, byKey := range []map[string]script.ContainerScript{s.Containers, s.Images} {
+			for _, c := range byKey {
+				unlikeFirst := func(run script.Run) bool { return (run.StartError == "") != (c.Runs[0].StartError == "") }
+				if slices.ContainsFunc(c.Runs, unlikeFirst) {
+					return "a real container's command cannot be missing on some starts only"
+				}
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,53 @@
+package protocol
+
+import "github.com/podsim/podsim/internal/script"
+
+// Where things are in a stub's image.
+const (
+	Program = "/podsim-stub"
+	Scratch = "/scratch"
+)
+
+// What a stub asks of podsim, as a POST beneath its URL.
+const (
+	// NoteExit says that it is about to exit by itself.
+	NoteExit = "note-exit"
+	// LimitMemory asks for a memory limit small enough to run into.
+	LimitMemory = "limit-memory"
+	// AwaitOOM is answered once the runtime knows that the kernel has killed the stub's child.
+	AwaitOOM = "await-oom"
+)
+
+// ProbePaths are where a stub answers each probe.
+var ProbePaths = map[script.ProbeKind]string{script.Readiness: "/readiness", script.Liveness: "/liveness", script.Startup: "/startup"}
+
+// DiskLimit is the ephemeral storage limit, in bytes, that FillDisk goes past.
+const DiskLimit = 4 << 20
+
+// Start is all that a stub needs for one start of its container.
+type Start struct {
+	Script script.Process
+	// ProbePort is zero for a container without probes.
+	ProbePort   int
+	MessagePath string
+	// Probes are answers that earlier Commands have set. They win over the script.
+	Probes map[script.ProbeKind]bool
+}
+
+// Command is something for a stub to do now. The zero value does nothing.
+type Command struct {
+	// EndWait says that what the script waits for has happened.
+	EndWait bool
+	Probes  map[script.ProbeKind]bool
+	// FillDisk writes enough for the kubelet to evict the pod, and from then on waits to be killed.
+	FillDisk bool
+	// OOMKill ends the process for want of memory.
+	OOMKill bool
+	Exit    *Exit
+}
+
+// Exit is how the process ends.
+type Exit struct {
+	Code    int32
+	Message string
+}
