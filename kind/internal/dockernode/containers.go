@@ -2,24 +2,22 @@ package dockernode
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/retry"
 
+	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/kubeletfake"
 )
 
 // Sandbox stands for a pod's sandbox where a container's name is asked for.
 const Sandbox = ""
 
-// runcRoot is where containerd has runc keep its state. runc works even while containerd is stopped.
-const runcRoot = "--root=/run/containerd/runc/k8s.io"
+// runcRoot makes runc see the pods' containers. runc works even while containerd is stopped.
+const runcRoot = "--root=" + upstream.RuncRoot
 
-// criContainers is where containerd keeps what it will tell the kubelet of each container.
-const criContainers = "/var/lib/containerd/io.containerd.grpc.v1.cri/containers/"
+// smallMemoryLimit leaves room for the stub, and is quick for its child to run into.
+const smallMemoryLimit = "32M"
 
 // Kill sends SIGKILL to a running container.
 func (n *Node) Kill(ctx context.Context, pod *corev1.Pod, container string) error {
@@ -32,16 +30,16 @@ func (n *Node) Kill(ctx context.Context, pod *corev1.Pod, container string) erro
 // LimitMemory gives a running container a small memory limit, without a change to the pod's spec.
 func (n *Node) LimitMemory(ctx context.Context, pod *corev1.Pod, container string) error {
 	return n.onRunning(ctx, pod, container, func(id string) error {
-		_, err := n.Run(ctx, "runc", runcRoot, "update", "--memory=32M", "--memory-swap=32M", id)
+		_, err := n.Run(ctx, "runc", runcRoot, "update", "--memory="+smallMemoryLimit, "--memory-swap="+smallMemoryLimit, id)
 		return err
 	})
 }
 
 // AwaitOOM waits until containerd has noted an OOM kill in a running container, which no API shows
-// before the container ends. A runtime that is stopped never does, so it gives up after 20 seconds.
+// before the container ends.
 func (n *Node) AwaitOOM(ctx context.Context, pod *corev1.Pod, container string) error {
 	return n.onRunning(ctx, pod, container, func(id string) error {
-		return n.shell(ctx, nil, `for _ in $(seq 100); do grep -qs OOMKilled "$1" && break; sleep 0.2; done`, criContainers+id+"/status")
+		return n.shell(ctx, nil, upstream.AwaitOOMScript, upstream.ContainerStatusFile(id))
 	})
 }
 
@@ -79,25 +77,8 @@ func (n *Node) running(ctx context.Context, pod *corev1.Pod, container string) (
 	if err != nil {
 		return "", err
 	}
-	var all []struct {
-		ID, Status  string
-		Created     time.Time
-		Annotations map[string]string
-	}
-	if err := json.Unmarshal([]byte(listing), &all); err != nil {
-		return "", fmt.Errorf("reading runc's list of containers: %w", err)
-	}
-	// A pod that was deleted by force may still run beside a new one of the same name.
-	var newest time.Time
-	for _, c := range all {
-		is := func(key, value string) bool { return c.Annotations["io.kubernetes.cri."+key] == value }
-		if c.Status == "running" && c.Created.After(newest) &&
-			is("sandbox-namespace", pod.Namespace) && is("sandbox-name", pod.Name) && is("container-name", container) {
-			id, newest = c.ID, c.Created
-		}
-	}
-	if id == "" {
+	if id, err = upstream.RunningContainer(listing, pod.Namespace, pod.Name, container); id == "" && err == nil {
 		return "", kubeletfake.ErrNotRunning
 	}
-	return id, nil
+	return id, err
 }

@@ -87,6 +87,9 @@ func Open(ctx context.Context, o Options) (*Cluster, error) {
 }
 
 func (c *Cluster) prepare(ctx context.Context, o Options) error {
+	if err := c.checkLabel(ctx); err != nil {
+		return err
+	}
 	if err := c.connect(); err != nil {
 		return err
 	}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/podsim/podsim/internal/keeper"
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/upstream"
+	"github.com/podsim/podsim/kind/internal/dockernode"
 )
 
 // patches suit a cluster to sharing a busy machine with its tests.
@@ -41,7 +43,8 @@ func layout(workers int) *v1alpha4.Cluster {
 
 // removeNodes is what deleting a cluster comes to. It looks twice, for a node that Docker was still starting.
 const removeNodes = `for pause in 0 10; do sleep $pause
-	docker ps --all --quiet --filter "label=io.x-k8s.kind.cluster=$1" | while read -r id; do docker rm --force --volumes "$id"; done
+	docker ps --all --quiet --filter "label=` + upstream.KindClusterLabel + `=$1" |
+		while read -r id; do docker rm --force --volumes "$id"; done
 done >/dev/null 2>&1`
 
 // create leaves nothing behind if it fails or ctx ends. Unless the cluster is to be kept, it goes when this process does.
@@ -61,6 +64,15 @@ func (c *Cluster) dismissKeeper() {
 	if c.keeper != nil {
 		c.keeper.Dismiss()
 	}
+}
+
+// checkLabel fails if removeNodes would not find the nodes. Nobody would be left to see it fail later.
+func (c *Cluster) checkLabel(ctx context.Context) error {
+	found, err := dockernode.Docker(ctx, nil, "ps", "--quiet", "--filter", "label="+upstream.KindClusterLabel+"="+c.name)
+	if err == nil && found == "" {
+		return fmt.Errorf("podsim does not know this version of kind: no node has the label %s", upstream.KindClusterLabel)
+	}
+	return err
 }
 
 func (c *Cluster) createNodes(ctx context.Context, o Options) error {
@@ -106,9 +118,9 @@ func withScratchKubeconfig(use func(path string) error) error {
 
 // withOutput adds the end of what a failed command printed, which kind keeps out of its errors.
 func withOutput(err error) error {
-	const enough = 2000
+	const shownBytes = 2000
 	if failed := kindexec.RunErrorForError(err); failed != nil {
-		return fmt.Errorf("%w\n%s", err, failed.Output[max(0, len(failed.Output)-enough):])
+		return fmt.Errorf("%w\n%s", err, failed.Output[max(0, len(failed.Output)-shownBytes):])
 	}
 	return err
 }

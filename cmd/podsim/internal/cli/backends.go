@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -15,35 +14,37 @@ import (
 	"github.com/podsim/podsim/sim"
 )
 
-// An opener starts a backend, once the flags have been parsed.
-type opener func(context.Context) (sim.Backend, error)
+// realClockParallel is how many scenarios run side by side by default where they mostly wait.
+const realClockParallel = 8
+
+// An opener makes a backend, once the flags have been parsed. A backend starts nothing before its first run.
+type opener func() sim.Backend
 
 // A backendEntry is one value of --backend.
 type backendEntry struct {
 	name string
-	// parallel is how many scenarios run side by side by default.
-	parallel int
 	// prepare adds the backend's own flags, if it has any.
 	prepare func(*pflag.FlagSet) opener
 }
 
 func backendTable() []backendEntry {
 	return []backendEntry{
-		{"memory", 1, memoryBackend},
-		{"envtest", 8, envtestBackend},
-		{"kind", 8, kindBackend},
+		{"memory", memoryBackend},
+		{"envtest", envtestBackend},
+		{"kind", kindBackend},
 	}
 }
 
 func memoryBackend(*pflag.FlagSet) opener {
-	return func(context.Context) (sim.Backend, error) { return sim.Memory(), nil }
+	return func() sim.Backend { return sim.Memory() }
 }
 
 func envtestBackend(flags *pflag.FlagSet) opener {
 	var options sim.EnvtestOptions
-	flags.BoolVar(&options.RealControlPlane, "real-control-plane", false, "envtest: run kube-controller-manager and kube-scheduler, not the stand-ins")
+	flags.BoolVar(&options.RealControlPlane, "real-control-plane", false,
+		"envtest: run kube-controller-manager and kube-scheduler, not the stand-ins")
 	flags.IntVar(&options.Servers, "servers", 1, "envtest: how many API servers there may be")
-	return func(context.Context) (sim.Backend, error) { return sim.Envtest(options), nil }
+	return func() sim.Backend { return sim.Envtest(options) }
 }
 
 func kindBackend(flags *pflag.FlagSet) opener {
@@ -54,9 +55,9 @@ func kindBackend(flags *pflag.FlagSet) opener {
 	flags.IntVar(&options.Workers, "workers", 2, "kind: how many workers a new cluster has")
 	flags.BoolVar(&options.FakeNodes, "fake-nodes", false, "kind: serve nodes beyond the workers with the fake kubelet")
 	realImages := flags.String("real-images", "", "kind: run images whose names have one of these comma-separated `prefixes` as they are")
-	return func(context.Context) (sim.Backend, error) {
+	return func() sim.Backend {
 		options.RealImages = strings.FieldsFunc(*realImages, func(r rune) bool { return r == ',' })
-		return kind.New(options), nil
+		return kind.New(options)
 	}
 }
 
@@ -83,8 +84,8 @@ func addBackendFlags(cmd *cobra.Command, defaultName string) *backendFlags {
 	return b
 }
 
-// open starts the chosen backend. The caller closes it.
-func (b *backendFlags) open(ctx context.Context) (sim.Backend, error) {
+// open makes the chosen backend. The caller closes it.
+func (b *backendFlags) open() (sim.Backend, error) {
 	i := slices.Index(b.names, b.name)
 	if i < 0 {
 		return nil, fmt.Errorf("unknown backend %q; choose from %s", b.name, strings.Join(b.names, ", "))
@@ -94,11 +95,37 @@ func (b *backendFlags) open(ctx context.Context) (sim.Backend, error) {
 			return nil, fmt.Errorf("--%s needs --backend %s", flag, b.owners[flag])
 		}
 	}
-	return b.openers[i](ctx)
+	return b.openers[i](), nil
 }
 
-// parallel returns the default of a backend that has been opened.
-func (b *backendFlags) parallel() int { return backendTable()[slices.Index(b.names, b.name)].parallel }
+// capabilities returns those of the chosen backend, for a process that runs nothing on it.
+func (b *backendFlags) capabilities() (sim.Capabilities, error) {
+	backend, err := b.open()
+	if err != nil {
+		return sim.Capabilities{}, err
+	}
+	return backend.Capabilities(), backend.Close()
+}
+
+// backendsInPods names the backends that can run in an unprivileged pod. Real nodes need Docker.
+func backendsInPods() (names []string) {
+	for _, entry := range backendTable() {
+		backend := entry.prepare(pflag.NewFlagSet(entry.name, pflag.ContinueOnError))()
+		if !backend.Capabilities().RealNodes {
+			names = append(names, entry.name)
+		}
+		_ = backend.Close() // it has started nothing
+	}
+	return names
+}
+
+// defaultParallel is how many scenarios one process runs side by side, unless --parallel says.
+func defaultParallel(can sim.Capabilities) int {
+	if can.VirtualClock {
+		return 1
+	}
+	return realClockParallel
+}
 
 // words returns the flags that were given, for a command that replays a run.
 func (b *backendFlags) words() []string {

@@ -14,25 +14,27 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
+	"github.com/podsim/podsim/sim"
 )
 
 const (
-	defaultRuns     = 1000
-	defaultFindings = "podsim-findings"
-	// kindPatience is how long an orphaned worker may take to delete its cluster. All else that it has started dies with it.
-	kindPatience = 2 * time.Minute
+	defaultRuns      = 1000
+	defaultFindings  = "podsim-findings"
+	elapsedPrecision = 100 * time.Millisecond
+	// clusterDeleteTimeout is how long an orphaned worker may take to delete its cluster. All else ends with the worker.
+	clusterDeleteTimeout = 2 * time.Minute
 )
 
 type exploreFlags struct {
-	scope        campaign.Scope
+	scope        exploration.Scope
 	backend      *backendFlags
 	out          string
-	shard        campaign.Shard
+	shard        exploration.Shard
 	workers      int
 	failFast     bool
 	printSummary bool
@@ -59,13 +61,14 @@ func (a *app) exploreCommand() *cobra.Command {
 	flags.Var(&f.shard, "shard", "try only every Nth seed, from the Ith, counted from 0")
 	flags.IntVar(&f.workers, "processes", 0, "how many processes explore (default: one a core on memory, else one)")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first finding")
-	flags.BoolVar(&f.printSummary, "print-summary", false, "end the output with the summary as a line of JSON, for merge to read from a log")
+	flags.BoolVar(&f.printSummary, "print-summary", false,
+		"end the output with the summary as a line of JSON, for merge to read from a log")
 	flags.BoolVar(&f.worker, "worker", false, "")
 	_ = flags.MarkHidden("worker")
 	return cmd
 }
 
-func addScopeFlags(cmd *cobra.Command, scope *campaign.Scope) {
+func addScopeFlags(cmd *cobra.Command, scope *exploration.Scope) {
 	addTargetFlag(cmd, &scope.Target, "what to explore")
 	_ = cmd.MarkFlagRequired("target") // it was just added
 	flags := cmd.Flags()
@@ -75,7 +78,7 @@ func addScopeFlags(cmd *cobra.Command, scope *campaign.Scope) {
 }
 
 // completeScope checks what [addScopeFlags] read, and fills in the default.
-func completeScope(flags *pflag.FlagSet, scope *campaign.Scope, shards int) error {
+func completeScope(flags *pflag.FlagSet, scope *exploration.Scope, shards int) error {
 	switch {
 	case flags.Changed("runs") && scope.Runs < 1:
 		return errors.New("--runs must be at least 1")
@@ -92,16 +95,16 @@ func completeScope(flags *pflag.FlagSet, scope *campaign.Scope, shards int) erro
 	return nil
 }
 
-func (f *exploreFlags) check(flags *pflag.FlagSet) error {
+func (f *exploreFlags) check(flags *pflag.FlagSet, can sim.Capabilities) error {
 	switch {
 	case flags.Changed("processes") && f.workers < 1:
 		return errors.New("--processes must be at least 1")
-	case f.backend.name == "kind" && f.workers > 1:
-		return errors.New("--processes must be 1 on kind, where runs share the nodes")
+	case can.RealNodes && f.workers > 1:
+		return fmt.Errorf("--processes must be 1 on %s, where runs share the nodes", f.backend.name)
 	}
 	if f.workers == 0 {
 		f.workers = 1
-		if f.backend.name == "memory" {
+		if can.VirtualClock {
 			f.workers = runtime.GOMAXPROCS(0)
 		}
 	}
@@ -109,7 +112,11 @@ func (f *exploreFlags) check(flags *pflag.FlagSet) error {
 }
 
 func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
-	if err := f.check(cmd.Flags()); err != nil {
+	can, err := f.backend.capabilities()
+	if err != nil {
+		return err
+	}
+	if err := f.check(cmd.Flags(), can); err != nil {
 		return err
 	}
 	target, err := findTarget(f.scope.Target)
@@ -119,15 +126,15 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 	if f.worker {
 		return a.serveExploration(cmd.Context(), f, target, cmd.InOrStdin())
 	}
-	if err := outfile.Check(campaign.SummaryFile(f.out, f.shard)); err != nil {
+	if err := outfile.Check(exploration.SummaryFile(f.out, f.shard)); err != nil {
 		return err
 	}
-	summary, err := campaign.Run(cmd.Context(), campaign.Options{
+	summary, err := exploration.Run(cmd.Context(), exploration.Options{
 		WorkerArgs: slices.Concat([]string{"explore", "--worker", "--target", f.scope.Target}, f.backend.words(), []string{"--out", f.out}),
-		Workers:    f.workers, OneCore: f.backend.name == "memory",
+		Workers:    f.workers, OneCore: can.VirtualClock,
 		Scope: f.scope, Shard: f.shard, FailFast: f.failFast,
 		Out: f.out, Progress: a.stderr,
-		Found: func(found campaign.Finding) { a.printFinding(found, target, f.backend.words()) },
+		Found: func(found exploration.Finding) { a.printFinding(found, target, f.backend.words()) },
 	})
 	if err == nil || summary.Coverage.Runs > 0 {
 		a.printSummary(summary, target)
@@ -142,7 +149,7 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 }
 
 // verdictOf lets only a finished exploration pass. An unfinished shard is an error even with findings, so that it is run again.
-func verdictOf(summary *campaign.Summary) error {
+func verdictOf(summary *exploration.Summary) error {
 	switch {
 	case summary.Interrupted && (summary.Shard.Count > 0 || len(summary.Findings) == 0):
 		return errErrored
@@ -158,21 +165,21 @@ func verdictOf(summary *campaign.Summary) error {
 }
 
 func (a *app) serveExploration(ctx context.Context, f *exploreFlags, target *scenarios.Target, requests io.Reader) (err error) {
-	var patience time.Duration
-	if f.backend.name == "kind" {
-		patience = kindPatience
-	}
-	ctx = subprocess.EndWithParent(ctx, patience)
-	backend, err := f.backend.open(ctx)
+	backend, err := f.backend.open()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, backend.Close()) }()
+	var grace time.Duration
+	if backend.Capabilities().RealNodes {
+		grace = clusterDeleteTimeout
+	}
+	ctx = subprocess.EndWithParent(ctx, grace)
 	name, err := targetNameFrom(f.out, f.scope.Target)
 	if err != nil {
 		return err
 	}
-	return campaign.Serve(ctx, target, explore.Options{Backend: backend, TargetName: name}, requests)
+	return exploration.Serve(ctx, target, explore.Options{Backend: backend, TargetName: name}, requests)
 }
 
 // targetNameFrom returns how a scenario in a folder names a target: a path is relative to the scenario.
@@ -186,7 +193,7 @@ func targetNameFrom(folder, target string) (string, error) {
 	return filepath.ToSlash(relative), errors.Join(err1, err2, err3)
 }
 
-func (a *app) printFinding(found campaign.Finding, target *scenarios.Target, backendWords []string) {
+func (a *app) printFinding(found exploration.Finding, target *scenarios.Target, backendWords []string) {
 	a.printf("Seed %d broke %s.\n\n%s\n", found.Seed, found.Invariant, found.Report)
 	if found.Flaky != "" {
 		a.printf("%s\n\n", found.Flaky)
@@ -195,7 +202,7 @@ func (a *app) printFinding(found campaign.Finding, target *scenarios.Target, bac
 	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, explore.Listing(target, []byte(found.Scenario)), replay)
 }
 
-func (a *app) printSummary(summary *campaign.Summary, target *scenarios.Target) {
+func (a *app) printSummary(summary *exploration.Summary, target *scenarios.Target) {
 	runs := summary.Coverage.Runs
 	if runs > 0 {
 		a.printf("%s\n", summary.Coverage.Summary(target))
@@ -216,6 +223,6 @@ func (a *app) printSummary(summary *campaign.Summary, target *scenarios.Target) 
 	case summary.Interrupted:
 		ending = " (interrupted)"
 	}
-	a.printf("%s in %s, %.0f a second: %s%s\n", counted(runs, "run"), summary.Elapsed.Round(100*time.Millisecond),
-		float64(runs)/max(summary.Elapsed.Seconds(), 0.001), counted(len(summary.Findings), "finding"), ending)
+	a.printf("%s in %s, %.0f a second: %s%s\n", counted(runs, "run"), summary.Elapsed.Round(elapsedPrecision),
+		float64(runs)/max(summary.Elapsed, time.Millisecond).Seconds(), counted(len(summary.Findings), "finding"), ending)
 }

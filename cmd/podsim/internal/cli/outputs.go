@@ -36,7 +36,7 @@ type output struct {
 }
 
 // begin refuses paths that hold anything but reports of their kind, and then writes that nothing has run.
-// So a bad path is found at once, and a run that is killed does not leave the last one's reports to speak for it.
+// So a bad path is found at once, and a run that is killed does not leave an earlier run's reports behind.
 func (o *outputs) begin(planned []*scenarios.Scenario) (*reports, error) {
 	r := &reports{Digest: report.NewDigest(planned), outputs: *o, traced: &trace.Trace{}}
 	r.HTML = o.html

@@ -56,7 +56,8 @@ func (a *app) commands() []*cobra.Command {
 func Main() int {
 	if os.Getenv("GOGC") == "" {
 		// A run makes much garbage and keeps little, so collecting less often saves a third of the time.
-		debug.SetGCPercent(400)
+		const gcPercent = 400
+		debug.SetGCPercent(gcPercent)
 	}
 	runtime.MemProfileRate = 0 // linking pprof turns on samples that nobody reads
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -30,7 +30,7 @@ type runRequest struct {
 	// selection is the arguments that pick the scenarios and their seed, for workers.
 	selection []string
 	// share is set in a worker.
-	share campaign.Shard
+	share exploration.Shard
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -41,7 +41,8 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run scenario files or folders",
 		Long: "Run scenario files or folders. With no path, run the catalog that is embedded in\n" +
 			"podsim, whose parts are named " + catalogRoot + "/TARGET/FILE.",
-		Example:           "  podsim run\n  podsim run --target workspace --name '*oom*'\n  podsim run --backend envtest --junit junit.xml podsim/",
+		Example: "  podsim run\n  podsim run --target workspace --name '*oom*'\n" +
+			"  podsim run --backend envtest --junit junit.xml podsim/",
 		ValidArgsFunction: completeScenarioFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("seed") {
@@ -60,7 +61,8 @@ func (a *app) runCommand() *cobra.Command {
 	flags.Uint64Var(&seed, "seed", 0, "the seed of every run (default: the scenario's, else 1)")
 	flags.StringArrayVar(&r.names, "name", nil, "run only scenarios with this name or `glob`; may be repeated")
 	flags.UintVar(&r.parallel, "parallel", 0, "how many scenarios run side by side (default: one a core on memory, else 8)")
-	flags.DurationVar(&r.realTimeLimit, "real-time-limit", 0, "on a real clock, skip a scenario that would wait longer than this (default 5m)")
+	flags.DurationVar(&r.realTimeLimit, "real-time-limit", 0,
+		"on a real clock, skip a scenario that would wait longer than this (default 5m)")
 	flags.BoolVar(&r.list, "list", false, "list the scenarios and run none")
 	flags.BoolVar(&r.failFast, "fail-fast", false, "start no more scenarios once one has failed")
 	flags.BoolVar(&r.failSkip, "fail-on-skip", false, "exit with 2 if the backend cannot realise a scenario")
@@ -100,7 +102,7 @@ func (r *runRequest) run(ctx context.Context, paths []string) error {
 
 func (r *runRequest) runPicked(ctx context.Context, picked []*scenarios.Scenario, replay func(*scenarios.Result) string) error {
 	began := time.Now()
-	backend, err := r.backend.open(ctx)
+	backend, err := r.backend.open()
 	if err != nil {
 		return err
 	}
@@ -117,10 +119,10 @@ func (r *runRequest) runPicked(ctx context.Context, picked []*scenarios.Scenario
 		}
 		return resultText(result, replay(result))
 	}
-	if processes := r.processes(len(picked)); processes > 1 {
-		err = r.spread(ctx, picked, processes, record)
+	if processes := r.processes(backend.Capabilities(), len(picked)); processes > 1 {
+		err = r.runInWorkers(ctx, picked, processes, record)
 	} else {
-		r.play(ctx, picked, scenarios.RunOptions{Backend: backend, Seed: r.seed, RealTimeLimit: r.realTimeLimit}, record)
+		r.runInProcess(ctx, picked, scenarios.RunOptions{Backend: backend, Seed: r.seed, RealTimeLimit: r.realTimeLimit}, record)
 	}
 	switch {
 	case err != nil:

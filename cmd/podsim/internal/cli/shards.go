@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/internal/outfile"
 )
 
@@ -24,7 +25,7 @@ import (
 const mostShards = 100_000
 
 func (a *app) jobCommand() *cobra.Command {
-	var o campaign.JobOptions
+	var o exploration.JobOptions
 	cpu, memory := resource.QuantityValue{Quantity: resource.MustParse("2")}, resource.QuantityValue{Quantity: resource.MustParse("2Gi")}
 	cmd := &cobra.Command{
 		Use:   "job --target T --image IMAGE --shards N",
@@ -36,7 +37,7 @@ func (a *app) jobCommand() *cobra.Command {
 	}
 	addScopeFlags(cmd, &o.Scope)
 	flags := cmd.Flags()
-	backend := flags.String("backend", "memory", "where each pod runs the target: memory or envtest")
+	backend := flags.String("backend", "memory", "where each pod runs the target: "+strings.Join(backendsInPods(), " or "))
 	flags.StringVar(&o.Image, "image", "", "the pods' `image`")
 	flags.Int32Var(&o.Shards, "shards", 4, "how many shards there are")
 	flags.Int32Var(&o.Parallelism, "parallelism", 0, "how many shards run at once (default: all)")
@@ -51,21 +52,21 @@ func (a *app) jobCommand() *cobra.Command {
 		if err := cmp.Or(checkJob(o, *backend), completeScope(cmd.Flags(), &o.Scope, int(o.Shards))); err != nil {
 			return err
 		}
-		manifest, err := yaml.Marshal(campaign.Job(o))
+		manifest, err := yaml.Marshal(exploration.Job(o))
 		a.printf("%s", manifest)
 		return err
 	}
 	return cmd
 }
 
-func checkJob(o campaign.JobOptions, backend string) error {
+func checkJob(o exploration.JobOptions, backend string) error {
 	switch problems := validation.IsDNS1123Label(o.Name); {
 	case o.Shards < 1 || o.Shards > mostShards:
 		return fmt.Errorf("--shards must be from 1 to %d", mostShards)
 	case o.Parallelism < 1:
 		return errors.New("--parallelism must be at least 1")
-	case backend != "memory" && backend != "envtest":
-		return errors.New("--backend must be memory or envtest")
+	case !slices.Contains(backendsInPods(), backend):
+		return fmt.Errorf("--backend must be %s", strings.Join(backendsInPods(), " or "))
 	case len(problems) > 0:
 		return fmt.Errorf("--name: %s", strings.Join(problems, "; "))
 	}
@@ -94,8 +95,8 @@ func (a *app) mergeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) merge(tries []*campaign.Summary, targetName, out string) error {
-	merged, incomplete := campaign.Merge(tries)
+func (a *app) merge(tries []*exploration.Summary, targetName, out string) error {
+	merged, incomplete := exploration.Merge(tries)
 	if merged == nil {
 		return incomplete
 	}
@@ -107,7 +108,7 @@ func (a *app) merge(tries []*campaign.Summary, targetName, out string) error {
 	if targetName, err = targetNameFrom(out, targetName); err != nil {
 		return err
 	}
-	if err := outfile.Check(campaign.SummaryFile(out, merged.Shard)); err != nil {
+	if err := outfile.Check(exploration.SummaryFile(out, merged.Shard)); err != nil {
 		return err
 	}
 	if err := cmp.Or(merged.Move(out, targetName), merged.Save(out)); err != nil {
@@ -124,9 +125,9 @@ func (a *app) merge(tries []*campaign.Summary, targetName, out string) error {
 	return cmp.Or(incomplete, verdictOf(merged))
 }
 
-func readSummaries(paths []string, stdin io.Reader) (tries []*campaign.Summary, err error) {
+func readSummaries(paths []string, stdin io.Reader) (tries []*exploration.Summary, err error) {
 	read := func(name string, r io.Reader) error {
-		found, err := campaign.Read(name, r)
+		found, err := exploration.Read(name, r)
 		tries = append(tries, found...)
 		return err
 	}

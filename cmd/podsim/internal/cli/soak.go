@@ -30,7 +30,7 @@ func (a *app) soakCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "soak --target T --duration D",
 		Short: "Keep faults coming on a live cluster, and check invariants throughout",
-		Long: "Keep many objects churning under seeded, weighted faults, with calm spells in which\n" +
+		Long: "Keep many objects churning under seeded, weighted faults, with calm periods in which\n" +
 			"everything must converge. A violation saves its trace, the logs, and a scenario to try.",
 		Example: "  podsim soak --target workspace --duration 30m\n" +
 			"  podsim soak --target podsim/target.yaml --backend envtest --duration 2h --weight node=0",
@@ -62,7 +62,7 @@ func (r *soakRequest) run(ctx context.Context) error {
 	if info, err := os.Stat(r.out); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s: a file is there; --out takes a folder", r.out)
 	}
-	backend, err := r.backend.open(ctx)
+	backend, err := r.backend.open()
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,8 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 	try := []string{"run", pathArgument(filepath.Join(dir, soak.ScenarioFile))}
 	if len(result.Scenario.Target.Controller.Processes) > 0 {
 		// The scenario waits for no longer than the soak took.
-		try = append(try, "--backend=envtest", "--real-time-limit="+(result.Simulated.Truncate(time.Minute)+5*time.Minute).String())
+		const margin = 5 * time.Minute
+		try = append(try, "--backend=envtest", "--real-time-limit="+(result.Simulated.Truncate(time.Minute)+margin).String())
 	}
 	lead := "This plays the whole round again, though with other timing it may pass"
 	if report.Reproduces {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-// A checkedOutput is standard output. It remembers the first write that failed, since few who print look.
+// A checkedOutput is standard output. It remembers the first write that failed, since most callers ignore the errors of printing.
 type checkedOutput struct {
 	to io.Writer
 	// readerLeft is called if it is a pipe that nobody reads any more.

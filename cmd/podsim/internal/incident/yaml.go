@@ -8,10 +8,11 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // maxYAMLValues bounds the parser's memory, which is some 200 bytes a value.
@@ -51,22 +52,19 @@ func eachYAML(file []byte, start, end int, visit func(value) error) error {
 	}
 }
 
-var yamlError = regexp.MustCompile(`^(?:yaml: )?(?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
-
-// invalid moves the line out of the library's words.
+// invalid turns an error of the library into one at a line of the file.
 func (v yamlValue) invalid(err error) error {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1]) // It leaves out line 1.
+	line, cause := upstream.SplitYAMLError(err)
 	if line == 0 {
 		line = max(v.node.Line, 1)
 	}
 	line += lineAt(v.file, v.start) - 1
-	return &lineError{line, "not valid YAML: " + parts[2] + pastedNear(v.file, line)}
+	return &lineError{line, "not valid YAML: " + cause + pastedNear(v.file, line)}
 }
 
 var pasted = regexp.MustCompile("(?m)(^ *\t)|(\u00a0)|(^ *```)")
 
-// pastedNear names what pasting may have left within a line of an error, since the library's words do not.
+// pastedNear names what pasting may have left on or next to the line of an error, since the library's message does not.
 func pastedNear(file []byte, line int) string {
 	number := 0
 	for text := range bytes.Lines(file) {

@@ -26,9 +26,9 @@ func Command(ctx context.Context, args ...string) (*exec.Cmd, *Tail, error) {
 	return cmd, output, nil
 }
 
-// EndWithParent returns a context that ends when the process that called [Command] has. After patience more,
+// EndWithParent returns a context that ends when the process that called [Command] has. After the grace period,
 // this process exits, whatever it is doing.
-func EndWithParent(ctx context.Context, patience time.Duration) context.Context {
+func EndWithParent(ctx context.Context, grace time.Duration) context.Context {
 	parent, err := strconv.Atoi(os.Getenv(parentVariable))
 	if err != nil {
 		return ctx
@@ -37,7 +37,7 @@ func EndWithParent(ctx context.Context, patience time.Duration) context.Context 
 	go func() {
 		awaitEnd(parent)
 		cancel()
-		time.Sleep(patience)
+		time.Sleep(grace)
 		os.Exit(exitOrphaned)
 	}()
 	return ctx

@@ -1,4 +1,4 @@
-package campaign
+package exploration
 
 import (
 	"cmp"
@@ -15,10 +15,13 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/term"
 
+	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/properties"
 )
 
-// Options describe a campaign.
+const barRedrawInterval = 100 * time.Millisecond
+
+// Options describe an exploration.
 type Options struct {
 	// WorkerArgs make this executable call [Serve].
 	WorkerArgs []string
@@ -37,7 +40,8 @@ type Options struct {
 	Found func(Finding)
 }
 
-type campaign struct {
+// A coordinator hands seeds to workers, and adds up their replies.
+type coordinator struct {
 	Options
 	began time.Time
 	bar   *progressbar.ProgressBar
@@ -51,7 +55,7 @@ type campaign struct {
 // Run explores until the runs or the time are used up, or ctx ends. The summary
 // is of what was done, even with an error, and then says that it is incomplete.
 func Run(ctx context.Context, o Options) (*Summary, error) {
-	c := &campaign{Options: o, began: time.Now(), summary: newSummary(o.Scope, o.Shard)}
+	c := &coordinator{Options: o, began: time.Now(), summary: newSummary(o.Scope, o.Shard)}
 	c.bar = c.newBar()
 	group, inner := errgroup.WithContext(ctx)
 	for range o.Workers {
@@ -66,7 +70,7 @@ func Run(ctx context.Context, o Options) (*Summary, error) {
 	return &c.summary, err
 }
 
-func (c *campaign) newBar() *progressbar.ProgressBar {
+func (c *coordinator) newBar() *progressbar.ProgressBar {
 	total := -1
 	if c.Runs > 0 {
 		total = max(1, c.Shard.share(c.Runs))
@@ -75,12 +79,12 @@ func (c *campaign) newBar() *progressbar.ProgressBar {
 	return progressbar.NewOptions(total,
 		progressbar.OptionSetWriter(c.Progress), progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(file.Fd()))),
 		progressbar.OptionSetDescription("exploring"), progressbar.OptionSetItsString("runs"),
-		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionThrottle(barRedrawInterval),
 		progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish(),
 	)
 }
 
-func (c *campaign) next() (request, bool) {
+func (c *coordinator) next() (request, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	nth := c.Shard.Index + c.taken*c.Shard.stride()
@@ -91,8 +95,8 @@ func (c *campaign) next() (request, bool) {
 	return request{Seed: c.FirstSeed + uint64(nth), Known: c.summary.known()}, true
 }
 
-// work keeps one worker busy, and replaces it when it is spent.
-func (c *campaign) work(ctx context.Context) (err error) {
+// work keeps one worker busy, and replaces it when it is unusable.
+func (c *coordinator) work(ctx context.Context) (err error) {
 	var w *worker
 	defer func() {
 		if w != nil {
@@ -106,8 +110,8 @@ func (c *campaign) work(ctx context.Context) (err error) {
 			}
 		}
 		answer, err := w.ask(r)
-		if died := (*death)(nil); errors.As(err, &died) && ctx.Err() == nil {
-			answer, err = c.inquest(ctx, r, died)
+		if died := (*workerExit)(nil); errors.As(err, &died) && ctx.Err() == nil {
+			answer, err = c.reproducePanic(ctx, r, died)
 		}
 		if ctx.Err() != nil && answer.Finding == nil {
 			return nil
@@ -118,7 +122,7 @@ func (c *campaign) work(ctx context.Context) (err error) {
 		if err := c.record(answer); err != nil {
 			return err
 		}
-		if answer.Spent {
+		if answer.Unusable {
 			w.stop()
 			w = nil
 		}
@@ -126,26 +130,26 @@ func (c *campaign) work(ctx context.Context) (err error) {
 	return nil
 }
 
-// inquest turns a worker's panic into a finding. A new worker repeats the seed and
-// tells each step as it goes, which gives the scenario.
-func (c *campaign) inquest(ctx context.Context, r request, died *death) (reply, error) {
-	report := died.panicOf()
+// reproducePanic turns a worker's panic into a finding. A new worker repeats the seed and
+// sends the scenario so far before each step.
+func (c *coordinator) reproducePanic(ctx context.Context, r request, died *workerExit) (reply, error) {
+	report := upstream.CrashReport(died.output)
 	if report == "" {
 		return reply{}, fmt.Errorf("seed %d: %w", r.Seed, died)
 	}
-	answer := reply{Invariant: properties.NoPanic, Spent: true}
+	answer := reply{Invariant: properties.NoPanic, Unusable: true}
 	answer.Coverage.Runs = 1
 	if slices.Contains(r.Known, properties.NoPanic) {
 		return answer, nil
 	}
-	witness, err := startWorker(ctx, &c.Options)
+	repeater, err := startWorker(ctx, &c.Options)
 	if err != nil {
 		return answer, err
 	}
-	defer witness.stop()
-	r.Narrate = true
-	var again *death
-	if _, err := witness.ask(r); !errors.As(err, &again) || again.soFar == "" {
+	defer repeater.stop()
+	r.SendSoFar = true
+	var again *workerExit
+	if _, err := repeater.ask(r); !errors.As(err, &again) || again.soFar == "" {
 		return answer, fmt.Errorf("seed %d: a panic took a worker down, before its first step or only once:\n%s", r.Seed, report)
 	}
 	answer.Finding = &Finding{
@@ -155,7 +159,7 @@ func (c *campaign) inquest(ctx context.Context, r request, died *death) (reply, 
 	return answer, nil
 }
 
-func (c *campaign) record(answer reply) error {
+func (c *coordinator) record(answer reply) error {
 	if answer.Error != "" {
 		return errors.New(answer.Error)
 	}

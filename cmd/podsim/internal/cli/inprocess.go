@@ -11,10 +11,10 @@ import (
 // A recorder takes the result of the scenario at an index, and returns what to print of it. The result is not kept.
 type recorder func(index int, result *scenarios.Result) string
 
-// play runs scenarios side by side, and prints their results in order.
-func (r *runRequest) play(ctx context.Context, all []*scenarios.Scenario, options scenarios.RunOptions, record recorder) {
+// runInProcess runs scenarios side by side, and prints their results in order.
+func (r *runRequest) runInProcess(ctx context.Context, all []*scenarios.Scenario, options scenarios.RunOptions, record recorder) {
 	var failed atomic.Bool
-	slots := make(chan struct{}, cmp.Or(int(min(r.parallel, uint(len(all)))), r.backend.parallel()))
+	slots := make(chan struct{}, cmp.Or(int(min(r.parallel, uint(len(all)))), defaultParallel(options.Backend.Capabilities())))
 	pending := make(chan chan string, len(all))
 	go func() {
 		defer close(pending)

@@ -1,4 +1,4 @@
-package campaign
+package exploration
 
 import (
 	"context"
@@ -16,11 +16,11 @@ import (
 type request struct {
 	Seed  uint64
 	Known []string
-	// Narrate asks for the scenario so far before each step.
-	Narrate bool
+	// SendSoFar asks for the scenario so far before each step.
+	SendSoFar bool
 }
 
-// A reply is a worker's narration, or its last word on a request.
+// A reply is either the scenario so far, or a worker's result for a request.
 type reply struct {
 	SoFar string `json:",omitempty"`
 
@@ -30,8 +30,8 @@ type reply struct {
 	Divergence string
 	Skipped    string
 	Error      string
-	// Spent says that the worker may hold a goroutine that spins, and must be replaced.
-	Spent bool
+	// Unusable says that the worker may hold a goroutine that spins, and must be replaced.
+	Unusable bool
 }
 
 // Serve is a worker: it answers requests until there are no more.
@@ -40,11 +40,11 @@ func Serve(ctx context.Context, target *scenarios.Target, options explore.Option
 	os.Stdout = os.Stderr // what a controller prints must not get among the replies
 	var current request
 	options.Narrate = func(s *scenarios.Scenario) {
-		if !current.Narrate {
+		if !current.SendSoFar {
 			return
 		}
 		if file, err := s.YAML(); err == nil {
-			_ = replies.Encode(reply{SoFar: string(file)}) // if the campaign is gone, the next reply fails too
+			_ = replies.Encode(reply{SoFar: string(file)}) // if the parent is gone, the next reply fails too
 		}
 	}
 	explorer := explore.New(target, options)
@@ -66,7 +66,7 @@ func try(ctx context.Context, explorer *explore.Explorer, r request) reply {
 	outcome, err := explorer.Try(ctx, r.Seed, r.Known)
 	answer := reply{
 		Coverage: outcome.Coverage, Invariant: outcome.Invariant, Divergence: outcome.Divergence, Skipped: outcome.Skipped,
-		Spent: outcome.Invariant == properties.NoHang,
+		Unusable: outcome.Invariant == properties.NoHang,
 	}
 	if found := outcome.Finding; found != nil {
 		var file []byte

@@ -1,4 +1,4 @@
-package campaign
+package exploration
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 )
 
-// stopPatience is how long a worker that has been interrupted may take to stop its servers.
-const stopPatience = 30 * time.Second
+// stopTimeout is how long a worker that has been interrupted may take to stop its servers.
+const stopTimeout = 30 * time.Second
 
 // A worker is one process that serves requests.
 type worker struct {
@@ -25,14 +25,14 @@ type worker struct {
 	output  *subprocess.Tail
 }
 
-// A death is the end of a worker in the middle of a request.
-type death struct {
+// A workerExit is the end of a worker in the middle of a request.
+type workerExit struct {
 	ending string // its exit status or signal
 	output string
-	soFar  string // the last narration
+	soFar  string // the last scenario that it sent
 }
 
-func (d *death) Error() string {
+func (d *workerExit) Error() string {
 	return strings.TrimSpace("a worker ended (" + d.ending + ")\n" + d.output)
 }
 
@@ -42,7 +42,7 @@ func startWorker(ctx context.Context, o *Options) (*worker, error) {
 		return nil, err
 	}
 	w := &worker{cmd: cmd, output: output}
-	w.cmd.WaitDelay = stopPatience
+	w.cmd.WaitDelay = stopTimeout
 	if o.OneCore {
 		w.cmd.Env = append(w.cmd.Env, "GOMAXPROCS=1")
 	}
@@ -59,7 +59,7 @@ func startWorker(ctx context.Context, o *Options) (*worker, error) {
 	return w, nil
 }
 
-// ask returns the reply to a request, or a *death.
+// ask returns the reply to a request, or a *workerExit.
 func (w *worker) ask(r request) (reply, error) {
 	_ = json.NewEncoder(w.stdin).Encode(r) // a worker that cannot be written to has no reply either
 	soFar := ""
@@ -67,7 +67,7 @@ func (w *worker) ask(r request) (reply, error) {
 		var answer reply
 		if err := w.replies.Decode(&answer); err != nil {
 			w.stop()
-			return answer, &death{ending: w.cmd.ProcessState.String(), output: w.output.String(), soFar: soFar}
+			return answer, &workerExit{ending: w.cmd.ProcessState.String(), output: w.output.String(), soFar: soFar}
 		}
 		if answer.SoFar == "" {
 			return answer, nil
@@ -79,17 +79,4 @@ func (w *worker) ask(r request) (reply, error) {
 func (w *worker) stop() {
 	_ = w.stdin.Close()
 	_ = w.cmd.Wait() // ProcessState says how it ended
-}
-
-// panicOf returns the runtime's report of a panic or a fatal error, or "" if the worker died otherwise.
-func (d *death) panicOf() string {
-	text := "\n" + d.output
-	for _, marker := range []string{"\npanic: ", "\nfatal error: "} {
-		if at := strings.Index(text, marker); at >= 0 {
-			// The message, then the stack of the goroutine that raised it.
-			paragraphs := strings.SplitN(text[at+1:], "\n\n", 3)
-			return strings.Join(paragraphs[:min(2, len(paragraphs))], "\n\n")
-		}
-	}
-	return ""
 }

@@ -13,39 +13,40 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
 
-// leastShare is how many scenarios make up for starting a process.
+// leastShare is the fewest scenarios for which starting a process pays off.
 const leastShare = 16
 
-// An outline is what a worker tells of a run. It is all that a report shows of one that passed.
-type outline struct {
+// A runSummary is what a worker tells of a run. It is all that a report shows of one that passed.
+type runSummary struct {
 	Verdict                     scenarios.Verdict
 	Header                      trace.Header
 	Elapsed, Simulated, Watched time.Duration
 }
 
-// processes returns how many workers should share the scenarios. A process holds one memory run at a
-// time, so only workers can use more cores; but they keep the traces to themselves.
-func (r *runRequest) processes(count int) int {
-	if r.backend.name != "memory" || r.outputs.html != "" {
+// processes returns how many workers should share the scenarios. A process holds one run on a virtual
+// clock at a time, so only workers can use more cores. They send no traces, which the HTML report needs.
+func (r *runRequest) processes(can sim.Capabilities, count int) int {
+	if !can.VirtualClock || r.outputs.html != "" {
 		return 1
 	}
 	return min(cmp.Or(int(min(r.parallel, uint(count))), runtime.GOMAXPROCS(0)), count/leastShare)
 }
 
-// serveShare is a worker: it tells how many scenarios it has read, and then outlines the run of each in its share.
+// serveShare is a worker: it tells how many scenarios it has read, and then sends a runSummary for each in its share.
 func (r *runRequest) serveShare(ctx context.Context, all []*scenarios.Scenario) error {
-	outlines := json.NewEncoder(r.stdout)
-	err := outlines.Encode(len(all))
+	summaries := json.NewEncoder(r.stdout)
+	err := summaries.Encode(len(all))
 	for i := r.share.Index; i < len(all) && err == nil; i += r.share.Count {
 		result := scenarios.Run(ctx, all[i], scenarios.RunOptions{Seed: r.seed})
 		if err = context.Cause(ctx); err == nil {
-			err = outlines.Encode(outline{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched})
+			err = summaries.Encode(runSummary{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched})
 		}
 	}
 	return err
@@ -53,66 +54,66 @@ func (r *runRequest) serveShare(ctx context.Context, all []*scenarios.Scenario) 
 
 // A shareWorker is a process in serveShare.
 type shareWorker struct {
-	cmd      *exec.Cmd
-	output   *subprocess.Tail
-	outlines *json.Decoder
-	// Once it is retired, the rest of its share is run by this process.
-	greeted, retired bool
+	cmd       *exec.Cmd
+	output    *subprocess.Tail
+	summaries *json.Decoder
+	// Once it is done, the rest of its share is run by this process.
+	started, done bool
 }
 
-func (r *runRequest) startWorker(ctx context.Context, share campaign.Shard) (*shareWorker, error) {
+func (r *runRequest) startWorker(ctx context.Context, share exploration.Shard) (*shareWorker, error) {
 	cmd, output, err := subprocess.Command(ctx, slices.Concat([]string{"run", "--worker", share.String()}, r.selection)...)
 	if err != nil {
 		return nil, err
 	}
 	cmd.Env = append(cmd.Env, "GOMAXPROCS=1")
-	var outlines io.Reader
-	if outlines, err = cmd.StdoutPipe(); err != nil {
+	var summaries io.Reader
+	if summaries, err = cmd.StdoutPipe(); err != nil {
 		return nil, err
 	}
-	return &shareWorker{cmd: cmd, output: output, outlines: json.NewDecoder(outlines)}, cmd.Start()
+	return &shareWorker{cmd: cmd, output: output, summaries: json.NewDecoder(summaries)}, cmd.Start()
 }
 
-// next returns the worker's next outline, nil if it has none to give, or the error of its death.
-func (w *shareWorker) next(total int) (*outline, error) {
-	if w.retired {
+// next returns the worker's next runSummary, nil if it has none to give, or an error if it has died.
+func (w *shareWorker) next(total int) (*runSummary, error) {
+	if w.done {
 		return nil, nil
 	}
 	var err error
-	if !w.greeted {
+	if !w.started {
 		var read int
-		err = w.outlines.Decode(&read)
-		if w.greeted = err == nil; w.greeted && read != total {
-			w.retired = true
+		err = w.summaries.Decode(&read)
+		if w.started = err == nil; w.started && read != total {
+			w.done = true
 			return nil, nil
 		}
 	}
-	var there outline
-	if err == nil && w.outlines.Decode(&there) == nil {
+	var there runSummary
+	if err == nil && w.summaries.Decode(&there) == nil {
 		return &there, nil
 	}
-	w.retired = true
+	w.done = true
 	_ = w.cmd.Wait() // ProcessState says how it ended
-	if !w.greeted && w.cmd.ProcessState.ExitCode() == exitError {
+	if !w.started && w.cmd.ProcessState.ExitCode() == exitError {
 		return nil, nil // it could not read the scenarios again, as when they came through a pipe
 	}
 	return nil, errors.New(strings.TrimSpace(fmt.Sprintf("its worker process ended (%s)\n%s", w.cmd.ProcessState, w.output)))
 }
 
-// spread is as play, with worker processes. What does not pass there is run again here, for its report.
-func (r *runRequest) spread(ctx context.Context, all []*scenarios.Scenario, count int, record recorder) error {
+// runInWorkers is like runInProcess, with worker processes. What does not pass there is run again here, for its report.
+func (r *runRequest) runInWorkers(ctx context.Context, all []*scenarios.Scenario, count int, record recorder) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	workers := make([]*shareWorker, count)
 	for i := range workers {
-		worker, err := r.startWorker(ctx, campaign.Shard{Index: i, Count: count})
+		worker, err := r.startWorker(ctx, exploration.Shard{Index: i, Count: count})
 		if ctx.Err() != nil && err != nil {
 			return nil // the caller reports the interrupt
 		}
 		if err != nil {
 			return fmt.Errorf("a worker could not be started: %w", err)
 		}
-		defer func() { stop(); _ = worker.cmd.Wait() }() // it has said all that it has to
+		defer func() { stop(); _ = worker.cmd.Wait() }() // all its results have been read
 		workers[i] = worker
 	}
 	for i, s := range all {
@@ -128,10 +129,10 @@ func (r *runRequest) spread(ctx context.Context, all []*scenarios.Scenario, coun
 	return nil
 }
 
-func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, there *outline, death error) *scenarios.Result {
-	if death != nil {
+func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, there *runSummary, workerErr error) *scenarios.Result {
+	if workerErr != nil {
 		header := trace.Header{Backend: r.backend.name, Scenario: s.Name, Seed: *cmp.Or(r.seed, s.Seed, new(uint64(1)))}
-		failure := &scenarios.Failure{Pos: s.Pos, Summary: death.Error()}
+		failure := &scenarios.Failure{Pos: s.Pos, Summary: workerErr.Error()}
 		return &scenarios.Result{Scenario: s, Verdict: scenarios.Errored, Failure: failure, Trace: &trace.Trace{Header: header}}
 	}
 	ran := there != nil && there.Header.Scenario == s.Name

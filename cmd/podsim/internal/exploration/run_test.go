@@ -1,4 +1,4 @@
-package campaign_test
+package exploration_test
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/campaign"
+	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
@@ -64,21 +64,21 @@ func (f flawed) Reconcile(_ context.Context, pod *corev1.Pod) (reconcile.Result,
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "worker" {
 		m.Run()
-	} else if err := campaign.Serve(context.Background(), podTarget(os.Args[2]), explore.Options{}, os.Stdin); err != nil {
+	} else if err := exploration.Serve(context.Background(), podTarget(os.Args[2]), explore.Options{}, os.Stdin); err != nil {
 		panic(err)
 	}
 }
 
-func options(t *testing.T, flaw string, runs int) campaign.Options {
-	return campaign.Options{
-		WorkerArgs: []string{"worker", flaw}, Workers: 2, OneCore: true, Scope: campaign.Scope{Target: "pod", FirstSeed: 1, Runs: runs},
-		Out: t.TempDir(), Progress: io.Discard, Found: func(campaign.Finding) {},
+func options(t *testing.T, flaw string, runs int) exploration.Options {
+	return exploration.Options{
+		WorkerArgs: []string{"worker", flaw}, Workers: 2, OneCore: true, Scope: exploration.Scope{Target: "pod", FirstSeed: 1, Runs: runs},
+		Out: t.TempDir(), Progress: io.Discard, Found: func(exploration.Finding) {},
 	}
 }
 
-func run(t *testing.T, o campaign.Options) *campaign.Summary {
+func run(t *testing.T, o exploration.Options) *exploration.Summary {
 	t.Helper()
-	summary, err := campaign.Run(t.Context(), o)
+	summary, err := exploration.Run(t.Context(), o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,14 +108,14 @@ func TestShardsAddUpToTheWholeAndEachViolationComesOnce(t *testing.T) {
 
 	var log strings.Builder
 	for _, index := range []int{2, 0, 1, 0} { // one was run twice
-		o.Shard, o.Out = campaign.Shard{Index: index, Count: 3}, t.TempDir()
+		o.Shard, o.Out = exploration.Shard{Index: index, Count: 3}, t.TempDir()
 		fmt.Fprintf(&log, "other output\n[pod/shard-%d] %s", index, run(t, o).Line())
 	}
-	tries, err := campaign.Read("log", strings.NewReader(log.String()))
+	tries, err := exploration.Read("log", strings.NewReader(log.String()))
 	if err != nil {
 		t.Fatal(err)
 	}
-	merged, err := campaign.Merge(tries)
+	merged, err := exploration.Merge(tries)
 	if err != nil || !reflect.DeepEqual(merged.Coverage, whole.Coverage) || !reflect.DeepEqual(merged.Broken, whole.Broken) {
 		t.Fatalf("the shards give %+v and %v, %v\nand the whole %+v and %v", merged.Coverage, merged.Broken, err, whole.Coverage, whole.Broken)
 	}
@@ -125,17 +125,17 @@ func TestShardsAddUpToTheWholeAndEachViolationComesOnce(t *testing.T) {
 	}
 
 	tries[0].Interrupted = true
-	if partial, err := campaign.Merge(tries); err == nil || !strings.Contains(err.Error(), "not finished: [2]") || len(partial.Findings) != 2 {
+	if partial, err := exploration.Merge(tries); err == nil || !strings.Contains(err.Error(), "not finished: [2]") || len(partial.Findings) != 2 {
 		t.Errorf("with an unfinished shard: %v", err)
 	}
 	tries[0].FirstSeed++
-	if _, err := campaign.Merge(tries); err == nil || !strings.Contains(err.Error(), "not shards of one exploration") {
+	if _, err := exploration.Merge(tries); err == nil || !strings.Contains(err.Error(), "not shards of one exploration") {
 		t.Errorf("with a stranger: %v", err)
 	}
 }
 
 func TestADamagedSummaryIsRefusedWithItsLine(t *testing.T) {
-	_, err := campaign.Read("log", strings.NewReader("hello\n"+`{"format":"podsim/v1 exploration","target":"po`))
+	_, err := exploration.Read("log", strings.NewReader("hello\n"+`{"format":"podsim/v1 exploration","target":"po`))
 	if err == nil || !strings.HasPrefix(err.Error(), "log:2: the summary is damaged") {
 		t.Errorf("got %v", err)
 	}
@@ -145,8 +145,8 @@ func TestAnInterruptKeepsWhatWasFound(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	o := options(t, "invariants", 1_000_000)
-	o.Found = func(campaign.Finding) { interrupt() }
-	summary, err := campaign.Run(ctx, o)
+	o.Found = func(exploration.Finding) { interrupt() }
+	summary, err := exploration.Run(ctx, o)
 	if err != nil || !summary.Interrupted || len(summary.Findings) == 0 || !strings.Contains(filesIn(t, o.Out), summary.Findings[0].Name) {
 		t.Errorf("got %+v, %v", summary, err)
 	}
@@ -166,7 +166,7 @@ func TestASpinIsDiagnosedAndEndsTheCampaign(t *testing.T) {
 	o := options(t, "spin", 1_000_000)
 	o.Workers = 1
 	summary := run(t, o)
-	if len(summary.Findings) != 1 || summary.Findings[0].Invariant != properties.NoHang || !strings.Contains(summary.Findings[0].Report, "campaign_test.go") {
+	if len(summary.Findings) != 1 || summary.Findings[0].Invariant != properties.NoHang || !strings.Contains(summary.Findings[0].Report, "run_test.go") {
 		t.Errorf("got %+v", summary)
 	}
 }
