@@ -32,7 +32,9 @@ func TestMain(m *testing.M) {
 		return
 	}
 	var explorers []*explore.Explorer
-	for _, target := range []*scenarios.Target{workspacetest.Target(), taskruntest.Target(), devworkspacetest.Target(), membersettest.Target()} {
+	for _, target := range []*scenarios.Target{
+		workspacetest.Target(), taskruntest.Target(), devworkspacetest.Target(), membersettest.Target(),
+	} {
 		explorers = append(explorers, explore.New(target, explore.Options{}))
 	}
 	lines := make([]string, *seeds)
@@ -59,7 +61,8 @@ func TestASeedReplaysInAnotherProcess(t *testing.T) {
 	var group errgroup.Group
 	for i, threads := range []string{"1", "4"} {
 		group.Go(func() error {
-			process := exec.CommandContext(t.Context(), os.Args[0], "-digests", fmt.Sprint("-seeds=", *seeds), fmt.Sprint("-backwards=", i == 1))
+			process := exec.CommandContext(t.Context(), os.Args[0], "-digests",
+				fmt.Sprint("-seeds=", *seeds), fmt.Sprint("-backwards=", i == 1))
 			process.Env, process.Stderr = append(os.Environ(), "GOMAXPROCS="+threads), os.Stderr
 			output, err := process.Output()
 			traces[i] = strings.Split(string(output), "\n")

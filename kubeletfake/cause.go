@@ -13,7 +13,7 @@ var ErrNotRunning = errors.New("the container is not running")
 
 // Cause is something that happens to a running container or its pod: an [Exit], [Kill], [OOMKill],
 // [LoseContainer], [Probe] or [Evict].
-type Cause interface{ strike(machine.Target) error }
+type Cause interface{ applyTo(machine.Target) error }
 
 // Exit makes the process exit now.
 type Exit struct {
@@ -65,12 +65,12 @@ func (EvictOutcome) Values() []string {
 	return []string{string(EvictKilled), string(EvictUnknown), string(EvictSucceeded)}
 }
 
-func (c Exit) strike(t machine.Target) error {
+func (c Exit) applyTo(t machine.Target) error {
 	t.Exit(c.Code, c.Message)
 	return nil
 }
 
-func (c Kill) strike(t machine.Target) error {
+func (c Kill) applyTo(t machine.Target) error {
 	if c.Sandbox {
 		t.KillSandbox()
 	} else {
@@ -79,17 +79,17 @@ func (c Kill) strike(t machine.Target) error {
 	return nil
 }
 
-func (OOMKill) strike(t machine.Target) error {
+func (OOMKill) applyTo(t machine.Target) error {
 	t.OOMKill()
 	return nil
 }
 
-func (LoseContainer) strike(t machine.Target) error {
+func (LoseContainer) applyTo(t machine.Target) error {
 	t.Lose()
 	return nil
 }
 
-func (c Probe) strike(t machine.Target) error {
+func (c Probe) applyTo(t machine.Target) error {
 	answer := func(kind script.ProbeKind, ok *bool) {
 		if ok != nil {
 			t.Answer(kind, *ok)
@@ -101,7 +101,7 @@ func (c Probe) strike(t machine.Target) error {
 	return nil
 }
 
-func (c Evict) strike(t machine.Target) error {
+func (c Evict) applyTo(t machine.Target) error {
 	switch c.Outcome {
 	case "", EvictKilled:
 		t.Evict(machine.EvictedKilled)

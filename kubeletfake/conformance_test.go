@@ -102,7 +102,8 @@ func (r recording) differsFrom(run played) string {
 func (r recording) agreeing(all []recording) (n int) {
 	for _, other := range all {
 		common := min(len(r.writes), len(other.writes))
-		if other.scenario == r.scenario && slices.EqualFunc(r.writes[:common], other.writes[:common], func(x, y write) bool { return x.text == y.text }) {
+		sameText := func(x, y write) bool { return x.text == y.text }
+		if other.scenario == r.scenario && slices.EqualFunc(r.writes[:common], other.writes[:common], sameText) {
 			n++
 		}
 	}

@@ -21,7 +21,9 @@ const ns = "default"
 func newPod(name string, policy corev1.RestartPolicy) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: ns, Name: name, UID: types.UID("uid-of-" + name)},
-		Spec:       corev1.PodSpec{NodeName: "node-1", RestartPolicy: policy, Containers: []corev1.Container{{Name: "app", Image: "app:1"}}},
+		Spec: corev1.PodSpec{
+			NodeName: "node-1", RestartPolicy: policy, Containers: []corev1.Container{{Name: "app", Image: "app:1"}},
+		},
 	}
 }
 

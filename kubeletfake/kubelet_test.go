@@ -78,12 +78,16 @@ func TestSurvivesAPIErrors(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var failing atomic.Bool
 				client := fake.NewClientset(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: ns, Name: "s"}})
-				client.PrependReactor("*", "*", func(clienttesting.Action) (bool, runtime.Object, error) { return failing.Load(), nil, fault })
+				client.PrependReactor("*", "*", func(clienttesting.Action) (bool, runtime.Object, error) {
+					return failing.Load(), nil, fault
+				})
 				s := start(t, client, kubeletfake.Options{Scripts: scriptOfApp(kubeletfake.ContainerScript{
 					Runs: []kubeletfake.Run{{After: 5 * time.Second, Exit: ptr.To[int32](3)}},
 				})})
 				pod := newPod("p", corev1.RestartPolicyNever)
-				pod.Spec.Containers[0].EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "s"}}}}
+				pod.Spec.Containers[0].EnvFrom = []corev1.EnvFromSource{
+					{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: "s"}}},
+				}
 				s.create(pod)
 				failing.Store(true)
 				time.Sleep(time.Minute)
@@ -265,7 +269,8 @@ func TestAdmissionCountsThePodsThatHaveNotEnded(t *testing.T) {
 
 func TestWaitsForAnAnnotation(t *testing.T) {
 	run := kubeletfake.Run{After: 3 * time.Second, WaitFor: &kubeletfake.WaitFor{Annotation: "go"}}
-	inBubble(t, kubeletfake.Options{QuietLeases: true, Scripts: scriptOfApp(kubeletfake.ContainerScript{Runs: []kubeletfake.Run{run}})}, func(s standAlone) {
+	scripts := scriptOfApp(kubeletfake.ContainerScript{Runs: []kubeletfake.Run{run}})
+	inBubble(t, kubeletfake.Options{QuietLeases: true, Scripts: scripts}, func(s standAlone) {
 		s.create(newPod("p", corev1.RestartPolicyNever))
 		s.expectAfter(time.Hour, "p", "Running ready")
 		s.patch("p", `{"metadata":{"annotations":{"go":""}}}`)

@@ -35,7 +35,9 @@ func TestWhichScriptAContainerGets(t *testing.T) {
 	}
 	pod := newPod("p", "")
 	pod.Spec.InitContainers = []corev1.Container{{Name: "init"}, {Name: "step-init"}}
-	pod.Spec.Containers = []corev1.Container{{Name: "app"}, {Name: "step-1"}, {Name: "step-2"}, {Name: "step-3", Image: "host/a/nop:1"}, {Name: "slow"}}
+	pod.Spec.Containers = []corev1.Container{
+		{Name: "app"}, {Name: "step-1"}, {Name: "step-2"}, {Name: "step-3", Image: "host/a/nop:1"}, {Name: "slow"},
+	}
 	script := kubeletfake.NewMatcher([]kubeletfake.PodScript{
 		{Containers: scripts{"*": named("star"), "step-*": named("glob"), "step-2": named("exact"), "slow": {Pull: &kubeletfake.Pull{}}}},
 		{Containers: scripts{"slow": named("default")}, Images: scripts{"*nop*": named("image")}, Default: true},

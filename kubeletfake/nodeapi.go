@@ -23,8 +23,10 @@ const (
 	leaseSeconds = 40
 )
 
+const nodeConflictTries = 10
+
 // atOnce retries a conflict without sleeping.
-var atOnce = wait.Backoff{Steps: 10}
+var atOnce = wait.Backoff{Steps: nodeConflictTries}
 
 func (k *Kubelet) nodeObject(n *node) *corev1.Node {
 	capacity := corev1.ResourceList{
@@ -39,7 +41,9 @@ func (k *Kubelet) nodeObject(n *node) *corev1.Node {
 		Spec: corev1.NodeSpec{Taints: k.withFakeTaint(nil)},
 		Status: corev1.NodeStatus{
 			Capacity: capacity, Allocatable: capacity,
-			Addresses: []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: n.shared.HostIP}, {Type: corev1.NodeHostName, Address: n.name}},
+			Addresses: []corev1.NodeAddress{
+				{Type: corev1.NodeInternalIP, Address: n.shared.HostIP}, {Type: corev1.NodeHostName, Address: n.name},
+			},
 			NodeInfo: corev1.NodeSystemInfo{
 				MachineID:      fakeMachineID,
 				KubeletVersion: version, ContainerRuntimeVersion: "containerd://1.6.20", OperatingSystem: "linux", Architecture: "amd64",
@@ -54,7 +58,9 @@ func (n *node) conditions() []corev1.NodeCondition {
 	fine := func(t corev1.NodeConditionType, reason, message string) corev1.NodeCondition {
 		return corev1.NodeCondition{Type: t, Status: corev1.ConditionFalse, Reason: reason, Message: message}
 	}
-	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status"}
+	ready := corev1.NodeCondition{
+		Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status",
+	}
 	if n.notReady {
 		ready.Status, ready.Reason, ready.Message = corev1.ConditionFalse, "KubeletNotReady", "container runtime is down"
 	}
@@ -133,7 +139,7 @@ func (k *Kubelet) createNode(ctx context.Context, n *node) error {
 	n.uid = object.UID
 	k.observeNode(object, false)
 	if created && n.isReported() {
-		n.owes.status, n.reportedAt = false, time.Now()
+		n.pending.status, n.reportedAt = false, time.Now()
 	}
 	return nil
 }
@@ -182,13 +188,15 @@ func ignoreNotFound(err error) error {
 func (k *Kubelet) leaseFor(n *node) *coordinationv1.Lease {
 	renewed, duration := time.Now(), int32(leaseSeconds)
 	if n.down {
-		renewed = n.lastBeat(n.stoppedAt)
+		renewed = n.lastHeartbeat(n.stoppedAt)
 	} else if k.options.QuietLeases {
 		duration = math.MaxInt32
 	}
 	lease := &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: corev1.NamespaceNodeLease, Name: n.name},
-		Spec:       coordinationv1.LeaseSpec{HolderIdentity: ptr.To(n.name), LeaseDurationSeconds: &duration, RenewTime: ptr.To(metav1.NewMicroTime(renewed))},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity: ptr.To(n.name), LeaseDurationSeconds: &duration, RenewTime: ptr.To(metav1.NewMicroTime(renewed)),
+		},
 	}
 	if uid := n.shared.Object.UID; uid != "" {
 		lease.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: n.name, UID: uid}}

@@ -45,23 +45,24 @@ type node struct {
 	runtimeFailsAt, runtimeReturnsAt time.Time
 	notReady                         bool
 
-	// report does what is owed to the API, and heartbeat renews the lease.
+	// report makes the pending writes, and heartbeat renews the lease.
 	report, heartbeat task
-	owes              owed
+	pending           pendingWrites
 	retry             retry
 	reportedAt        time.Time
 	lease             *coordinationv1.Lease
 }
 
-// owed is what a node has yet to write.
-type owed struct{ registration, status, lease bool }
+// pendingWrites is what a node has yet to write.
+type pendingWrites struct{ registration, status, lease bool }
 
 func (k *Kubelet) newNode(name string, index int) *node {
 	n := &node{name: name, pods: map[*pod]struct{}{}}
-	n.shared = machine.Node{IPs: &k.ips, HostIP: fmt.Sprintf("10.99.%d.%d", index/250%256, index%250+1)}
+	const subnets, hostsPerSubnet = 256, 250
+	n.shared = machine.Node{IPs: &k.ips, HostIP: fmt.Sprintf("10.99.%d.%d", index/hostsPerSubnet%subnets, index%hostsPerSubnet+1)}
 	n.shared.Object = k.nodeObject(n)
 	n.report = k.newTask(func(ctx context.Context) error { return k.reportNode(ctx, n) })
-	n.heartbeat = k.newTask(func(ctx context.Context) error { return k.beat(ctx, n) })
+	n.heartbeat = k.newTask(func(ctx context.Context) error { return k.sendHeartbeat(ctx, n) })
 	return n
 }
 
@@ -78,7 +79,7 @@ func (k *Kubelet) Register(ctx context.Context) error {
 	defer k.mu.Unlock()
 	for _, name := range k.options.Nodes {
 		n := k.nodes[name]
-		n.startedAt, n.owes = time.Now(), owed{true, true, true}
+		n.startedAt, n.pending = time.Now(), pendingWrites{true, true, true}
 		if err := k.reportNode(ctx, n); err != nil {
 			return err
 		}
@@ -101,7 +102,7 @@ func (k *Kubelet) Node(_ context.Context, name string, action NodeAction) error 
 	switch action {
 	case Down:
 		if !n.down {
-			n.down, n.stoppedAt, n.owes = true, now, owed{lease: k.options.QuietLeases}
+			n.down, n.stoppedAt, n.pending = true, now, pendingWrites{lease: k.options.QuietLeases}
 			k.eachPod(n, func(m *machine.Pod) { m.StopKubelet(now) })
 		}
 	case Up:
@@ -131,7 +132,7 @@ func (k *Kubelet) Node(_ context.Context, name string, action NodeAction) error 
 
 func (k *Kubelet) startKubelet(n *node, takes time.Duration) {
 	now := time.Now()
-	n.down, n.startedAt, n.servesAt, n.owes = false, now, now.Add(takes), owed{true, true, true}
+	n.down, n.startedAt, n.servesAt, n.pending = false, now, now.Add(takes), pendingWrites{true, true, true}
 	k.eachPod(n, func(m *machine.Pod) { m.StartKubelet(now, takes) })
 }
 
@@ -143,7 +144,7 @@ func (k *Kubelet) setRuntimeDown(n *node, down bool) {
 
 func (n *node) setNotReady(notReady bool) {
 	if n.notReady != notReady {
-		n.notReady, n.owes.status = notReady, !n.down
+		n.notReady, n.pending.status = notReady, !n.down
 	}
 }
 
@@ -171,7 +172,7 @@ func (k *Kubelet) observeNode(object *corev1.Node, deleted bool) {
 
 func (k *Kubelet) scheduleReport(n *node) {
 	at := earliest(n.runtimeFailsAt, n.runtimeReturnsAt)
-	if n.owes != (owed{}) {
+	if n.pending != (pendingWrites{}) {
 		at = earliest(at, cmp.Or(n.retry.at, time.Now()))
 	}
 	k.schedule(&k.work, &n.report, at)
@@ -180,13 +181,13 @@ func (k *Kubelet) scheduleReport(n *node) {
 func (k *Kubelet) scheduleHeartbeat(n *node) {
 	var at time.Time
 	if !n.down && !k.options.QuietLeases {
-		at = n.lastBeat(time.Now()).Add(heartbeatPeriod)
+		at = n.lastHeartbeat(time.Now()).Add(heartbeatPeriod)
 	}
 	k.schedule(&k.heartbeats, &n.heartbeat, at)
 }
 
-// lastBeat is when the last heartbeat up to t was due.
-func (n *node) lastBeat(t time.Time) time.Time {
+// lastHeartbeat is when the last heartbeat up to t was due.
+func (n *node) lastHeartbeat(t time.Time) time.Time {
 	return t.Add(-(t.Sub(n.startedAt) % heartbeatPeriod))
 }
 
@@ -198,12 +199,12 @@ func (k *Kubelet) reportNode(ctx context.Context, n *node) error {
 		n.runtimeFailsAt = time.Time{}
 		n.setNotReady(true)
 	}
-	err := pay(&n.owes.registration, func() error { return k.createNode(ctx, n) })
+	err := writeIfPending(&n.pending.registration, func() error { return k.createNode(ctx, n) })
 	if err == nil {
-		err = pay(&n.owes.status, func() error { return k.postStatus(ctx, n) })
+		err = writeIfPending(&n.pending.status, func() error { return k.postStatus(ctx, n) })
 	}
 	if err == nil {
-		err = pay(&n.owes.lease, func() error { return k.renewLease(ctx, n) })
+		err = writeIfPending(&n.pending.lease, func() error { return k.renewLease(ctx, n) })
 	}
 	n.retry.note(err)
 	k.scheduleReport(n)
@@ -213,19 +214,19 @@ func (k *Kubelet) reportNode(ctx context.Context, n *node) error {
 	return nil
 }
 
-// pay clears a debt before the write, so that one which arises meanwhile is kept.
-func pay(debt *bool, write func() error) error {
-	if !*debt {
+// writeIfPending clears the flag before the write, so that it stays set if it is set again meanwhile.
+func writeIfPending(pending *bool, write func() error) error {
+	if !*pending {
 		return nil
 	}
-	*debt = false
+	*pending = false
 	err := write()
-	*debt = *debt || err != nil
+	*pending = *pending || err != nil
 	return err
 }
 
-// beat renews the lease, and posts the status if that is old or someone has overwritten it.
-func (k *Kubelet) beat(ctx context.Context, n *node) error {
+// sendHeartbeat renews the lease, and posts the status if that is old or someone has overwritten it.
+func (k *Kubelet) sendHeartbeat(ctx context.Context, n *node) error {
 	defer k.scheduleHeartbeat(n)
 	err := k.renewLease(ctx, n)
 	if err == nil && !n.down && (time.Since(n.reportedAt) >= reportPeriod || !n.isReported()) {

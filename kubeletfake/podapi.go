@@ -178,7 +178,8 @@ func (k *Kubelet) recordEvents(ctx context.Context, p *pod) error {
 		var errs []error
 		for _, e := range events {
 			err := k.recordEvent(ctx, newEvent(api, p.order, e), e.Repeat)
-			if namespaceEnding := apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause); !namespaceEnding {
+			namespaceEnding := apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
+			if !namespaceEnding {
 				errs = append(errs, err)
 			}
 		}
@@ -201,7 +202,9 @@ func (k *Kubelet) recordEvent(ctx context.Context, event *corev1.Event, repeat b
 
 func newEvent(api *corev1.Pod, podOrder int, e machine.Event) *corev1.Event {
 	// A real name ends in the time alone, but under a virtual clock many Events share an instant.
-	suffix := fmt.Sprintf(".%x", e.First.UnixNano()+int64(podOrder%1000*1000+e.Serial))
+	// So the nanoseconds of a millisecond tell pods, and then a pod's Events, apart.
+	const pods, eventsPerPod = 1000, 1000
+	suffix := fmt.Sprintf(".%x", e.First.UnixNano()+int64(podOrder%pods*eventsPerPod+e.Serial))
 	const maxName = 253
 	return &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: api.Namespace, Name: api.Name[:min(len(api.Name), maxName-len(suffix))] + suffix},

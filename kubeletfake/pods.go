@@ -16,7 +16,7 @@ import (
 	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
 
-// pod is one pod, told from its namesakes by its UID.
+// pod is one pod, told from others of the same name by its UID.
 type pod struct {
 	task
 	api    *corev1.Pod
@@ -189,5 +189,5 @@ func (k *Kubelet) Inject(_ context.Context, api *corev1.Pod, container string, c
 		return fmt.Errorf("pod %s: %w", keyOf(api), ErrNotRunning)
 	}
 	defer k.schedulePod(p)
-	return c.strike(target)
+	return c.applyTo(target)
 }

@@ -73,7 +73,8 @@ func cpuTime(tb testing.TB) time.Duration {
 func fill(tb testing.TB, pods int) (c cost) {
 	tb.Helper()
 	crash := kubeletfake.ContainerScript{Runs: []kubeletfake.Run{{After: 2 * time.Second, Exit: ptr.To[int32](1)}}}
-	spec := &sim.Spec{Seed: 1, Nodes: pods / podsPerNode, Scripts: []kubeletfake.PodScript{{Images: map[string]kubeletfake.ContainerScript{crashingImage: crash}}}}
+	scripts := []kubeletfake.PodScript{{Images: map[string]kubeletfake.ContainerScript{crashingImage: crash}}}
+	spec := &sim.Spec{Seed: 1, Nodes: pods / podsPerNode, Scripts: scripts}
 	runtime.GC()
 	began, cpuBefore := time.Now(), cpuTime(tb)
 	var filled *sim.Cluster

@@ -27,8 +27,9 @@ const (
 )
 
 func digest(data []byte) string {
+	const keptBytes = 5
 	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:5])
+	return hex.EncodeToString(sum[:keptBytes])
 }
 
 // ChildName returns the name of everything that the named workspace owns. It is a valid name for a Service.
@@ -128,7 +129,9 @@ func podSpecFor(ws *DevWorkspace, cfg Config) corev1.PodSpec {
 }
 
 func containerFor(c Container, mounts []corev1.VolumeMount, cfg Config) corev1.Container {
-	container := corev1.Container{Name: c.Name, Image: cmp.Or(c.Image, cfg.DefaultImage), Command: c.Command, Args: c.Args, VolumeMounts: mounts}
+	container := corev1.Container{
+		Name: c.Name, Image: cmp.Or(c.Image, cfg.DefaultImage), Command: c.Command, Args: c.Args, VolumeMounts: mounts,
+	}
 	if len(c.PostStart) > 0 {
 		container.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: c.PostStart}}}
 	}

@@ -34,16 +34,22 @@ func TestEvents(t *testing.T) {
 		event corev1.Event
 		fatal bool
 	}{
-		"no count is one":       {unbound, corev1.Event{Reason: "FailedScheduling"}, true},
-		"scheduled since":       {unready, corev1.Event{Reason: "FailedScheduling"}, false},
-		"waiting for its claim": {unbound, corev1.Event{Reason: "FailedScheduling", Message: "pod has unbound immediate PersistentVolumeClaims"}, false},
-		"an earlier pod's":      {unbound, corev1.Event{Reason: "FailedScheduling", InvolvedObject: corev1.ObjectReference{UID: "other"}}, false},
-		"two mounts":            {unready, corev1.Event{Reason: "FailedMount", Count: 2}, false},
-		"three mounts":          {unready, corev1.Event{Reason: "FailedMount", Count: 3}, true},
-		"a series wins":         {unready, corev1.Event{Reason: "FailedMount", Count: 1, Series: &corev1.EventSeries{Count: 3}}, true},
-		"a hook":                {unready, corev1.Event{Reason: "FailedPostStartHook", LastTimestamp: metav1.NewTime(epoch)}, true},
-		"ready since":           {unready, corev1.Event{Reason: "FailedPostStartHook", LastTimestamp: metav1.NewTime(epoch.Add(-time.Hour))}, false},
-		"another reason":        {unready, corev1.Event{Reason: "Unhealthy", Count: 99}, false},
+		"no count is one": {unbound, corev1.Event{Reason: "FailedScheduling"}, true},
+		"scheduled since": {unready, corev1.Event{Reason: "FailedScheduling"}, false},
+		"waiting for its claim": {unbound, corev1.Event{
+			Reason: "FailedScheduling", Message: "pod has unbound immediate PersistentVolumeClaims",
+		}, false},
+		"an earlier pod's": {unbound, corev1.Event{
+			Reason: "FailedScheduling", InvolvedObject: corev1.ObjectReference{UID: "other"},
+		}, false},
+		"two mounts":    {unready, corev1.Event{Reason: "FailedMount", Count: 2}, false},
+		"three mounts":  {unready, corev1.Event{Reason: "FailedMount", Count: 3}, true},
+		"a series wins": {unready, corev1.Event{Reason: "FailedMount", Count: 1, Series: &corev1.EventSeries{Count: 3}}, true},
+		"a hook":        {unready, corev1.Event{Reason: "FailedPostStartHook", LastTimestamp: metav1.NewTime(epoch)}, true},
+		"ready since": {unready, corev1.Event{
+			Reason: "FailedPostStartHook", LastTimestamp: metav1.NewTime(epoch.Add(-time.Hour)),
+		}, false},
+		"another reason": {unready, corev1.Event{Reason: "Unhealthy", Count: 99}, false},
 	} {
 		if got := diagnose(c.pod, []corev1.Event{c.event}); (len(got) > 0) != c.fatal {
 			t.Errorf("%s: got %v, want fatal to be %t", name, got, c.fatal)

@@ -66,7 +66,8 @@ func (p *pass) provideRouting(ctx context.Context) error {
 	want := serviceFor(p.ws)
 	service, err := ensure(ctx, p, p.client, want)
 	samePort := func(a, b corev1.ServicePort) bool { return a.Name == b.Name && a.Port == b.Port }
-	if err == nil && (!slices.EqualFunc(service.Spec.Ports, want.Spec.Ports, samePort) || !maps.Equal(service.Spec.Selector, want.Spec.Selector)) {
+	if err == nil && (!slices.EqualFunc(service.Spec.Ports, want.Spec.Ports, samePort) ||
+		!maps.Equal(service.Spec.Selector, want.Spec.Selector)) {
 		patch := client.MergeFrom(service.DeepCopy())
 		service.Spec.Ports, service.Spec.Selector = want.Spec.Ports, want.Spec.Selector
 		err = p.client.Patch(ctx, service, patch)

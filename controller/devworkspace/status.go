@@ -121,8 +121,9 @@ func startFailure(next *Status, found report, cfg Config, now time.Time) *failur
 		return nil
 	}
 	return &failure{
-		reason:  ReasonTimeout,
-		message: fmt.Sprintf("The start timed out: no progress within the timeout of %s. Last seen: %s", cfg.ProgressTimeout.Duration, next.headline()),
+		reason: ReasonTimeout,
+		message: fmt.Sprintf("The start timed out: no progress within the timeout of %s. Last seen: %s",
+			cfg.ProgressTimeout.Duration, next.headline()),
 	}
 }
 

@@ -30,10 +30,14 @@ func TestHTTPDatabase(t *testing.T) {
 		"http://192.0.2.3:8529/status":     `<html>`,
 	}}}
 	var pods []*corev1.Pod
-	for name, ip := range map[string]string{"well": "192.0.2.1", "busy": "2001:db8::2", "garbled": "192.0.2.3", "down": "192.0.2.4", "pending": ""} {
+	for name, ip := range map[string]string{
+		"well": "192.0.2.1", "busy": "2001:db8::2", "garbled": "192.0.2.3", "down": "192.0.2.4", "pending": "",
+	} {
 		pods = append(pods, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: corev1.PodStatus{PodIP: ip}})
 	}
-	want := map[string]View{"well": {Reachable: true}, "busy": {Reachable: true, Maintenance: true}, "garbled": {}, "down": {}, "pending": {}}
+	want := map[string]View{
+		"well": {Reachable: true}, "busy": {Reachable: true, Maintenance: true}, "garbled": {}, "down": {}, "pending": {},
+	}
 	if got, err := db.View(t.Context(), nil, pods); err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}

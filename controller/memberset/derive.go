@@ -12,8 +12,8 @@ import (
 	"github.com/podsim/podsim/controller/internal/kube"
 )
 
-// sighting is what a pass saw of one member.
-type sighting struct {
+// observation is what a pass saw of one member.
+type observation struct {
 	// pod is the set's pod of the member's name. Nil means that a live read found none.
 	pod *corev1.Pod
 	// node is nil if the pod has none yet, or if a live read found that it is gone.
@@ -22,8 +22,8 @@ type sighting struct {
 	view *View
 }
 
-// sightings are by member id. A member that could not be read has none, and keeps its status.
-type sightings map[string]sighting
+// observations are by member id. A member that could not be read has none, and keeps its status.
+type observations map[string]observation
 
 // notice is an Event to record once the status is saved.
 type notice struct{ kind, reason, message string }
@@ -31,7 +31,7 @@ type notice struct{ kind, reason, message string }
 // derivation works out a set's next status. It reads and writes nothing else.
 type derivation struct {
 	set  *MemberSet
-	seen sightings
+	seen observations
 	cfg  Config
 	now  time.Time
 
@@ -41,7 +41,7 @@ type derivation struct {
 	alarm    kube.Alarm
 }
 
-func derive(set *MemberSet, seen sightings, cfg Config, now time.Time) *derivation {
+func derive(set *MemberSet, seen observations, cfg Config, now time.Time) *derivation {
 	d := &derivation{set: set, seen: seen, cfg: cfg, now: now, status: *set.Status.DeepCopy()}
 	d.status.Members = slices.DeleteFunc(d.status.Members, func(m Member) bool {
 		s, looked := seen[m.ID]
@@ -63,7 +63,7 @@ func derive(set *MemberSet, seen sightings, cfg Config, now time.Time) *derivati
 	return d
 }
 
-func (d *derivation) read(m *Member, seen sighting) reading {
+func (d *derivation) read(m *Member, seen observation) reading {
 	return read(seen.pod, d.set.Spec.group(m.Group))
 }
 
@@ -72,7 +72,7 @@ func (d *derivation) notify(kind, reason, format string, args ...any) {
 }
 
 // follow moves a member along with its pod.
-func (d *derivation) follow(m *Member, seen sighting) {
+func (d *derivation) follow(m *Member, seen observation) {
 	switch {
 	case m.Phase == None:
 		m.Phase = Pending
@@ -122,7 +122,8 @@ func (d *derivation) judgeScheduling() {
 			continue
 		}
 		allScheduled = false
-		if pod := d.seen[m.ID].pod; pod != nil && pod.UID == m.PodUID && d.alarm.Due(pod.CreationTimestamp.Add(d.cfg.SchedulingTimeout.Duration), d.now) {
+		pod := d.seen[m.ID].pod
+		if pod != nil && pod.UID == m.PodUID && d.alarm.Due(pod.CreationTimestamp.Add(d.cfg.SchedulingTimeout.Duration), d.now) {
 			overdue = append(overdue, pod.Name)
 		}
 	}

@@ -17,11 +17,13 @@ var epoch = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 // A rig is one member, with the core containers server and agent, whose pod a test edits between passes.
 type rig struct {
 	set  *MemberSet
-	seen sighting
+	seen observation
 }
 
 func newRig(policy corev1.RestartPolicy) *rig {
-	set := &MemberSet{Spec: Spec{Groups: []Group{{Name: "db", Count: 1, Stateful: true, RestartPolicy: policy, CoreContainers: []string{"agent"}}}}}
+	set := &MemberSet{Spec: Spec{Groups: []Group{
+		{Name: "db", Count: 1, Stateful: true, RestartPolicy: policy, CoreContainers: []string{"agent"}},
+	}}}
 	r := &rig{set: set}
 	r.pass(0)
 	r.pass(0)
@@ -38,21 +40,23 @@ func (r *rig) newPod(uid types.UID) {
 	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 	for _, c := range pod.Spec.Containers {
 		running := corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
-		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: c.Name, Ready: true, Started: new(true), State: running})
+		status := corev1.ContainerStatus{Name: c.Name, Ready: true, Started: new(true), State: running}
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, status)
 	}
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{corev1.LabelArchStable: "amd64"}}}
-	r.seen = sighting{pod: pod, node: node, view: &View{Reachable: true}}
+	r.seen = observation{pod: pod, node: node, view: &View{Reachable: true}}
 }
 
 // exit ends the pod's nth container.
 func (r *rig) exit(n int, code int32, at time.Duration) {
 	c := &r.seen.pod.Status.ContainerStatuses[n]
 	end := &corev1.ContainerStateTerminated{ExitCode: code, FinishedAt: stamp(epoch.Add(at)), ContainerID: fmt.Sprint(c.Name, at)}
-	c.Ready, c.LastTerminationState, c.State = false, corev1.ContainerState{Terminated: c.State.Terminated}, corev1.ContainerState{Terminated: end}
+	c.Ready = false
+	c.LastTerminationState, c.State = corev1.ContainerState{Terminated: c.State.Terminated}, corev1.ContainerState{Terminated: end}
 }
 
 func (r *rig) pass(at time.Duration) *derivation {
-	d := derive(r.set, sightings{"db-1": r.seen}, DefaultConfig(), epoch.Add(at))
+	d := derive(r.set, observations{"db-1": r.seen}, DefaultConfig(), epoch.Add(at))
 	r.set.Status = d.status
 	return d
 }
@@ -74,7 +78,7 @@ func TestTerminated(t *testing.T) {
 		"OnFailure, exit 1": {"OnFailure", func(r *rig) { r.exit(0, 1, s) }, "", 1},
 		"OnFailure, exit 0": {"OnFailure", func(r *rig) { r.exit(0, 0, s) }, ReasonFailed, 1},
 		"looking alive":     {"Always", func(r *rig) { r.seen.pod.Status.Phase = corev1.PodFailed }, ReasonFailed, 1},
-		"gone":              {"Always", func(r *rig) { r.seen = sighting{} }, ReasonPodGone, 1},
+		"gone":              {"Always", func(r *rig) { r.seen = observation{} }, ReasonPodGone, 1},
 		"replaced":          {"Always", func(r *rig) { r.newPod("pod-2") }, ReasonPodGone, 1},
 	} {
 		r := newRig(c.policy)
@@ -82,7 +86,8 @@ func TestTerminated(t *testing.T) {
 		counted := len(r.pass(time.Minute).restarts) + len(r.pass(time.Minute).restarts)
 		m := r.member()
 		if got := m.Conditions.Get(Terminated).Reason; got != c.reason || len(m.RecentTerminations) != c.records || counted != c.records {
-			t.Errorf("%s: got %q, %d recorded and %d counted; want %q and %d", name, got, len(m.RecentTerminations), counted, c.reason, c.records)
+			t.Errorf("%s: got %q, %d recorded and %d counted; want %q and %d",
+				name, got, len(m.RecentTerminations), counted, c.reason, c.records)
 		}
 		if m.Conditions.IsTrue(Serving) {
 			t.Errorf("%s: it is still Serving", name)
@@ -122,8 +127,9 @@ func TestOnlyRecentTerminationsFailAMember(t *testing.T) {
 
 func TestAMemberThatCannotBeReadKeepsItsStatus(t *testing.T) {
 	r := newRig("Never")
-	if d := derive(r.set, sightings{}, DefaultConfig(), epoch.Add(time.Hour)); !d.status.Conditions.IsTrue(Ready) || len(d.chores()) > 0 {
-		t.Errorf("got %+v and %v", d.status, d.chores())
+	d := derive(r.set, observations{}, DefaultConfig(), epoch.Add(time.Hour))
+	if !d.status.Conditions.IsTrue(Ready) || len(d.podWrites()) > 0 {
+		t.Errorf("got %+v and %v", d.status, d.podWrites())
 	}
 }
 
@@ -164,10 +170,10 @@ func TestSeeingAPodOff(t *testing.T) {
 		c.happen(r)
 		r.pass(0)
 		got := "wait"
-		if chores := r.pass(c.at).chores(); len(chores) > 0 && chores[0].remove {
-			got = fmt.Sprint("grace ", *chores[0].grace)
-		} else if len(chores) > 0 {
-			got = fmt.Sprint("keep ", chores[0].become.Finalizers)
+		if podWrites := r.pass(c.at).podWrites(); len(podWrites) > 0 && podWrites[0].remove {
+			got = fmt.Sprint("grace ", *podWrites[0].grace)
+		} else if len(podWrites) > 0 {
+			got = fmt.Sprint("keep ", podWrites[0].become.Finalizers)
 		}
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -179,7 +185,7 @@ func TestChoresLeaveTheCachedPodAlone(t *testing.T) {
 	r := newRig("Never")
 	r.seen.pod.Labels["team"] = "storage"
 	before := maps.Clone(r.seen.pod.Labels)
-	labels := r.pass(0).chores()[0].become.Labels
+	labels := r.pass(0).podWrites()[0].become.Labels
 	if labels["team"] != "storage" || labels[ActiveLabel] != "true" || !maps.Equal(before, r.seen.pod.Labels) {
 		t.Errorf("it is to have %v, and the cached pod has %v", labels, r.seen.pod.Labels)
 	}

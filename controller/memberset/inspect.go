@@ -12,7 +12,7 @@ import (
 )
 
 // inspect brings a member's conditions in line with its pod.
-func (d *derivation) inspect(m *Member, seen sighting) {
+func (d *derivation) inspect(m *Member, seen observation) {
 	r := d.read(m, seen)
 	d.mark(m, Scheduled, r.Spec.NodeName != "")
 	if r.DeletionTimestamp != nil {

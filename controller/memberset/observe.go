@@ -19,7 +19,8 @@ import (
 // cachedPods lists a set's pods by name. They are the cache's own, and must not be changed.
 func (r *Reconciler) cachedPods(ctx context.Context, set client.ObjectKey) ([]*corev1.Pod, error) {
 	var list corev1.PodList
-	if err := r.client.List(ctx, &list, client.InNamespace(set.Namespace), client.MatchingFields{podsBySet: set.Name}, client.UnsafeDisableDeepCopy); err != nil {
+	ofSet := client.MatchingFields{podsBySet: set.Name}
+	if err := r.client.List(ctx, &list, client.InNamespace(set.Namespace), ofSet, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, err
 	}
 	pods := make([]*corev1.Pod, len(list.Items))
@@ -35,14 +36,14 @@ func (m *Member) owns(set *MemberSet, pod *corev1.Pod) bool {
 	return pod.Name == m.PodName && (pod.UID == m.PodUID || metav1.IsControlledBy(pod, set))
 }
 
-// observe sights every member that it can. The error is that of those it could not.
-func (r *Reconciler) observe(ctx context.Context, set *MemberSet, cached []*corev1.Pod, now time.Time) (sightings, error) {
-	seen := sightings{}
+// observe reads every member that it can. The error is that of those it could not.
+func (r *Reconciler) observe(ctx context.Context, set *MemberSet, cached []*corev1.Pod, now time.Time) (observations, error) {
+	seen := observations{}
 	var pods []*corev1.Pod
 	var errs []error
 	for i := range set.Status.Members {
 		m := &set.Status.Members[i]
-		s, err := r.sight(ctx, set, m, cached, now)
+		s, err := r.observeMember(ctx, set, m, cached, now)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("member %s: %w", m.ID, err))
 			continue
@@ -66,7 +67,9 @@ func (r *Reconciler) observe(ctx context.Context, set *MemberSet, cached []*core
 	return seen, errors.Join(errs...)
 }
 
-func (r *Reconciler) sight(ctx context.Context, set *MemberSet, m *Member, cached []*corev1.Pod, now time.Time) (seen sighting, err error) {
+func (r *Reconciler) observeMember(
+	ctx context.Context, set *MemberSet, m *Member, cached []*corev1.Pod, now time.Time,
+) (seen observation, err error) {
 	if i := slices.IndexFunc(cached, func(pod *corev1.Pod) bool { return m.owns(set, pod) }); i >= 0 {
 		seen.pod = cached[i]
 	}
@@ -76,7 +79,7 @@ func (r *Reconciler) sight(ctx context.Context, set *MemberSet, m *Member, cache
 		}
 	}
 	if seen.pod == nil || !m.owns(set, seen.pod) {
-		return sighting{}, nil
+		return observation{}, nil
 	}
 	if seen.pod.Spec.NodeName == "" {
 		return seen, nil
@@ -89,7 +92,7 @@ func (r *Reconciler) sight(ctx context.Context, set *MemberSet, m *Member, cache
 	return seen, err
 }
 
-// needsLiveRead reports whether the cached pod, which may be nil, is known to be behind or would lead to bad news.
+// needsLiveRead reports whether the cached pod, which may be nil, is known to be behind or would count against the member.
 func needsLiveRead(m *Member, pod *corev1.Pod, group Group, cfg Config, now time.Time) bool {
 	switch {
 	case m.Phase == None:

@@ -11,7 +11,7 @@ import (
 // plan makes the changes of phase that the controller decides on, rather than sees.
 func (d *derivation) plan() {
 	for _, m := range d.steady() {
-		d.attend(m)
+		d.planMember(m)
 	}
 	d.scaleDown()
 	d.rollOut()
@@ -32,14 +32,15 @@ func (d *derivation) steady() []*Member {
 
 func (d *derivation) image() string { return cmp.Or(d.set.Spec.Image, d.cfg.DefaultImage) }
 
-// attend fails, rotates or retries one member.
-func (d *derivation) attend(m *Member) {
+// planMember fails, rotates or retries one member.
+func (d *derivation) planMember(m *Member) {
 	request := d.set.Annotations[RotateAnnotationPrefix+m.ID]
 	requested := request != "" && request != m.Rotation
 	switch {
 	case m.Phase == Created && (d.failsTooOften(m) || m.PodUID == ""):
 		m.Phase = Failed
-		d.notify(corev1.EventTypeWarning, "MemberFailed", "Member %s terminated %d times within %s", m.ID, d.cfg.FailureLimit, d.cfg.FailureWindow.Duration)
+		d.notify(corev1.EventTypeWarning, "MemberFailed", "Member %s terminated %d times within %s",
+			m.ID, d.cfg.FailureLimit, d.cfg.FailureWindow.Duration)
 	case m.Phase == Created && requested:
 		m.Phase, m.Rotation = Rotating, request
 	case m.Phase == Failed && requested && m.PodUID == "":
@@ -138,7 +139,7 @@ func (d *derivation) holdsRollOut(m Member) bool {
 	case ShuttingDown:
 		return false
 	case Failed:
-		// Failing on an image that it has never been ready with speaks against that image.
+		// Failing on an image that it has never been ready with suggests that the image is at fault.
 		return m.Initialized && m.Image == d.image() && m.ReadyImage != m.Image
 	default:
 		return !m.Conditions.IsTrue(Ready) && !d.outdated(&m)

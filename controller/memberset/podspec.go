@@ -103,7 +103,9 @@ func initContainersFor(m *Member) []corev1.Container {
 		containers = append(containers, corev1.Container{Name: UpgradeContainer, Image: m.Image, Args: []string{UpgradeContainer}})
 	}
 	if !m.Upgrade {
-		containers = append(containers, corev1.Container{Name: VersionCheckContainer, Image: m.Image, Args: []string{VersionCheckContainer}})
+		containers = append(containers, corev1.Container{
+			Name: VersionCheckContainer, Image: m.Image, Args: []string{VersionCheckContainer},
+		})
 	}
 	return containers
 }
@@ -114,17 +116,22 @@ func containerFor(name string, group Group, m *Member, cfg Config) corev1.Contai
 			Name:           name,
 			Image:          m.Image,
 			Args:           []string{name, "--id", m.ID, "--group", m.Group},
-			ReadinessProbe: portProbe(serverPort, 2),
-			LivenessProbe:  portProbe(serverPort, 10),
+			ReadinessProbe: portProbe(serverPort, readinessSeconds),
+			LivenessProbe:  portProbe(serverPort, livenessSeconds),
 		}
 	}
 	for _, s := range group.Sidecars {
 		if s.Name == name {
-			return corev1.Container{Name: name, Image: cmp.Or(s.Image, cfg.DefaultImage), ReadinessProbe: portProbe(s.Port, 2)}
+			return corev1.Container{
+				Name: name, Image: cmp.Or(s.Image, cfg.DefaultImage), ReadinessProbe: portProbe(s.Port, readinessSeconds),
+			}
 		}
 	}
 	return corev1.Container{Name: name, Image: m.Image, Args: []string{name}}
 }
+
+// How often the probes run.
+const readinessSeconds, livenessSeconds = 2, 10
 
 func portProbe(port, periodSeconds int32) *corev1.Probe {
 	if port == 0 {

@@ -52,20 +52,20 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	strays := slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
 		return slices.ContainsFunc(set.Status.Members, func(m Member) bool { return m.owns(set, pod) })
 	})
-	chores := append(d.chores(), strayChores(set, strays)...)
+	podWrites := append(d.podWrites(), strayWrites(set, strays)...)
 	changed := !set.Status.equal(&d.status)
 	if changed {
 		err = r.save(ctx, set, d)
-	} else if len(chores) > 0 {
+	} else if len(podWrites) > 0 {
 		err = r.confirm(ctx, set)
 	}
 	if err == nil {
-		err = r.do(ctx, chores)
+		err = r.do(ctx, podWrites)
 	}
 	if err := errors.Join(unseen, err); err != nil && !errors.Is(err, errBehind) {
 		return reconcile.Result{}, err
 	}
-	if changed || len(chores) > 0 {
+	if changed || len(podWrites) > 0 {
 		d.alarm.Set(now.Add(followUp))
 	}
 	d.alarm.Set(now.Add(r.Config.Interval.Duration))
@@ -103,13 +103,13 @@ func (r *Reconciler) confirm(ctx context.Context, set *MemberSet) error {
 
 // releaseAll lets the garbage collector have the pods of a set that is gone or going.
 func (r *Reconciler) releaseAll(ctx context.Context, key client.ObjectKey, pods []*corev1.Pod) (reconcile.Result, error) {
-	chores := strayChores(nil, pods)
-	if len(chores) == 0 {
+	podWrites := strayWrites(nil, pods)
+	if len(podWrites) == 0 {
 		return reconcile.Result{}, nil
 	}
 	set, err := kube.Find[MemberSet](ctx, r.live, key)
 	if err == nil && (set == nil || set.DeletionTimestamp != nil) {
-		err = r.do(ctx, chores)
+		err = r.do(ctx, podWrites)
 	}
 	if err != nil {
 		return reconcile.Result{}, err
@@ -117,10 +117,10 @@ func (r *Reconciler) releaseAll(ctx context.Context, key client.ObjectKey, pods 
 	return reconcile.Result{RequeueAfter: r.Config.Interval.Duration}, nil
 }
 
-// do tries every chore, whatever became of those before it.
-func (r *Reconciler) do(ctx context.Context, chores []chore) error {
+// do tries every write, whatever became of those before it.
+func (r *Reconciler) do(ctx context.Context, podWrites []podWrite) error {
 	var errs []error
-	for _, c := range chores {
+	for _, c := range podWrites {
 		var err error
 		switch {
 		case c.create:
@@ -128,7 +128,8 @@ func (r *Reconciler) do(ctx context.Context, chores []chore) error {
 		case c.remove:
 			err = kube.Delete(ctx, r.client, c.pod, &client.DeleteOptions{GracePeriodSeconds: c.grace})
 		default:
-			err = client.IgnoreNotFound(r.client.Patch(ctx, c.become, client.MergeFromWithOptions(c.pod, client.MergeFromWithOptimisticLock{})))
+			patch := client.MergeFromWithOptions(c.pod, client.MergeFromWithOptimisticLock{})
+			err = client.IgnoreNotFound(r.client.Patch(ctx, c.become, patch))
 		}
 		if apierrors.IsConflict(err) {
 			log.FromContext(ctx).V(1).Info("The pod changed since it was read", "pod", c.pod.Name)

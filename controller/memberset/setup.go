@@ -30,6 +30,9 @@ const (
 	podsBySet = "memberset.set"
 )
 
+// firstRetry is the first wait after a pass that failed.
+const firstRetry = 100 * time.Millisecond
+
 // SetupWithManager registers the controller, or refuses its configuration.
 func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	if err := r.Config.Validate(); err != nil {
@@ -52,7 +55,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		Watches(&corev1.Node{}, handler.Funcs{}).
 		WithOptions(controller.Options{
 			// A pod that keeps failing must not make the passes over the others any rarer.
-			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, r.Config.Interval.Duration),
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, r.Config.Interval.Duration),
 		}).
 		Complete(r)
 }

@@ -22,7 +22,9 @@ func (r reading) exits(now time.Time) []Termination {
 			if !r.isTermination(c.Name, end) {
 				continue
 			}
-			exit := Termination{Time: end.FinishedAt, PodUID: r.UID, Container: c.Name, Run: end.ContainerID, Reason: end.Reason, ExitCode: end.ExitCode}
+			exit := Termination{
+				Time: end.FinishedAt, PodUID: r.UID, Container: c.Name, Run: end.ContainerID, Reason: end.Reason, ExitCode: end.ExitCode,
+			}
 			if end.FinishedAt.IsZero() {
 				// The runtime lost the container, and with it both the time and the id.
 				exit.Time, exit.Run = stamp(now), fmt.Sprintf("lost-%d", c.RestartCount)
@@ -40,7 +42,8 @@ func (d *derivation) recordExits(m *Member, r reading) (crashing string) {
 			continue
 		}
 		if slices.ContainsFunc(m.RecentTerminations, func(t Termination) bool {
-			return t.PodUID == exit.PodUID && t.Container == exit.Container && exit.Time.Sub(t.Time.Time).Abs() <= d.cfg.CrashWindow.Duration
+			return t.PodUID == exit.PodUID && t.Container == exit.Container &&
+				exit.Time.Sub(t.Time.Time).Abs() <= d.cfg.CrashWindow.Duration
 		}) {
 			crashing = exit.Container
 		}
@@ -64,7 +67,7 @@ func (d *derivation) expired(t Termination) bool {
 }
 
 // forgetTerminations keeps an old termination only while it would otherwise be recorded again.
-func (d *derivation) forgetTerminations(m *Member, seen sighting) {
+func (d *derivation) forgetTerminations(m *Member, seen observation) {
 	m.RecentTerminations = slices.DeleteFunc(m.RecentTerminations, func(t Termination) bool {
 		if !d.expired(t) {
 			return false

@@ -38,7 +38,7 @@ func (d *derivation) action() action {
 func (d *derivation) needsPod() bool { return !d.next.Done() && d.next.Status.PodUID == "" }
 
 // routine reports whether the pass may rest on a cache. Progress and success stay true however late
-// the news is; that something is absent or has failed may not, nor why a pod waits.
+// the cache is; that something is absent or has failed may not, nor why a pod waits.
 func (d *derivation) routine() bool {
 	switch {
 	case d.run.Done():

@@ -88,7 +88,8 @@ func (r *Reconciler) observe(ctx context.Context, from client.Reader, key client
 	}
 	if seen.pod != nil && !run.Done() && showsAnEnd(seen.pod) {
 		var list corev1.EventList
-		if err := r.live.List(ctx, &list, client.InNamespace(run.Namespace), client.MatchingFields{"involvedObject.uid": string(pod.UID)}); err != nil {
+		ofPod := client.MatchingFields{"involvedObject.uid": string(pod.UID)}
+		if err := r.live.List(ctx, &list, client.InNamespace(run.Namespace), ofPod); err != nil {
 			return seen, fmt.Errorf("read the pod's events: %w", err)
 		}
 		seen.events = list.Items
@@ -106,7 +107,8 @@ func showsAnEnd(pod *corev1.Pod) bool {
 // createPod adds the new pod to seen, or why there is none. An error is worth another try.
 func (r *Reconciler) createPod(ctx context.Context, seen *observation) error {
 	if i := slices.IndexFunc(seen.run.Spec.Sidecars, func(s Sidecar) bool { return isStep(s.Name) }); i >= 0 {
-		seen.refusal = new(failure(ReasonPodCreationFailed, "the name of sidecar %q must not begin with %q", seen.run.Spec.Sidecars[i].Name, StepPrefix))
+		seen.refusal = new(failure(ReasonPodCreationFailed, "the name of sidecar %q must not begin with %q",
+			seen.run.Spec.Sidecars[i].Name, StepPrefix))
 		return nil
 	}
 	pod := newPod(seen.run, r.Config)

@@ -73,15 +73,15 @@ func (d *derivation) recordPod() {
 			c.State = corev1.ContainerState{Terminated: end}
 		}
 		// The cache may be behind what a live read showed earlier.
-		if was := d.run.Status.Steps; i < len(was) && stage(was[i].ContainerState) > stage(c.State) {
+		if was := d.run.Status.Steps; i < len(was) && stateOrder(was[i].ContainerState) > stateOrder(c.State) {
 			c.State = was[i].ContainerState
 		}
 		status.Steps = append(status.Steps, StepState{strings.TrimPrefix(name, StepPrefix), name, *c.State.DeepCopy()})
 	}
 }
 
-// stage orders the states that a step goes through.
-func stage(s corev1.ContainerState) int {
+// stateOrder ranks the states that a step goes through.
+func stateOrder(s corev1.ContainerState) int {
 	switch {
 	case s.Terminated != nil:
 		return 3

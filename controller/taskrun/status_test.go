@@ -34,7 +34,8 @@ func (l layers) check(t *testing.T, status corev1.PodStatus, reason string) {
 	t.Helper()
 	for _, layer := range l {
 		layer.add(&status)
-		if got := derive(observed(status), DefaultConfig()).next.Verdict(); got.Reason != reason || !strings.Contains(got.Message, layer.want) {
+		got := derive(observed(status), DefaultConfig()).next.Verdict()
+		if got.Reason != reason || !strings.Contains(got.Message, layer.want) {
 			t.Errorf("got %s: %q, want %s: %q", got.Reason, got.Message, reason, layer.want)
 		}
 	}
@@ -44,9 +45,10 @@ func TestFailureMessagePrecedence(t *testing.T) {
 	layers{
 		{"gives no reason", func(*corev1.PodStatus) {}},
 		{"node shut down", func(s *corev1.PodStatus) { s.Message = "node shut down" }},
-		{`"step-z" exited with code 2 (Error, image "img"); for its logs run: kubectl logs -n ns a-pod -c step-z`, func(s *corev1.PodStatus) {
-			s.ContainerStatuses = []corev1.ContainerStatus{exited("step-a", 1), exited("step-z", 2)}
-		}},
+		{`"step-z" exited with code 2 (Error, image "img"); for its logs run: kubectl logs -n ns a-pod -c step-z`,
+			func(s *corev1.PodStatus) {
+				s.ContainerStatuses = []corev1.ContainerStatus{exited("step-a", 1), exited("step-z", 2)}
+			}},
 		{`init container "prepare"`, func(s *corev1.PodStatus) {
 			s.InitContainerStatuses = []corev1.ContainerStatus{exited(InitContainer, 3)}
 		}},
@@ -72,7 +74,9 @@ func TestPendingMessagePrecedence(t *testing.T) {
 }
 
 func TestAStaleCacheTakesNoStepBack(t *testing.T) {
-	fresh := derive(observed(corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{exited("step-z", 0)}}), DefaultConfig())
+	fresh := derive(observed(corev1.PodStatus{
+		Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{exited("step-z", 0)},
+	}), DefaultConfig())
 	stale := observed(corev1.PodStatus{Phase: corev1.PodPending})
 	stale.run = fresh.next
 	if run := derive(stale, DefaultConfig()).next; run.Verdict().Reason != ReasonRunning || run.Status.Steps[0].Terminated == nil {

@@ -25,7 +25,8 @@ func runSteps(t *testing.T, dir string, scripts ...string) (codes []int, log str
 	write("busybox", "#!/bin/sh\nexec \"$@\"\n")
 	steps := make([]*exec.Cmd, len(scripts))
 	for i, script := range slices.Backward(scripts) {
-		steps[i] = exec.CommandContext(t.Context(), "sh", "-c", stepScript, "step.sh", dir, filepath.Join(dir, "ready"), strconv.Itoa(i), "sh", "-c", script)
+		steps[i] = exec.CommandContext(t.Context(), "sh", "-c", stepScript,
+			"step.sh", dir, filepath.Join(dir, "ready"), strconv.Itoa(i), "sh", "-c", script)
 		steps[i].Env = append(os.Environ(), "LOG="+filepath.Join(dir, "log"))
 		if err := steps[i].Start(); err != nil {
 			t.Fatal(err)

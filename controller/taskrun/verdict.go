@@ -28,13 +28,18 @@ func (d *derivation) end(container string) *corev1.ContainerStateTerminated {
 	return firstEnd(podstatus.Container(d.pod, container))
 }
 
+// lostCode is the exit code that a kubelet gives a container that it cannot find.
+const lostCode = 137
+
 // firstEnd returns how a container's one permitted run ended. The kubelet starts a container that
 // the runtime has lost again, even under Never, and then only the restart count tells.
 func firstEnd(c corev1.ContainerStatus) *corev1.ContainerStateTerminated {
 	if c.RestartCount == 0 {
 		return podstatus.Termination(c)
 	}
-	lost := &corev1.ContainerStateTerminated{Reason: podstatus.ContainerStatusUnknown, ExitCode: 137, Message: "the container was lost, and started again"}
+	lost := &corev1.ContainerStateTerminated{
+		Reason: podstatus.ContainerStatusUnknown, ExitCode: lostCode, Message: "the container was lost, and started again",
+	}
 	return cmp.Or(c.LastTerminationState.Terminated, lost)
 }
 
@@ -138,7 +143,8 @@ func (d *derivation) startVerdict() (v verdict, ended bool) {
 	if waiting.Reason == podstatus.CreateContainerConfigError {
 		reason = ReasonConfigError
 	}
-	return failure(reason, "container %q (image %q) cannot start: %s: %s", c.Name, imageOf(d.pod, c.Name), waiting.Reason, waiting.Message), true
+	return failure(reason, "container %q (image %q) cannot start: %s: %s",
+		c.Name, imageOf(d.pod, c.Name), waiting.Reason, waiting.Message), true
 }
 
 // pullsBegan is when the kubelet turned to the containers that it now works on.

@@ -52,7 +52,8 @@ func (d *derivation) podVerdict() verdict {
 		if d.next.stopping() {
 			return verdict{}
 		}
-		return failure(PodRejected, "the kubelet rejected pod number %d: %s", d.next.Status.PodStarts, describe(status.Reason, status.Message))
+		return failure(PodRejected, "the kubelet rejected pod number %d: %s",
+			d.next.Status.PodStarts, describe(status.Reason, status.Message))
 	}
 	if status.Phase == corev1.PodFailed && (status.Reason != "" || status.Message != "") {
 		return failure("PodFailed", "%s", describe(status.Reason, status.Message))
@@ -88,7 +89,8 @@ func (d *derivation) containerVerdict(name string, end *corev1.ContainerStateTer
 	case end.ExitCode != 0:
 		return failure("ContainerFailed", "container %s ended with exit code %d", name, end.ExitCode)
 	case name == Container && !d.next.Headless():
-		return failure("ContainerCompleted", "container %s completed with exit code 0, but a regular workspace is not meant to finish", name)
+		return failure("ContainerCompleted",
+			"container %s completed with exit code 0, but a regular workspace is not meant to finish", name)
 	default:
 		return verdict{}
 	}

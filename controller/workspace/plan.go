@@ -126,7 +126,7 @@ func (p *plan) changesStatus() bool {
 }
 
 // routine reports whether the plan may rest on a cache. It may if it only notes progress, which
-// stays true however late the news is.
+// stays true however old the cache is.
 func (p *plan) routine() bool {
 	if len(p.actions) > 0 {
 		return false

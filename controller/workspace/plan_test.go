@@ -21,7 +21,9 @@ func running() observation {
 	pod := newPod(w, DefaultConfig())
 	pod.UID, pod.Spec.SchedulingGates, pod.Spec.NodeName = "p", nil, "n"
 	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, ContainerStatuses: []corev1.ContainerStatus{{Name: Container, Ready: true}}}
-	w.Status = Status{Phase: Running, Since: new(metav1.NewMicroTime(now)), PodStarts: 1, Runtime: Runtime{NodeName: "n", PodName: pod.Name, PodUID: "p"}}
+	w.Status = Status{
+		Phase: Running, Since: new(metav1.NewMicroTime(now)), PodStarts: 1, Runtime: Runtime{NodeName: "n", PodName: pod.Name, PodUID: "p"},
+	}
 	for _, condition := range []string{Deployed, ContentReady, EverReady} {
 		w.Status.Conditions = append(w.Status.Conditions, metav1.Condition{Type: condition, Status: metav1.ConditionTrue})
 	}
@@ -29,7 +31,9 @@ func running() observation {
 }
 
 func (o *observation) with(condition string, status metav1.ConditionStatus, reason string) {
-	o.workspace.Status.Conditions = slices.DeleteFunc(o.workspace.Status.Conditions, func(c metav1.Condition) bool { return c.Type == condition })
+	o.workspace.Status.Conditions = slices.DeleteFunc(o.workspace.Status.Conditions, func(c metav1.Condition) bool {
+		return c.Type == condition
+	})
 	o.workspace.Status.Conditions = append(o.workspace.Status.Conditions, metav1.Condition{Type: condition, Status: status, Reason: reason})
 }
 

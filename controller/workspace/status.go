@@ -153,7 +153,8 @@ func (d *derivation) progress() Phase {
 		}
 		return Initializing
 	}
-	if _, creating := podstatus.WaitingFor(d.pod, podstatus.ContainerCreating, podstatus.ErrImagePull, podstatus.ImagePullBackOff); creating {
+	_, creating := podstatus.WaitingFor(d.pod, podstatus.ContainerCreating, podstatus.ErrImagePull, podstatus.ImagePullBackOff)
+	if creating {
 		return Creating
 	}
 	return Pending
@@ -182,7 +183,7 @@ func (d *derivation) enter(phase Phase) {
 }
 
 // enforceTimeout judges the phase that this pass arrived at, so that a workspace which got on while
-// the controller was away is not charged for the absence.
+// the controller was away does not time out for that.
 func (d *derivation) enforceTimeout() {
 	w, limit := d.next, d.cfg.TimeoutOf(d.next)
 	if limit == 0 || w.toEnd() && !w.stopping() || w.Status.Since == nil {

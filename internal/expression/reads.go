@@ -36,8 +36,10 @@ type Reading struct {
 	Result *Read
 }
 
+const cachedReadings = 4096
+
 // readings spares each run of a scenario from analysing its expressions again.
-var readings = lru.New(4096)
+var readings = lru.New(cachedReadings)
 
 // ReadingOf returns what an expression reads, which is nothing if it does not compile.
 func ReadingOf(source string) Reading {

@@ -16,7 +16,7 @@ const ownImage = "podsim.test/controllers:e2e"
 var _ = Describe("Deployed from their manifests", Ordered, ContinueOnFailure, func() {
 	BeforeAll(func(ctx context.Context) {
 		loadImage(ctx, ownImage, "podsim-controllers")
-		// The other two talk to what runs in their pods, and an actor does not answer that.
+		// The other two talk to what runs in their pods, and a stub does not answer that.
 		manifests := run(ctx, nil, bin+"podsim-controllers", "manifests", "--image", ownImage, "--controllers=workspace,taskrun")
 		kubectl(ctx, manifests, "apply", "--server-side", "--force-conflicts", "--filename=-")
 		DeferCleanup(func(ctx context.Context) {
@@ -39,7 +39,7 @@ var _ = Describe("Deployed from their manifests", Ordered, ContinueOnFailure, fu
 	b.passes("testdata/taskrun/killed-with-137.yaml")
 	b.passes("testdata/own-image.yaml")
 
-	It("skips a step that a user's own image cannot enact", func(ctx context.Context) {
+	It("skips a step that a user's own image cannot bring about", func(ctx context.Context) {
 		loaded, err := scenarios.Load("testdata/own-image.yaml")
 		Expect(err).NotTo(HaveOccurred())
 		s := loaded[0]

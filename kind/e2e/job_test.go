@@ -13,7 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/podsim/podsim/kind/internal/machine"
+	"github.com/podsim/podsim/kind/internal/dockernode"
 )
 
 var _ = It("An exploration as an Indexed Job tries a killed shard again, and counts each run once", func(ctx context.Context) {
@@ -41,7 +41,7 @@ var _ = It("An exploration as an Indexed Job tries a killed shard again, and cou
 	Eventually(ctx, func(g Gomega) {
 		tries, err := triesOf(1)
 		g.Expect(tries, err).To(ConsistOf(HaveField("Spec.NodeName", Not(BeEmpty()))))
-		g.Expect(machine.New(workers[tries[0].Spec.NodeName]).Kill(ctx, &tries[0], "podsim")).To(Succeed())
+		g.Expect(dockernode.New(workers[tries[0].Spec.NodeName]).Kill(ctx, &tries[0], "podsim")).To(Succeed())
 	}).WithTimeout(3 * time.Minute).WithPolling(300 * time.Millisecond).Should(Succeed())
 
 	kubectl(ctx, nil, "wait", "job", job, "--for=condition=Complete", "--timeout=5m")

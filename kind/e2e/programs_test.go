@@ -38,7 +38,8 @@ func loadImage(ctx context.Context, image, program string) {
 // kubectl is the control plane's own, so that the host needs none.
 func kubectl(ctx context.Context, stdin []byte, args ...string) []byte {
 	GinkgoHelper()
-	return run(ctx, stdin, "docker", append([]string{"exec", "-i", clusterName + "-control-plane", "kubectl", "--kubeconfig=/etc/kubernetes/admin.conf"}, args...)...)
+	inNode := []string{"exec", "-i", clusterName + "-control-plane", "kubectl", "--kubeconfig=/etc/kubernetes/admin.conf"}
+	return run(ctx, stdin, "docker", append(inNode, args...)...)
 }
 
 func run(ctx context.Context, stdin []byte, name string, args ...string) []byte {

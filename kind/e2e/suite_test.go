@@ -50,7 +50,9 @@ var _ = BeforeSuite(func(ctx context.Context) {
 
 func targets() map[string]*scenarios.Target {
 	all := map[string]*scenarios.Target{}
-	for _, target := range []*scenarios.Target{workspacetest.Target(), devworkspacetest.Target(), taskruntest.Target(), membersettest.Target()} {
+	for _, target := range []*scenarios.Target{
+		workspacetest.Target(), devworkspacetest.Target(), taskruntest.Target(), membersettest.Target(),
+	} {
 		all[target.Name] = target
 	}
 	return all

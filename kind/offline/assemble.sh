@@ -10,15 +10,15 @@ root=$work/root
 # archive DIR TAG CONFIG FILE packs DIR as a one-layer image, as `docker save` would.
 # GOGC trades memory for the CPU that a cluster shares with its tests.
 archive() {
-	local stage=$work/stage digest
-	mkdir "$stage"
-	digest=$(tar -C "$1" --numeric-owner -c . | tee "$stage/layer.tar" | sha256sum | cut -d' ' -f1)
+	local unpacked=$work/unpacked digest
+	mkdir "$unpacked"
+	digest=$(tar -C "$1" --numeric-owner -c . | tee "$unpacked/layer.tar" | sha256sum | cut -d' ' -f1)
 	jq -n --arg layer "sha256:$digest" --argjson config "$3" '{architecture: "amd64", os: "linux",
 		config: ({Env: ["PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "container=docker", "GOGC=400"]} + $config),
-		rootfs: {type: "layers", diff_ids: [$layer]}}' >"$stage/config.json"
-	jq -n --arg tag "$2" '[{Config: "config.json", RepoTags: [$tag], Layers: ["layer.tar"]}]' >"$stage/manifest.json"
-	tar -C "$stage" -cf "$4" manifest.json config.json layer.tar
-	rm -r "$stage"
+		rootfs: {type: "layers", diff_ids: [$layer]}}' >"$unpacked/config.json"
+	jq -n --arg tag "$2" '[{Config: "config.json", RepoTags: [$tag], Layers: ["layer.tar"]}]' >"$unpacked/manifest.json"
+	tar -C "$unpacked" -cf "$4" manifest.json config.json layer.tar
+	rm -r "$unpacked"
 }
 
 # copy_libraries DIR PROGRAM... copies what the programs, named as in the node, load.

@@ -9,9 +9,11 @@ import (
 
 func ExampleRead() {
 	stored, err := trace.Read("run.jsonl", strings.NewReader(`{"version":1,"seed":7,"backend":"memory","scenario":"oom"}
-{"t":1,"type":"ADDED","actor":"controller","object":{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"1"},"status":{"phase":"Pending"}}}
+{"t":1,"type":"ADDED","actor":"controller","object":`+
+		`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"1"},"status":{"phase":"Pending"}}}
 {"t":2.5,"type":"FAULT","fault":{"kind":"oomKill"}}
-{"t":4,"type":"MODIFIED","actor":"kubelet","object":{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"1"},"status":{"phase":"Failed"}}}`))
+{"t":4,"type":"MODIFIED","actor":"kubelet","object":`+
+		`{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"1"},"status":{"phase":"Failed"}}}`))
 	if err != nil {
 		panic(err)
 	}

@@ -13,7 +13,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(header + `{"t":1,"type":"STEP","step":{"number":1,"verb":"wait","text":"wait: 1s"}}
 {"t":1.25,"type":"ADDED","actor":"scenario","object":{"apiVersion":"v1","kind":"Pod","metadata":{"name":"p","uid":"1"}}}
 {"t":2,"type":"FAULT","fault":{"kind":"oomKill"}}
-{"t":3,"type":"MODIFIED","object":{"apiVersion":"a/v1","kind":"A","metadata":{"uid":"2","ownerReferences":[{"uid":"1"}]},"status":{"conditions":[{}]}}}
+{"t":3,"type":"MODIFIED","object":{"apiVersion":"a/v1","kind":"A",` +
+		`"metadata":{"uid":"2","ownerReferences":[{"uid":"1"}]},"status":{"conditions":[{}]}}}
 {"t":4,"type":"DELETED","object":{"apiVersion":"v1","kind":"Secret","metadata":{"uid":"3"}}}`)
 	f.Add(header + `{"type":"ADDED","object":{"apiVersion":"v1","kind":"Status","metadata":{"uid":"1"}}}`)
 	f.Add(header + `{"type":"ADDED","object":{"apiVersion":"v2","kind":"Secret","metadata":{"uid":"1"},"data":3}}`)

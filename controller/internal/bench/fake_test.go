@@ -60,7 +60,9 @@ func onFakeClient(b *testing.B, script []trace.Change) {
 			wrote = true
 			return c.Create(ctx, o, opts...)
 		},
-		SubResourceUpdate: func(ctx context.Context, c client.Client, name string, o client.Object, opts ...client.SubResourceUpdateOption) error {
+		SubResourceUpdate: func(ctx context.Context, c client.Client, name string, o client.Object,
+			opts ...client.SubResourceUpdateOption,
+		) error {
 			if w, ok := o.(*workspace.Workspace); ok {
 				reached, wrote = w.Status.Phase, true
 			}

@@ -28,7 +28,8 @@ func life(name string) []scenarios.Step {
 
 // inMemory is a whole run: a new cluster and manager, the steps, every invariant, the clean-up and the shutdown.
 func inMemory(b *testing.B, steps ...scenarios.Step) *trace.Trace {
-	result := scenarios.Run(b.Context(), &scenarios.Scenario{Target: workspaceTarget, Steps: steps, Settle: new(time.Second)}, scenarios.RunOptions{})
+	life := &scenarios.Scenario{Target: workspaceTarget, Steps: steps, Settle: new(time.Second)}
+	result := scenarios.Run(b.Context(), life, scenarios.RunOptions{})
 	if result.Verdict != scenarios.Passed {
 		b.Fatal(result.Report(""))
 	}
@@ -62,7 +63,8 @@ func BenchmarkAgainstEnvtest(b *testing.B) {
 	const lives = 20
 	var onEnvtest time.Duration
 	options := scenarios.RunOptions{Backend: backend, FastKubelet: true}
-	result := scenarios.Improvise(b.Context(), &scenarios.Scenario{Target: workspaceTarget}, options, func(ctx context.Context, s *scenarios.Session) error {
+	empty := &scenarios.Scenario{Target: workspaceTarget}
+	result := scenarios.Improvise(b.Context(), empty, options, func(ctx context.Context, s *scenarios.Session) error {
 		var began time.Time
 		for i := range lives + 1 {
 			if i == 1 { // the first has warmed the server

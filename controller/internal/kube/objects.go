@@ -60,7 +60,8 @@ func ShortName(name string) string {
 	if len(name) <= validation.DNS1123LabelMaxLength {
 		return name
 	}
+	const hashBytes = 5
 	sum := sha256.Sum256([]byte(name))
-	suffix := fmt.Sprintf("-%x", sum[:5])
+	suffix := fmt.Sprintf("-%x", sum[:hashBytes])
 	return strings.TrimRight(name[:validation.DNS1123LabelMaxLength-len(suffix)], ".-") + suffix
 }

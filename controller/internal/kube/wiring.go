@@ -22,11 +22,16 @@ var GroupVersion = schema.GroupVersion{Group: "podsim.test", Version: "v1"}
 // a watch is broken causes no event, so only a pass that agrees with the cache may wait for one.
 const Recheck = 10 * time.Second
 
+const (
+	firstRetry   = 20 * time.Millisecond
+	longestRetry = 15 * time.Second
+)
+
 // ControllerOptions retries a failed pass within 15 s. The default back-off grows to 17 minutes, and
 // would leave failures unreported long after an outage of the API server.
 func ControllerOptions() controller.Options {
 	return controller.Options{
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 15*time.Second),
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, longestRetry),
 	}
 }
 

@@ -28,7 +28,8 @@ func deletionBegan(pod *corev1.Pod) (began time.Time, known bool) {
 	}
 	began = pod.DeletionTimestamp.Add(-time.Duration(*grace) * time.Second)
 	// A disruption can also strike a pod that has long been terminating, so it counts only if it came first.
-	if disrupted := Condition(pod, corev1.DisruptionTarget).LastTransitionTime.Time; Is(pod, corev1.DisruptionTarget) && disrupted.Before(began) {
+	disrupted := Condition(pod, corev1.DisruptionTarget).LastTransitionTime.Time
+	if Is(pod, corev1.DisruptionTarget) && disrupted.Before(began) {
 		return disrupted, true
 	}
 	return began, true

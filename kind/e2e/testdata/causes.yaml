@@ -1,4 +1,4 @@
-# One scenario for each cause that the actor, the registry or the runtime enacts.
+# One scenario for each cause that the stub, the registry or the runtime brings about.
 apiVersion: podsim/v1
 kind: Scenario
 name: exit

@@ -80,7 +80,7 @@ func (n *Node) Do(ctx context.Context, action kubeletfake.NodeAction) error {
 	return fmt.Errorf("unknown node action %q", action)
 }
 
-// Recover starts whatever has been stopped, the node included.
+// Recover starts whatever has been stopped, the Docker container included.
 func (n *Node) Recover(ctx context.Context) error {
 	if _, err := Docker(ctx, nil, "start", n.container); err != nil {
 		return err

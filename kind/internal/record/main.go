@@ -49,7 +49,9 @@ func main() {
 	os.Exit(min(1, counts[differs]))
 }
 
-func recordAll(ctx context.Context, backend sim.Backend, dirs []string, out string, parallel int, report io.Writer) (map[outcome]int, error) {
+func recordAll(
+	ctx context.Context, backend sim.Backend, dirs []string, out string, parallel int, report io.Writer,
+) (map[outcome]int, error) {
 	if len(dirs) == 0 {
 		return nil, errors.New("give the folders of the cases to record")
 	}

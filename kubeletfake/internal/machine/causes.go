@@ -93,7 +93,7 @@ func (t Target) Evict(outcome EvictionOutcome) {
 }
 
 func (a *agent) evict() {
-	if a.overLimit != nil && a.stage == syncing {
+	if a.overLimit != nil && a.state == syncing {
 		a.eviction = a.overLimit
 		failsOnTerm := a.runtime.find(func(proc *process) bool {
 			onTerm := proc.script.OnTerm()

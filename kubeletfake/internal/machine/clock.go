@@ -41,7 +41,7 @@ const (
 	// newest dead one, and removes the one before.
 	collectorOdds = 20
 	// A relist catches a process that exits at once.
-	glimpseOdds = 8
+	instantExitSeenOdds = 8
 	// The events that follow a death in one relist fold into the same sync.
 	foldOdds = 3
 	// The write of started gets away before the sync's, which adds ready.

@@ -56,10 +56,10 @@ func initializedCondition(pod *corev1.Pod, status *corev1.PodStatus) corev1.PodC
 	var incomplete []string
 	for spec, r := range containersOf(pod) {
 		s := statusOf(status, spec.Name)
-		if r == roleMain && s.State.Waiting == nil {
+		if r == mainContainer && s.State.Waiting == nil {
 			return met(corev1.PodInitialized, "")
 		}
-		if r != roleMain && !initialized(s, r == roleSidecar) {
+		if r != mainContainer && !initialized(s, r == sidecarContainer) {
 			incomplete = append(incomplete, spec.Name)
 		}
 	}
@@ -72,7 +72,7 @@ func initializedCondition(pod *corev1.Pod, status *corev1.PodStatus) corev1.PodC
 func readyConditions(pod *corev1.Pod, status *corev1.PodStatus) (ready, containersReady corev1.PodCondition) {
 	var unready []string
 	for spec, r := range containersOf(pod) {
-		if r != roleInit && !statusOf(status, spec.Name).Ready {
+		if r != plainInitContainer && !statusOf(status, spec.Name).Ready {
 			unready = append(unready, spec.Name)
 		}
 	}
@@ -102,7 +102,8 @@ func unmetGates(pod *corev1.Pod, conditions []corev1.PodCondition) string {
 		case c == nil:
 			messages = append(messages, fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate.ConditionType))
 		case c.Status != corev1.ConditionTrue:
-			messages = append(messages, fmt.Sprintf(`the status of pod readiness gate %q is not "True", but %s`, gate.ConditionType, c.Status))
+			messages = append(messages, fmt.Sprintf(`the status of pod readiness gate %q is not "True", but %s`,
+				gate.ConditionType, c.Status))
 		}
 	}
 	return strings.Join(messages, ", ")

@@ -175,7 +175,7 @@ type mounts struct {
 }
 
 func (a *agent) awaitMounts(then func(mounted bool)) {
-	if a.runtime.mounted || a.stage != syncing {
+	if a.runtime.mounted || a.state != syncing {
 		then(a.runtime.mounted)
 		return
 	}
@@ -196,7 +196,8 @@ func (a *agent) tryMounts(retryIn time.Duration) {
 		for _, n := range all {
 			if problem := n.problem(a.pod.Namespace, contents); problem != "" {
 				a.runtime.mounted = false
-				a.event("", corev1.EventTypeWarning, "FailedMount", fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", n.volume, problem))
+				a.event("", corev1.EventTypeWarning, "FailedMount",
+					fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", n.volume, problem))
 			}
 		}
 		if a.runtime.mounted {

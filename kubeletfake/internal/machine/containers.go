@@ -27,7 +27,7 @@ const reasonUnknown = "ContainerStatusUnknown"
 func (a *agent) addContainerStatuses(status *corev1.PodStatus, seen snapshot) {
 	for spec, r := range containersOf(a.pod) {
 		s := a.containerStatus(spec, r, seen)
-		if r == roleMain {
+		if r == mainContainer {
 			status.ContainerStatuses = append(status.ContainerStatuses, s)
 		} else {
 			status.InitContainerStatuses = append(status.InitContainerStatuses, s)
@@ -36,7 +36,7 @@ func (a *agent) addContainerStatuses(status *corev1.PodStatus, seen snapshot) {
 	slices.SortFunc(status.ContainerStatuses, func(x, y corev1.ContainerStatus) int { return cmp.Compare(x.Name, y.Name) })
 }
 
-func (a *agent) containerStatus(spec *corev1.Container, r role, seen snapshot) corev1.ContainerStatus {
+func (a *agent) containerStatus(spec *corev1.Container, r containerKind, seen snapshot) corev1.ContainerStatus {
 	latest := seen.latest(spec.Name)
 	var s corev1.ContainerStatus
 	if latest == nil {
@@ -45,8 +45,8 @@ func (a *agent) containerStatus(spec *corev1.Container, r role, seen snapshot) c
 		s = a.presentStatus(spec, latest, seen)
 	}
 	s.VolumeMounts = mountStatuses(spec)
-	initDone := r != roleMain && latest != nil && latest.exited && latest.exitCode == 0
-	cleanedUp := latest == nil && s.State.Terminated != nil && a.stage != syncing
+	initDone := r != mainContainer && latest != nil && latest.exited && latest.exitCode == 0
+	cleanedUp := latest == nil && s.State.Terminated != nil && a.state != syncing
 	if f, ok := a.failures[spec.Name]; ok && !initDone && !cleanedUp && shouldRestart(a.pod, latest) {
 		if s.State.Terminated != nil {
 			s.LastTerminationState = s.State

@@ -48,7 +48,7 @@ func (a *agent) event(container, eventType, reason, message string) {
 	topic := Topic{Type: eventType, Reason: reason, Message: message}
 	if container != "" {
 		topic.FieldPath = "spec.containers{" + container + "}"
-		if _, r := specOf(a.pod, container); r != roleMain {
+		if _, r := specOf(a.pod, container); r != mainContainer {
 			topic.FieldPath = "spec.initContainers{" + container + "}"
 		}
 	}

@@ -43,7 +43,8 @@ func (pool *IPPool) take() string {
 			pool.last = firstPodIP
 		}
 		ip := pool.last.String()
-		if end := pool.last.As4()[3]; end > 1 && end < 255 && !pool.adopted[ip] {
+		const gateway, broadcast = 1, 255
+		if end := pool.last.As4()[3]; end > gateway && end < broadcast && !pool.adopted[ip] {
 			return ip
 		}
 		delete(pool.adopted, ip)
@@ -78,7 +79,7 @@ func claimOf(pod *corev1.Pod) *claim {
 	c.amounts[corev1.ResourcePods] = 1
 	for spec, r := range containersOf(pod) {
 		for _, p := range spec.Ports {
-			if p.HostPort != 0 && r != roleInit {
+			if p.HostPort != 0 && r != plainInitContainer {
 				c.ports = append(c.ports, hostPort{p.HostIP, cmp.Or(p.Protocol, corev1.ProtocolTCP), p.HostPort})
 			}
 		}
@@ -98,7 +99,8 @@ func (n *Node) book(c *claim, sign int) {
 // shortage returns a resource that the node has too little of, for a claim on top of used.
 func (n *Node) shortage(c *claim, used map[corev1.ResourceName]int64) corev1.ResourceName {
 	capacity := amountsOf(n.Object.Status.Allocatable)
-	for _, name := range append([]corev1.ResourceName{corev1.ResourcePods, corev1.ResourceCPU, corev1.ResourceMemory}, slices.Sorted(maps.Keys(c.amounts))...) {
+	first := []corev1.ResourceName{corev1.ResourcePods, corev1.ResourceCPU, corev1.ResourceMemory}
+	for _, name := range append(first, slices.Sorted(maps.Keys(c.amounts))...) {
 		if limit, known := capacity[name]; known && c.amounts[name] > 0 && c.amounts[name]+used[name] > limit {
 			return name
 		}
@@ -125,7 +127,8 @@ func (n *Node) rejection(pod *corev1.Pod, c *claim) string {
 		return rejectPorts
 	}
 	evicts := func(t *corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute }
-	if _, found := corev1helpers.FindMatchingUntoleratedTaint(klog.Logger{}, n.Object.Spec.Taints, pod.Spec.Tolerations, evicts, true); found {
+	_, found := corev1helpers.FindMatchingUntoleratedTaint(klog.Logger{}, n.Object.Spec.Taints, pod.Spec.Tolerations, evicts, true)
+	if found {
 		return rejectTaint
 	}
 	return ""
@@ -159,7 +162,7 @@ func (a *agent) admit() {
 	}
 	message := a.Node.rejectionMessage(reason, c)
 	a.event("", corev1.EventTypeWarning, reason, message)
-	a.stage, a.rejected = terminated, true
+	a.state, a.rejected = terminated, true
 	a.report(&corev1.PodStatus{Phase: corev1.PodFailed, Reason: reason, Message: "Pod was rejected: " + message})
 }
 

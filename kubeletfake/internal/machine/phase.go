@@ -18,16 +18,16 @@ func lastEnd(s *corev1.ContainerStatus) *corev1.ContainerStateTerminated {
 	return s.State.Terminated
 }
 
-func (t *tally) add(s *corev1.ContainerStatus, r role) {
+func (t *tally) add(s *corev1.ContainerStatus, r containerKind) {
 	end := lastEnd(s)
 	switch {
-	case end == nil && (r == roleInit || s.State.Running == nil):
+	case end == nil && (r == plainInitContainer || s.State.Running == nil):
 		t.pending = true
 	case end == nil:
 		t.running++
-	case r == roleInit:
+	case r == plainInitContainer:
 		t.initFailed = t.initFailed || end.ExitCode != 0
-	case r == roleMain:
+	case r == mainContainer:
 		t.stopped++
 		if s.State.Terminated != nil && end.ExitCode == 0 {
 			t.succeeded++
@@ -43,7 +43,7 @@ func phaseOf(pod *corev1.Pod, status *corev1.PodStatus, mainStarted, stopped boo
 		s := statusOf(status, spec.Name)
 		t.add(s, r)
 		// The phase is settled before probes are looked at, so a sidecar never counts as started here.
-		t.pending = t.pending || r == roleSidecar && s.State.Running != nil && !mainStarted
+		t.pending = t.pending || r == sidecarContainer && s.State.Running != nil && !mainStarted
 	}
 	switch policy := restartPolicy(pod); {
 	case t.initFailed && policy == corev1.RestartPolicyNever:

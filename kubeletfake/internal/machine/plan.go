@@ -40,7 +40,7 @@ func (a *agent) plan(seen snapshot) plan {
 			if shouldRestart(a.pod, c) {
 				p.start = append(p.start, spec)
 			}
-		case a.planRunning(&p, spec, c, roleMain):
+		case a.planRunning(&p, spec, c, mainContainer):
 			kept++
 		}
 	}
@@ -105,7 +105,7 @@ func (a *agent) planSidecar(p *plan, spec *corev1.Container, c *container) bool 
 	startup := a.probeResult(c.name, script.Startup, c.id)
 	started := spec.StartupProbe == nil || startup == passed
 	if started || startup == failed {
-		a.planRunning(p, spec, c, roleSidecar)
+		a.planRunning(p, spec, c, sidecarContainer)
 	}
 	return started
 }
@@ -125,9 +125,9 @@ func (a *agent) planPlainInit(p *plan, spec *corev1.Container, c *container) boo
 }
 
 // planRunning reports whether a running container is left to run.
-func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r role) bool {
+func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r containerKind) bool {
 	order := stopOrder{id: c.id}
-	restart := r == roleSidecar || restartPolicy(a.pod) != corev1.RestartPolicyNever
+	restart := r == sidecarContainer || restartPolicy(a.pod) != corev1.RestartPolicyNever
 	switch {
 	case c.image != spec.Image:
 		order.why, restart = "definition changed", true
@@ -143,7 +143,7 @@ func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r rol
 		}
 		return true
 	}
-	if r == roleSidecar {
+	if r == sidecarContainer {
 		order.why = "Init container " + spec.Name + " " + order.why
 	} else {
 		order.why = "Container " + spec.Name + " " + order.why
@@ -223,7 +223,7 @@ func (a *agent) replaceSandbox(then func()) {
 	}
 	a.forget(func(proc *process) bool {
 		_, r := specOf(a.pod, proc.name)
-		return r != roleMain
+		return r != mainContainer
 	})
 	a.after(a.latency(sandboxStartTakes), func() {
 		a.startSandbox()

@@ -11,6 +11,12 @@ import (
 	"github.com/podsim/podsim/internal/script"
 )
 
+// The API server's defaults for a probe.
+const (
+	defaultPeriodSeconds    = 10
+	defaultFailureThreshold = 3
+)
+
 type probeKey struct {
 	container string
 	kind      script.ProbeKind
@@ -43,7 +49,9 @@ type prober struct {
 	streak     int32
 }
 
-func (w *prober) period() time.Duration { return seconds(cmp.Or(w.spec.PeriodSeconds, 10)) }
+func (w *prober) period() time.Duration {
+	return seconds(cmp.Or(w.spec.PeriodSeconds, defaultPeriodSeconds))
+}
 
 func (w *prober) initial() result {
 	return map[script.ProbeKind]result{script.Readiness: failed, script.Liveness: passed, script.Startup: undecided}[w.kind]
@@ -53,7 +61,7 @@ func (w *prober) threshold(answer result) int32 {
 	if answer == passed {
 		return cmp.Or(w.spec.SuccessThreshold, 1)
 	}
-	return cmp.Or(w.spec.FailureThreshold, 3)
+	return cmp.Or(w.spec.FailureThreshold, defaultFailureThreshold)
 }
 
 // addProbers comes after the first report. So a restarted kubelet first takes a running container
@@ -64,7 +72,7 @@ func (a *agent) addProbers() {
 	}
 	a.probing = true
 	for spec, r := range containersOf(a.pod) {
-		if r != roleInit {
+		if r != plainInitContainer {
 			a.addProber(probeKey{spec.Name, script.Startup}, r, spec.StartupProbe)
 			a.addProber(probeKey{spec.Name, script.Readiness}, r, spec.ReadinessProbe)
 			a.addProber(probeKey{spec.Name, script.Liveness}, r, spec.LivenessProbe)
@@ -72,11 +80,11 @@ func (a *agent) addProbers() {
 	}
 }
 
-func (a *agent) addProber(key probeKey, r role, spec *corev1.Probe) {
+func (a *agent) addProber(key probeKey, r containerKind, spec *corev1.Probe) {
 	if spec == nil {
 		return
 	}
-	w := &prober{probeKey: key, spec: spec, ofSidecar: r == roleSidecar, origin: a.now}
+	w := &prober{probeKey: key, spec: spec, ofSidecar: r == sidecarContainer, origin: a.now}
 	if a.restarted {
 		w.origin = a.now.Add(a.pick(span{w.period() / 2, ms, w.period()}))
 	}
@@ -258,11 +266,11 @@ func (a *agent) setResult(w *prober, r result) {
 }
 
 // applyProbes sets started and ready.
-func (a *agent) applyProbes(s *corev1.ContainerStatus, r role) {
+func (a *agent) applyProbes(s *corev1.ContainerStatus, r containerKind) {
 	started := s.State.Running != nil &&
 		(a.proberOf(s.Name, script.Startup) == nil || a.probeResult(s.Name, script.Startup, s.ContainerID) == passed)
 	s.Started = &started
-	if r == roleInit {
+	if r == plainInitContainer {
 		s.Ready = s.State.Terminated != nil && s.State.Terminated.ExitCode == 0
 		return
 	}

@@ -53,7 +53,9 @@ func drawScript(t *rapid.T) script.ContainerScript {
 		PostStart: &script.Hook{Takes: durations.Draw(t, "postStart"), Exit: codes.Draw(t, "hook")},
 	}
 	if seldom(t, "pull") {
-		s.Pull = &script.Pull{Error: script.PullNotFound, Times: rapid.IntRange(0, 2).Draw(t, "failures"), Takes: durations.Draw(t, "takes")}
+		s.Pull = &script.Pull{
+			Error: script.PullNotFound, Times: rapid.IntRange(0, 2).Draw(t, "failures"), Takes: durations.Draw(t, "takes"),
+		}
 	}
 	return s
 }
@@ -164,12 +166,15 @@ func (w *world) judge(old, s *corev1.PodStatus) {
 	w.require(!isTerminal(old.Phase) || s.Phase == old.Phase, "a terminal phase changed")
 	w.require(s.StartTime != nil && (old.StartTime == nil || old.StartTime.Equal(s.StartTime)), "startTime changed")
 	w.require(s.ObservedGeneration >= old.ObservedGeneration && s.ObservedGeneration <= pod.Generation, "observedGeneration is wrong")
-	w.require(!revives(pod, old, s), "a container that had ended for good came back")
-	w.require(!isTerminal(s.Phase) || !slices.ContainsFunc(w.pod.runtime.processes, (*process).running), "the phase is terminal while something runs")
-	w.require(slices.IsSortedFunc(s.ContainerStatuses, func(x, y corev1.ContainerStatus) int { return int(x.Name[1]) - int(y.Name[1]) }), "statuses are not sorted")
+	w.require(!restartsEndedContainer(pod, old, s), "a container that had ended for good came back")
+	w.require(!isTerminal(s.Phase) || !slices.ContainsFunc(w.pod.runtime.processes, (*process).running),
+		"the phase is terminal while something runs")
+	byName := func(x, y corev1.ContainerStatus) int { return int(x.Name[1]) - int(y.Name[1]) }
+	w.require(slices.IsSortedFunc(s.ContainerStatuses, byName), "statuses are not sorted")
 	for _, c := range s.Conditions {
 		was := conditionOf(old.Conditions, c.Type)
-		w.require(was == nil || was.Status != c.Status || was.LastTransitionTime.Equal(&c.LastTransitionTime), "lastTransitionTime moved without the status")
+		w.require(was == nil || was.Status != c.Status || was.LastTransitionTime.Equal(&c.LastTransitionTime),
+			"lastTransitionTime moved without the status")
 	}
 	ready := conditionOf(s.Conditions, corev1.PodReady).Status == corev1.ConditionTrue
 	w.require(!ready || !isTerminal(s.Phase), "a terminal pod is ready")
@@ -177,8 +182,8 @@ func (w *world) judge(old, s *corev1.PodStatus) {
 		is, was := statusOf(s, spec.Name), statusOf(old, spec.Name)
 		w.require(was == nil || is.RestartCount >= was.RestartCount, "restartCount fell")
 		w.require(!*is.Started || is.State.Running != nil, "started without running")
-		w.require(r == roleInit || !is.Ready || is.State.Running != nil, "ready without running")
-		w.require(r == roleInit || !ready || is.Ready, "the pod is ready and a container is not")
+		w.require(r == plainInitContainer || !is.Ready || is.State.Running != nil, "ready without running")
+		w.require(r == plainInitContainer || !ready || is.Ready, "the pod is ready and a container is not")
 		w.require(!isTerminal(s.Phase) || is.State.Running == nil, "a terminal pod shows a running container")
 	}
 }

@@ -50,16 +50,16 @@ func (s snapshot) byID(id string) *container {
 	return s.find(func(c *container) bool { return c.id == id })
 }
 
-// news is what a relist finds, counted in the events that a real one sends.
-type news struct {
+// changes are what a relist finds, counted in the events that a real one sends.
+type changes struct {
 	// died names the containers that ended.
 	died    []string
 	others  int
 	removed bool
 }
 
-func newsSince(old, s snapshot) news {
-	var n news
+func changesSince(old, s snapshot) changes {
+	var n changes
 	for _, c := range s.containers {
 		switch was := old.byID(c.id); {
 		case c.exited && (was == nil || !was.exited):
@@ -84,7 +84,7 @@ func newsSince(old, s snapshot) news {
 
 // syncs is how many syncs the events ask for. Events that come together fold into one, except that
 // a death takes long enough to handle for the worker to set off before the next event arrives.
-func (n news) syncs() int { return min(len(n.died)+n.others, 1+min(len(n.died), 1)) }
+func (n changes) syncs() int { return min(len(n.died)+n.others, 1+min(len(n.died), 1)) }
 
 func (a *agent) tickAfter(t time.Time) time.Time {
 	return tickAfter(t, a.firstTick, a.scaled(relistPeriod))
@@ -93,7 +93,7 @@ func (a *agent) tickAfter(t time.Time) time.Time {
 // needRelist schedules the next relist. Those that would find nothing are left out, so that an idle
 // pod costs nothing.
 func (a *agent) needRelist() {
-	if a.begun && a.stage != finished && !a.isSet(a.relistTimer) {
+	if a.begun && a.state != finished && !a.isSet(a.relistTimer) {
 		a.relistTimer = a.at(a.tickAfter(a.now), a.relist)
 	}
 }
@@ -107,7 +107,7 @@ func (a *agent) relistedSince(t time.Time) bool {
 func (a *agent) relist() {
 	old := a.seen
 	a.seen = a.look()
-	n := newsSince(old, a.seen)
+	n := changesSince(old, a.seen)
 	a.pruneDead(n.died)
 	if len(n.died) > 0 && a.sometimes(collectorOdds) {
 		a.seen = a.look()

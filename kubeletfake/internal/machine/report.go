@@ -47,7 +47,7 @@ func (a *agent) generateStatus(seen snapshot, stopped bool) *corev1.PodStatus {
 // report takes ownership of a new status, and has it written if it says anything new.
 func (a *agent) report(status *corev1.PodStatus) {
 	old := a.lastStatus()
-	if revives(a.pod, old, status) {
+	if restartsEndedContainer(a.pod, old, status) {
 		if a.status != nil {
 			return
 		}
@@ -69,13 +69,13 @@ func (a *agent) report(status *corev1.PodStatus) {
 	}
 }
 
-// revives reports whether a status shows a container alive that the restart policy says has ended for
+// restartsEndedContainer reports whether a status shows a container alive that the restart policy says has ended for
 // good. A kubelet drops such a status, and the API server would refuse it.
-func revives(pod *corev1.Pod, old, status *corev1.PodStatus) bool {
+func restartsEndedContainer(pod *corev1.Pod, old, status *corev1.PodStatus) bool {
 	policy := restartPolicy(pod)
 	for spec, r := range containersOf(pod) {
 		was, is := statusOf(old, spec.Name), statusOf(status, spec.Name)
-		if r == roleSidecar || was == nil || is == nil || was.State.Terminated == nil || is.State.Terminated != nil {
+		if r == sidecarContainer || was == nil || is == nil || was.State.Terminated == nil || is.State.Terminated != nil {
 			continue
 		}
 		if policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure && was.State.Terminated.ExitCode == 0 {
@@ -129,7 +129,7 @@ func (a *agent) merged() *corev1.PodStatus {
 	stored := &a.api.Status
 	status := *stored
 	overlay(&status, a.status)
-	if held := isTerminal(status.Phase) && a.stage < terminated; held || isTerminal(stored.Phase) {
+	if held := isTerminal(status.Phase) && a.state < terminated; held || isTerminal(stored.Phase) {
 		status.Phase, status.Reason, status.Message = stored.Phase, stored.Reason, stored.Message
 	}
 	if status.Phase == "" {
@@ -140,7 +140,7 @@ func (a *agent) merged() *corev1.PodStatus {
 
 // watchDrift has the status written again, within ten seconds, if someone else changed the kubelet's part.
 func (a *agent) watchDrift() {
-	if a.removed || a.stored == nil || a.stored == &a.api.Status || a.stage == finished ||
+	if a.removed || a.stored == nil || a.stored == &a.api.Status || a.state == finished ||
 		equality.Semantic.DeepEqual(ownPart(a.stored), ownPart(&a.api.Status)) {
 		a.cancel(a.driftTimer)
 	} else if !a.isSet(a.driftTimer) {

@@ -45,7 +45,7 @@ func (p *Pod) Requests() Requests {
 		}
 	}
 	graceful := p.api.DeletionTimestamp != nil && ptr.Deref(p.api.DeletionGracePeriodSeconds, 1) > 0
-	r.Delete = graceful && a.stage == finished && !a.unwritten && !a.deleted
+	r.Delete = graceful && a.state == finished && !a.unwritten && !a.deleted
 	return r
 }
 

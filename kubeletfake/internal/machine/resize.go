@@ -50,7 +50,7 @@ func (a *agent) reviewResize(seen snapshot) {
 	}
 	behind := seen.find(func(c *container) bool {
 		spec, r := specOf(a.pod, c.name)
-		return r != roleInit && !c.exited && !sameResources(c.resources, a.granted(spec))
+		return r != plainInitContainer && !c.exited && !sameResources(c.resources, a.granted(spec))
 	}) != nil
 	if behind && a.resize.inProgress == nil {
 		a.resize.inProgress = a.resizeCondition(corev1.PodResizeInProgress, "", "")

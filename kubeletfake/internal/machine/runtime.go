@@ -174,7 +174,7 @@ func (p *Pod) follow(proc *process, since time.Time) {
 	}
 	if code, ends := proc.script.ExitCode(); ends {
 		lasts := run.After + p.latency(exitTakes)
-		if run.After == 0 && p.sometimes(glimpseOdds) {
+		if run.After == 0 && p.sometimes(instantExitSeenOdds) {
 			lasts += p.scaled(relistPeriod)
 		}
 		p.whileRunning(proc, since.Add(lasts), func() { p.exitByItself(proc, code, "") })

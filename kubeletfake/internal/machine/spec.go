@@ -40,29 +40,29 @@ func IsSidecar(c *corev1.Container) bool {
 	return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 }
 
-// role is the part that a container plays in its pod.
-type role int
+// containerKind is whether a container is a main container, a plain init container or a sidecar.
+type containerKind int
 
 const (
-	roleInit role = iota
-	roleSidecar
-	roleMain
+	plainInitContainer containerKind = iota
+	sidecarContainer
+	mainContainer
 )
 
 // containersOf yields init containers and then the others, each in the spec's order.
-func containersOf(pod *corev1.Pod) iter.Seq2[*corev1.Container, role] {
-	return func(yield func(*corev1.Container, role) bool) {
+func containersOf(pod *corev1.Pod) iter.Seq2[*corev1.Container, containerKind] {
+	return func(yield func(*corev1.Container, containerKind) bool) {
 		for i := range pod.Spec.InitContainers {
-			c, r := &pod.Spec.InitContainers[i], roleInit
+			c, r := &pod.Spec.InitContainers[i], plainInitContainer
 			if IsSidecar(c) {
-				r = roleSidecar
+				r = sidecarContainer
 			}
 			if !yield(c, r) {
 				return
 			}
 		}
 		for i := range pod.Spec.Containers {
-			if !yield(&pod.Spec.Containers[i], roleMain) {
+			if !yield(&pod.Spec.Containers[i], mainContainer) {
 				return
 			}
 		}
@@ -70,13 +70,13 @@ func containersOf(pod *corev1.Pod) iter.Seq2[*corev1.Container, role] {
 }
 
 // specOf returns the container of that name, or an empty one.
-func specOf(pod *corev1.Pod, name string) (*corev1.Container, role) {
+func specOf(pod *corev1.Pod, name string) (*corev1.Container, containerKind) {
 	for c, r := range containersOf(pod) {
 		if c.Name == name {
 			return c, r
 		}
 	}
-	return &corev1.Container{Name: name}, roleMain
+	return &corev1.Container{Name: name}, mainContainer
 }
 
 // statusOf returns the status of the container of that name, or nil.

@@ -41,12 +41,12 @@ func (a *agent) stopPod(seen snapshot, grace time.Duration, done func()) {
 
 // goingBefore picks, of the processes later in the spec, those whose end this one waits for.
 func (a *agent) goingBefore(proc *process, later []*process) []*process {
-	if _, r := specOf(a.pod, proc.name); r != roleSidecar {
+	if _, r := specOf(a.pod, proc.name); r != sidecarContainer {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(later), func(other *process) bool {
 		_, r := specOf(a.pod, other.name)
-		return r == roleInit
+		return r == plainInitContainer
 	})
 }
 

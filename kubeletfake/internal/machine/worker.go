@@ -8,11 +8,11 @@ import (
 	"github.com/podsim/podsim/internal/script"
 )
 
-// stage is how far a pod has come. It only moves forward.
-type stage int
+// workerState is how far the pod's worker has come. It only moves forward.
+type workerState int
 
 const (
-	syncing stage = iota
+	syncing workerState = iota
 	terminating
 	terminated
 	finished
@@ -25,7 +25,7 @@ type failure struct{ reason, message string }
 type agent struct {
 	*Pod
 	begun bool
-	stage stage
+	state workerState
 	// rejected is true while a pod that was refused has no worker.
 	rejected bool
 
@@ -64,16 +64,17 @@ func newAgent(p *Pod) *agent { return &agent{Pod: p, pod: p.api} }
 func (a *agent) begin() {
 	a.begun, a.pod = true, a.api
 	period := a.scaled(relistPeriod)
-	a.firstTick = a.now.Add(a.pick(span{period, period / 20, period}))
+	const soonestFraction = 20
+	a.firstTick = a.now.Add(a.pick(span{usual: period, least: period / soonestFraction, most: period}))
 	a.seen = a.look()
 	a.restarted = a.seen.sandbox > 0
-	a.pruneDead(newsSince(snapshot{}, a.seen).died)
+	a.pruneDead(changesSince(snapshot{}, a.seen).died)
 	switch {
 	case isTerminal(a.api.Status.Phase) && a.seen.find(func(c *container) bool { return !c.exited }) == nil:
 		a.stopSandbox()
-		a.stage = terminated
+		a.state = terminated
 	case a.removed && !a.restarted:
-		a.stage = finished
+		a.state = finished
 	case a.allocated == nil && a.api.DeletionTimestamp == nil && !a.removed:
 		a.admit()
 	}
@@ -103,10 +104,10 @@ func (a *agent) podChanged() {
 
 // terminate makes the next sync stop the pod. One under way runs to its end, unless it waits for volumes.
 func (a *agent) terminate() {
-	if a.stage != syncing {
+	if a.state != syncing {
 		return
 	}
-	a.stage, a.pending = terminating, true
+	a.state, a.pending = terminating, true
 	a.cancel(a.deadlineTimer)
 	a.cancel(a.resyncTimer)
 	a.abandonMounts()
@@ -119,11 +120,11 @@ func (a *agent) requestSync() {
 
 // takeWork sets the worker off, if it is free. It never acts twice on one snapshot.
 func (a *agent) takeWork() {
-	if a.busy || !a.pending || a.rejected || a.stage == finished {
+	if a.busy || !a.pending || a.rejected || a.state == finished {
 		return
 	}
 	a.busy, a.pending, a.pod = true, false, a.api
-	work := [...]func(){syncing: a.syncPod, terminating: a.syncTerminating, terminated: a.syncTerminated}[a.stage]
+	work := [...]func(){syncing: a.syncPod, terminating: a.syncTerminating, terminated: a.syncTerminated}[a.state]
 	if a.lastSync.IsZero() || a.relistedSince(a.lastSync) {
 		work()
 		return
@@ -136,7 +137,7 @@ func (a *agent) takeWork() {
 func (a *agent) workDone(ok bool) {
 	a.busy, a.lastSync = false, a.now
 	a.cancel(a.resyncTimer)
-	if !ok && a.stage == syncing {
+	if !ok && a.state == syncing {
 		a.resyncTimer = a.at(a.tickAfter(a.now.Add(a.pick(failedSyncPeriod))), a.requestSync)
 	}
 	a.needResync()
@@ -145,7 +146,7 @@ func (a *agent) workDone(ok bool) {
 
 // needResync schedules the periodic sync. Those that would find nothing are left out.
 func (a *agent) needResync() {
-	if a.unsynced && a.stage == syncing && !a.isSet(a.resyncTimer) {
+	if a.unsynced && a.state == syncing && !a.isSet(a.resyncTimer) {
 		a.resyncTimer = a.after(a.pick(resyncPeriod), a.requestSync)
 	}
 }
@@ -187,19 +188,19 @@ func (a *agent) syncTerminating() {
 		if e := a.eviction; e != nil && e.outcome == EvictedUnknown {
 			a.forget(func(*process) bool { return true })
 		}
-		a.stage, a.pending = terminated, true
+		a.state, a.pending = terminated, true
 		a.release()
 		a.report(a.generateStatus(a.look(), true))
 		a.workDone(true)
 	})
 }
 
-// syncTerminated writes the last word on the pod, after which it may be deleted.
+// syncTerminated writes the pod's final status, after which it may be deleted.
 func (a *agent) syncTerminated() {
 	a.report(a.generateStatus(a.seen, true))
 	a.after(a.latency(unmountTakes), func() {
 		a.report(finalStatus(a.pod, a.status))
-		a.stage, a.unwritten = finished, true
+		a.state, a.unwritten = finished, true
 		a.cancel(a.relistTimer)
 		a.workDone(true)
 	})
@@ -215,7 +216,7 @@ func (a *agent) deadline() (time.Time, bool) {
 
 func (a *agent) watchDeadline() {
 	a.cancel(a.deadlineTimer)
-	if at, ok := a.deadline(); ok && a.stage == syncing {
+	if at, ok := a.deadline(); ok && a.state == syncing {
 		a.deadlineTimer = a.at(a.tickAfter(at), a.requestSync)
 	}
 }

@@ -111,7 +111,8 @@ var _ = Describe("two replicas under the RBAC of their manifests", Ordered, func
 		for _, o := range objects {
 			Expect(admin.Create(ctx, o, client.FieldValidation("Strict"))).To(Succeed())
 		}
-		Eventually(admin.List).WithArguments(ctx, &unstructured.UnstructuredList{Object: subject("WorkspaceList", nil).Object}).Should(Succeed())
+		workspaces := &unstructured.UnstructuredList{Object: subject("WorkspaceList", nil).Object}
+		Eventually(admin.List).WithArguments(ctx, workspaces).Should(Succeed())
 
 		user, err := env.AddUser(envtest.User{Name: fmt.Sprintf("system:serviceaccount:podsim-system:%s", name)}, nil)
 		Expect(err).NotTo(HaveOccurred())

@@ -158,7 +158,8 @@ func TestCheckJudgesAStoredTrace(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "trace.jsonl")
 	podsim(t, 0, "run", "testdata/broken.yaml", "--name", "fine", "--trace", file)
 	output := podsim(t, 1, "check", file, "--target", "testdata/pods-never-fail.yaml")
-	contains(t, output, `The guarantee "never-fails" is broken. A pod never fails.`, "when kubelet changed Pod/p:", "status.phase Running → Failed")
+	contains(t, output, `The guarantee "never-fails" is broken. A pod never fails.`,
+		"when kubelet changed Pod/p:", "status.phase Running → Failed")
 
 	var line int
 	_, afterFile, _ := strings.Cut(output, file)

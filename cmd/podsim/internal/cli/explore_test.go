@@ -16,7 +16,8 @@ import (
 
 func TestTheShardsOfAJobMergeIntoTheWholeExploration(t *testing.T) {
 	var job batchv1.Job
-	if err := yaml.UnmarshalStrict([]byte(podsim(t, 0, "job", "--target=taskrun", "--image=podsim:1", "--shards=2", "--runs=9")), &job); err != nil {
+	manifest := podsim(t, 0, "job", "--target=taskrun", "--image=podsim:1", "--shards=2", "--runs=9")
+	if err := yaml.UnmarshalStrict([]byte(manifest), &job); err != nil {
 		t.Fatal(err)
 	}
 	if *job.Spec.CompletionMode != batchv1.IndexedCompletion || *job.Spec.Completions != 2 {
@@ -35,7 +36,9 @@ func TestTheShardsOfAJobMergeIntoTheWholeExploration(t *testing.T) {
 	merge := func(status int, paths ...string) string {
 		return podsim(t, status, append([]string{"merge", "--out", t.TempDir()}, paths...)...)
 	}
-	for _, merged := range []string{merge(0, filepath.Join(folder, "shards")), merge(0, filepath.Join(folder, "0.log"), filepath.Join(folder, "1.log"))} {
+	for _, merged := range []string{
+		merge(0, filepath.Join(folder, "shards")), merge(0, filepath.Join(folder, "0.log"), filepath.Join(folder, "1.log")),
+	} {
 		if !strings.HasPrefix(merged, coverage+"9 runs in") {
 			t.Errorf("merged:\n%s\nwhole:\n%s", merged, whole)
 		}
@@ -61,7 +64,8 @@ func TestExploreRefusesBadFlags(t *testing.T) {
 func BenchmarkTwoCores(b *testing.B) {
 	runsASecond := func(processes string) float64 {
 		began := time.Now()
-		if cli.Run(b.Context(), []string{"podsim", "explore", "--target=workspace", "--runs=1000", "--processes", processes}, io.Discard, os.Stderr) != 0 {
+		args := []string{"podsim", "explore", "--target=workspace", "--runs=1000", "--processes", processes}
+		if cli.Run(b.Context(), args, io.Discard, os.Stderr) != 0 {
 			b.Fatal("the exploration failed")
 		}
 		return 1000 / time.Since(began).Seconds()

@@ -22,7 +22,8 @@ func TestKubeletServesScriptedPods(t *testing.T) {
 	if err := os.WriteFile(pods, []byte("pods:\n  - containers: {app: {runs: [{after: 1s, oomKill: main}]}}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	suite := podsimtest.Suite{Backend: sim.Envtest(sim.EnvtestOptions{}), Target: &scenarios.Target{Controller: sim.Controller{Processes: []sim.Process{
+	backend := sim.Envtest(sim.EnvtestOptions{})
+	suite := podsimtest.Suite{Backend: backend, Target: &scenarios.Target{Controller: sim.Controller{Processes: []sim.Process{
 		{Name: "kubelet", Exec: []string{os.Args[0], "-test.run=^" + t.Name() + "$"}, Env: map[string]string{"KUBELET_PODS": pods}},
 	}}}}
 	defer suite.Backend.Close()

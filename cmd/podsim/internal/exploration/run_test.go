@@ -117,7 +117,8 @@ func TestShardsAddUpToTheWholeAndEachViolationComesOnce(t *testing.T) {
 	}
 	merged, err := exploration.Merge(tries)
 	if err != nil || !reflect.DeepEqual(merged.Coverage, whole.Coverage) || !reflect.DeepEqual(merged.Broken, whole.Broken) {
-		t.Fatalf("the shards give %+v and %v, %v\nand the whole %+v and %v", merged.Coverage, merged.Broken, err, whole.Coverage, whole.Broken)
+		t.Fatalf("the shards give %+v and %v, %v\nand the whole %+v and %v",
+			merged.Coverage, merged.Broken, err, whole.Coverage, whole.Broken)
 	}
 	out := t.TempDir()
 	if err := merged.Move(out, "pod"); err != nil || filesIn(t, out) != files {
@@ -125,7 +126,8 @@ func TestShardsAddUpToTheWholeAndEachViolationComesOnce(t *testing.T) {
 	}
 
 	tries[0].Interrupted = true
-	if partial, err := exploration.Merge(tries); err == nil || !strings.Contains(err.Error(), "not finished: [2]") || len(partial.Findings) != 2 {
+	partial, err := exploration.Merge(tries)
+	if err == nil || !strings.Contains(err.Error(), "not finished: [2]") || len(partial.Findings) != 2 {
 		t.Errorf("with an unfinished shard: %v", err)
 	}
 	tries[0].FirstSeed++
@@ -157,7 +159,8 @@ func TestAPanicInAGoroutineIsAFindingAndTheRestGoesOn(t *testing.T) {
 	if len(summary.Findings) != 1 || summary.Coverage.Runs != 30 {
 		t.Fatalf("got %+v", summary)
 	}
-	if found := summary.Findings[0]; found.Invariant != properties.NoPanic || !strings.Contains(found.Report, "out of the blue") || !strings.Contains(found.Scenario, "create:") {
+	if found := summary.Findings[0]; found.Invariant != properties.NoPanic || !strings.Contains(found.Report, "out of the blue") ||
+		!strings.Contains(found.Scenario, "create:") {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -166,7 +169,8 @@ func TestASpinIsDiagnosedAndEndsTheCampaign(t *testing.T) {
 	o := options(t, "spin", 1_000_000)
 	o.Workers = 1
 	summary := run(t, o)
-	if len(summary.Findings) != 1 || summary.Findings[0].Invariant != properties.NoHang || !strings.Contains(summary.Findings[0].Report, "run_test.go") {
+	if len(summary.Findings) != 1 || summary.Findings[0].Invariant != properties.NoHang ||
+		!strings.Contains(summary.Findings[0].Report, "run_test.go") {
 		t.Errorf("got %+v", summary)
 	}
 }

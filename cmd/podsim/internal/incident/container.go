@@ -36,10 +36,10 @@ func (c *container) sidecar() bool                          { return c.init && c
 func (c *container) plainInit() bool                        { return c.init && !c.sidecar() }
 func (c *container) last() *corev1.ContainerStateTerminated { return c.LastTerminationState.Terminated }
 
-func (c *container) addTo(stage *corev1.PodStatus, state corev1.ContainerState, restarts int32) *corev1.ContainerStatus {
-	list := &stage.ContainerStatuses
+func (c *container) addTo(status *corev1.PodStatus, state corev1.ContainerState, restarts int32) *corev1.ContainerStatus {
+	list := &status.ContainerStatuses
 	if c.init {
-		list = &stage.InitContainerStatuses
+		list = &status.InitContainerStatuses
 	}
 	*list = append(*list, corev1.ContainerStatus{Name: c.Name, State: state, RestartCount: restarts})
 	return &(*list)[len(*list)-1]
@@ -73,7 +73,7 @@ func (c *container) through() bool {
 	return c.State.Terminated != nil && c.State.Terminated.ExitCode == 0
 }
 
-// explain scripts a container, and adds it to the stages that it takes part in.
+// explain scripts a container, and adds it to the statuses that the plan waits for.
 func (p *planner) explain(c *container) {
 	switch end, last := c.State.Terminated, c.last(); {
 	case c.State.Running != nil:
@@ -143,8 +143,10 @@ func (p *planner) stop(c *container) {
 	end := c.State.Terminated
 	onTerm := onTermFor(end)
 	// An evicted pod loses the containers that end a second before the last.
-	if p.ending == evictedByKubelet && !onTerm.Ignore && slices.ContainsFunc(podfacts.Containers(p.incident), func(s corev1.ContainerStatus) bool { return vanished(s.State.Terminated) }) {
-		onTerm.After = 1500 * time.Millisecond
+	hasVanished := func(s corev1.ContainerStatus) bool { return vanished(s.State.Terminated) }
+	if p.ending == evictedByKubelet && !onTerm.Ignore && slices.ContainsFunc(podfacts.Containers(p.incident), hasVanished) {
+		const overASecond = 1500 * time.Millisecond
+		onTerm.After = overASecond
 	}
 	if onTerm != (kubeletfake.OnTerm{}) {
 		c.script.OnTerm = &onTerm
@@ -152,20 +154,20 @@ func (p *planner) stop(c *container) {
 	p.scriptRuns(c, c.RestartCount, c.last(), kubeletfake.Run{Message: end.Message})
 	c.addTo(&p.settled, running, c.RestartCount)
 	if c.sidecar() && p.ending == noEnding {
-		c.addTo(&p.struck, running, c.RestartCount)
+		c.addTo(&p.beforeFaults, running, c.RestartCount)
 	}
 }
 
 func (p *planner) ranOutWhileStopping(end *corev1.ContainerStateTerminated) bool {
 	graceful := p.ending == deleted || p.ending == evictedByAPI || p.ending == preempted
-	return graceful && p.stopped && p.steered && podfacts.Ended(p.incident) && end.Reason == reasonOOMKilled
+	return graceful && p.stopped && p.bySteps && podfacts.Ended(p.incident) && end.Reason == reasonOOMKilled
 }
 
 func (p *planner) oomWhileStopping(c *container) {
 	c.script.OnTerm = &kubeletfake.OnTerm{Ignore: true}
 	p.scriptRuns(c, c.RestartCount, c.last(), kubeletfake.Run{})
 	c.addTo(&p.settled, running, c.RestartCount)
-	p.lateStrikes = append(p.lateStrikes, scenarios.Step{OOMKill: &scenarios.Container{Name: c.Name}})
+	p.lateFaults = append(p.lateFaults, scenarios.Step{OOMKill: &scenarios.Container{Name: c.Name}})
 }
 
 func onTermFor(end *corev1.ContainerStateTerminated) kubeletfake.OnTerm {
@@ -189,22 +191,22 @@ func (p *planner) endByItself(c *container, end *corev1.ContainerStateTerminated
 	case c.State.Waiting != nil && c.State.Waiting.Reason == "PostStartHookError":
 		c.spec.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Exec: placeholderCommand()}}
 		c.script.PostStart, c.script.OnTerm = &kubeletfake.Hook{Exit: 1}, ptr.To(onTermFor(end))
-	case p.steered && !c.plainInit() && c.RestartCount <= mostListed && final.StartError == "" && final.OOMKill != kubeletfake.OOMChild:
+	case p.bySteps && !c.plainInit() && c.RestartCount <= mostListed && final.StartError == "" && final.OOMKill != kubeletfake.OOMChild:
 		p.scriptRuns(c, c.RestartCount, earlier, kubeletfake.Run{})
-		p.keepPace(c)
-		p.strike(c, c.RestartCount, strikeFor(c.Name, final))
+		p.lengthenFirstRun(c)
+		p.addFault(c, c.RestartCount, faultFor(c.Name, final))
 	default:
 		p.scriptRuns(c, c.RestartCount, earlier, final)
 	}
 	c.addTo(&p.settled, c.State, c.RestartCount)
 }
 
-func (p *planner) strike(c *container, restarts int32, step scenarios.Step) {
-	c.addTo(&p.struck, running, restarts)
-	p.strikes = append(p.strikes, step)
+func (p *planner) addFault(c *container, restarts int32, step scenarios.Step) {
+	c.addTo(&p.beforeFaults, running, restarts)
+	p.faults = append(p.faults, step)
 }
 
-func strikeFor(name string, run kubeletfake.Run) scenarios.Step {
+func faultFor(name string, run kubeletfake.Run) scenarios.Step {
 	at := scenarios.Container{Name: name}
 	if run.OOMKill != "" {
 		return scenarios.Step{OOMKill: &at}
@@ -231,7 +233,7 @@ func (p *planner) vanish(c *container) {
 		c.addTo(&p.settled, running, restarts)
 	case last == nil:
 		p.scriptRuns(c, restarts, last, kubeletfake.Run{})
-		p.strike(c, restarts, scenarios.Step{LoseContainer: &scenarios.Container{Name: c.Name}})
+		p.addFault(c, restarts, scenarios.Step{LoseContainer: &scenarios.Container{Name: c.Name}})
 	default:
 		p.scriptRuns(c, restarts, last, runEnding(last))
 		c.addTo(&p.settled, waitingFor("CrashLoopBackOff"), restarts)
@@ -258,6 +260,7 @@ func (p *planner) swapImage(c *container) {
 	}
 	p.swaps = append(p.swaps, patchSpec(scenarios.Fields{list: []scenarios.Fields{{"name": c.Name, "image": c.spec.Image}}}))
 	c.spec.Image = previousImage
-	p.script.Images = map[string]kubeletfake.ContainerScript{previousImage: {OnTerm: ptr.To(onTermFor(cmp.Or(c.last(), c.State.Terminated, &corev1.ContainerStateTerminated{})))}}
+	onTerm := onTermFor(cmp.Or(c.last(), c.State.Terminated, &corev1.ContainerStateTerminated{}))
+	p.script.Images = map[string]kubeletfake.ContainerScript{previousImage: {OnTerm: &onTerm}}
 	c.addTo(&p.swapped, running, 0)
 }

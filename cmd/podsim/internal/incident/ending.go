@@ -14,7 +14,7 @@ import (
 	"github.com/podsim/podsim/scenarios"
 )
 
-// An ending is what befell the pod as a whole.
+// An ending is what happened to the pod as a whole.
 type ending int
 
 const (
@@ -104,7 +104,7 @@ func (p *planner) endingSteps() []scenarios.Step {
 
 func (p *planner) keepDeadline() bool {
 	limit := p.incident.Spec.ActiveDeadlineSeconds
-	if p.steered || limit == nil || *limit > int64(longestKept.Seconds()) {
+	if p.bySteps || limit == nil || *limit > int64(longestKept.Seconds()) {
 		return false
 	}
 	p.pod.Spec.ActiveDeadlineSeconds = limit
@@ -163,7 +163,8 @@ func (p *planner) keepStorageLimits() {
 	for i, c := range p.incident.Spec.Containers {
 		if limit, ok := c.Resources.Limits[corev1.ResourceEphemeralStorage]; ok && strings.Contains(message, "ephemeral") {
 			p.pod.Spec.Containers[i].Resources = corev1.ResourceRequirements{
-				Limits: corev1.ResourceList{corev1.ResourceEphemeralStorage: limit}, Requests: corev1.ResourceList{corev1.ResourceEphemeralStorage: {}},
+				Limits:   corev1.ResourceList{corev1.ResourceEphemeralStorage: limit},
+				Requests: corev1.ResourceList{corev1.ResourceEphemeralStorage: {}},
 			}
 		}
 	}

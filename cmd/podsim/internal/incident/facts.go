@@ -20,8 +20,8 @@ type fact struct {
 const (
 	major = 100
 	minor = 10
-	// aside is for what no expectation asks for.
-	aside = 1
+	// unchecked is the weight of a fact that no expectation asks for.
+	unchecked = 1
 )
 
 const none = "none"
@@ -32,7 +32,7 @@ func factsOf(pod *corev1.Pod) []fact {
 	facts := []fact{
 		{"the phase", cmp.Or(string(pod.Status.Phase), none), major},
 		{"the reason", cmp.Or(pod.Status.Reason, none), major},
-		{"the message", quoted(pod.Status.Message), aside},
+		{"the message", quoted(pod.Status.Message), unchecked},
 		{"the deletion", map[bool]string{true: "requested", false: none}[pod.DeletionTimestamp != nil], minor},
 		{"the disruption", cmp.Or(disruption(pod), none), minor},
 	}
@@ -41,13 +41,13 @@ func factsOf(pod *corev1.Pod) []fact {
 	}
 	if c := podfacts.Condition(pod, corev1.PodScheduled); c.Status == corev1.ConditionFalse {
 		facts = append(facts, fact{"the reason for being unscheduled", cmp.Or(c.Reason, none), major},
-			fact{"the scheduler's message", quoted(c.Message), aside})
+			fact{"the scheduler's message", quoted(c.Message), unchecked})
 	}
 	for _, s := range podfacts.Containers(pod) {
 		facts = append(facts, factsOfContainer(s)...)
 	}
 	for _, s := range pod.Status.EphemeralContainerStatuses {
-		facts = append(facts, fact{"ephemeral container " + s.Name, describe(s.State), aside})
+		facts = append(facts, fact{"ephemeral container " + s.Name, describe(s.State), unchecked})
 	}
 	return facts
 }
@@ -59,12 +59,12 @@ func factsOfContainer(s corev1.ContainerStatus) []fact {
 		facts = append(facts, fact{"the readiness" + of, strconv.FormatBool(s.Ready), minor})
 	}
 	if end := s.State.Terminated; end != nil && !vanished(end) {
-		facts = append(facts, fact{"the termination message" + of, quoted(end.Message), aside})
+		facts = append(facts, fact{"the termination message" + of, quoted(end.Message), unchecked})
 	}
 	if last := s.LastTerminationState.Terminated; last != nil {
 		facts = append(facts, fact{"the last state" + of, describe(s.LastTerminationState), minor})
 		if !vanished(last) {
-			facts = append(facts, fact{"the last termination message" + of, quoted(last.Message), aside})
+			facts = append(facts, fact{"the last termination message" + of, quoted(last.Message), unchecked})
 		}
 	}
 	return facts

@@ -53,7 +53,7 @@ func Import(ctx context.Context, pods []*corev1.Pod) (*Imported, error) {
 		return nil, errors.New(strings.Join(leftOut, "\n"))
 	}
 	// Pods that go on changing come last, so that as many as can be are still as they were at the end.
-	slices.SortStableFunc(parts, func(x, y *part) int { return restlessness(x.incident) - restlessness(y.incident) })
+	slices.SortStableFunc(parts, func(x, y *part) int { return changeRate(x.incident) - changeRate(y.incident) })
 	s, err := compose(parts)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func partFor(ctx context.Context, pod *corev1.Pod, budget int32) (*part, error) 
 	if pod.Status.Phase == "" {
 		return nil, errors.New("it has no status; give the output of kubectl get pod -o yaml, not a manifest")
 	}
-	best, err := reproduce(ctx, withinReach(pod, budget))
+	best, err := reproduce(ctx, capRestarts(pod, budget))
 	if err != nil {
 		return nil, err
 	}
@@ -91,15 +91,15 @@ func restartBudget(pods []*corev1.Pod) int32 {
 	const least, most, inAll = 8, 200, 2000
 	var crashing int32
 	for _, pod := range pods {
-		if restlessness(pod) == crashes {
+		if changeRate(pod) == crashes {
 			crashing++
 		}
 	}
 	return min(max(inAll/max(1, crashing*crashing), least), most)
 }
 
-// withinReach lowers restart counts to what a plan can replay.
-func withinReach(pod *corev1.Pod, budget int32) *corev1.Pod {
+// capRestarts lowers restart counts to what a plan can replay.
+func capRestarts(pod *corev1.Pod, budget int32) *corev1.Pod {
 	restarted := slices.DeleteFunc(podfacts.Containers(pod), func(s corev1.ContainerStatus) bool { return s.RestartCount == 0 })
 	oneLoop := len(restarted) == 1 && !podfacts.Ended(pod) && !byReboot(restarted[0].LastTerminationState.Terminated)
 	if !oneLoop {
@@ -121,7 +121,7 @@ const (
 	crashes
 )
 
-func restlessness(pod *corev1.Pod) int {
+func changeRate(pod *corev1.Pod) int {
 	switch statuses := podfacts.Containers(pod); {
 	case podfacts.Ended(pod):
 		return rests
@@ -137,7 +137,9 @@ func restlessness(pod *corev1.Pod) int {
 }
 
 func compose(parts []*part) (*scenarios.Scenario, error) {
-	s := &scenarios.Scenario{Name: "imported-pods", Description: fmt.Sprintf("Each of %d pods in turn comes to the status that it had.", len(parts))}
+	s := &scenarios.Scenario{
+		Name: "imported-pods", Description: fmt.Sprintf("Each of %d pods in turn comes to the status that it had.", len(parts)),
+	}
 	places := make([]place, len(parts))
 	if only := parts[0].incident; len(parts) == 1 {
 		s.Name, s.Description = only.Name, fmt.Sprintf("Pod %s comes to the status that it had.", fullName(only))

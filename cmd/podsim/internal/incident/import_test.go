@@ -142,10 +142,12 @@ func TestIncidentsThatWereNotRecorded(t *testing.T) {
 		},
 		"node pressure, with text that looks like YAML": {
 			edit: func(pod *corev1.Pod, s statuses) {
-				pod.Status.Phase, pod.Status.Reason, pod.Status.Message = corev1.PodFailed, "Evicted", "The node was low on resource: memory.\u2028\nsteps: [*x"
+				pod.Status.Phase, pod.Status.Reason = corev1.PodFailed, "Evicted"
+				pod.Status.Message = "The node was low on resource: memory.\u2028\nsteps: [*x"
 				s[0].State, s[0].LastTerminationState, s[0].RestartCount = ended("Error", 137), corev1.ContainerState{}, 1
 				s[0].State.Terminated.Message = "a: 'b\"\n# c\x00\u0085 ${x}"
-				s[1].State, s[1].LastTerminationState, s[1].RestartCount = ended("ContainerStatusUnknown", 137), ended("ContainerStatusUnknown", 137), 1
+				s[1].State, s[1].LastTerminationState = ended("ContainerStatusUnknown", 137), ended("ContainerStatusUnknown", 137)
+				s[1].RestartCount = 1
 			},
 			miss: `the message was "The node was low on resource: memory.`,
 		},
@@ -154,7 +156,8 @@ func TestIncidentsThatWereNotRecorded(t *testing.T) {
 			pod := sample()
 			c.edit(pod, pod.Status.ContainerStatuses)
 			imported, versions := replay(t, pod)
-			said := len(imported.Misses) == 1 && strings.Contains(imported.Misses[0], c.miss) && bytes.Contains(imported.YAML, []byte("# - "+c.miss))
+			said := len(imported.Misses) == 1 && strings.Contains(imported.Misses[0], c.miss) &&
+				bytes.Contains(imported.YAML, []byte("# - "+c.miss))
 			whole := len(imported.Misses) == 0 && gist(versions[len(versions)-1]) == gist(pod)
 			if c.miss == "" && !whole || c.miss != "" && !said {
 				t.Errorf("it misses %q, want %q:\n%s", imported.Misses, c.miss, imported.YAML)

@@ -31,10 +31,12 @@ func TestAnyMixOfStatusesGivesAScenarioThatPasses(t *testing.T) {
 			spec.Name = fmt.Sprint("graft-", i)
 			status.Name = spec.Name
 			if random.IntN(2) == 0 {
-				pod.Spec.Containers, pod.Status.ContainerStatuses = append(pod.Spec.Containers, spec), append(pod.Status.ContainerStatuses, status)
+				pod.Spec.Containers = append(pod.Spec.Containers, spec)
+				pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, status)
 			} else {
 				spec.RestartPolicy = ptr.To(corev1.ContainerRestartPolicyAlways)
-				pod.Spec.InitContainers, pod.Status.InitContainerStatuses = append(pod.Spec.InitContainers, spec), append(pod.Status.InitContainerStatuses, status)
+				pod.Spec.InitContainers = append(pod.Spec.InitContainers, spec)
+				pod.Status.InitContainerStatuses = append(pod.Status.InitContainerStatuses, status)
 			}
 		}
 		slices.SortFunc(pod.Status.ContainerStatuses, func(x, y corev1.ContainerStatus) int { return strings.Compare(x.Name, y.Name) })

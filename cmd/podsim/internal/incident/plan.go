@@ -16,9 +16,9 @@ import (
 type guess struct {
 	// stopped says that the containers ran until the pod's end stopped them, rather than ending first.
 	stopped bool
-	// steered has steps bring the last exits and the deadline about once all is in place. Left to
+	// bySteps has steps bring the last exits and the deadline about once all is in place. Left to
 	// their own times, they may not come together as they did.
-	steered bool
+	bySteps bool
 }
 
 // guesses has the likelier first.
@@ -52,7 +52,7 @@ func (p plan) troublesNode() bool {
 	return slices.ContainsFunc(slices.Concat(p.before, p.after), func(s scenarios.Step) bool { return s.Node != nil })
 }
 
-// A planner makes a plan. Containers add to its stages, which then become steps in this order.
+// A planner makes a plan. Containers add to its statuses and lists of steps, which go into the plan in this order.
 type planner struct {
 	plan
 	guess
@@ -61,11 +61,11 @@ type planner struct {
 
 	// rebooted has the containers that run at each reboot.
 	rebooted []corev1.PodStatus
-	// swapped, struck and settled are the containers as they must be before swaps, strikes and the ending.
-	swapped, struck, settled corev1.PodStatus
-	swaps, strikes           []scenarios.Step
-	// lateStrikes come while the pod is being stopped.
-	lateStrikes []scenarios.Step
+	// swapped, beforeFaults and settled are the containers as they must be before the swaps, the faults and the ending.
+	swapped, beforeFaults, settled corev1.PodStatus
+	swaps, faults                  []scenarios.Step
+	// lateFaults come while the pod is being stopped.
+	lateFaults []scenarios.Step
 }
 
 func planFor(incident *corev1.Pod, g guess) plan {
@@ -97,9 +97,9 @@ func (p *planner) live() {
 		p.await(running, nodeStep(scenarios.NodeReboot))
 	}
 	p.await(p.swapped, p.swaps...)
-	p.await(p.struck, p.strikes...)
+	p.await(p.beforeFaults, p.faults...)
 	p.end()
-	p.then(p.lateStrikes...)
+	p.then(p.lateFaults...)
 }
 
 func (p *planner) then(steps ...scenarios.Step) { p.after = append(p.after, steps...) }
@@ -120,7 +120,8 @@ func (p *planner) setGates() {
 		}
 	}
 	if conditions != nil {
-		p.then(scenarios.Step{Patch: &scenarios.Patch{Subresource: "status", Strategic: scenarios.Fields{"status": scenarios.Fields{"conditions": conditions}}}})
+		patch := scenarios.Fields{"status": scenarios.Fields{"conditions": conditions}}
+		p.then(scenarios.Step{Patch: &scenarios.Patch{Subresource: "status", Strategic: patch}})
 	}
 }
 

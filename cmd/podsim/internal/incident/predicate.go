@@ -29,7 +29,8 @@ func matchOf(s *corev1.PodStatus) scenarios.Fields {
 	if s.Reason != "" {
 		status["reason"] = s.Reason
 	}
-	for key, list := range map[string][]corev1.ContainerStatus{"initContainerStatuses": s.InitContainerStatuses, "containerStatuses": s.ContainerStatuses} {
+	lists := map[string][]corev1.ContainerStatus{"initContainerStatuses": s.InitContainerStatuses, "containerStatuses": s.ContainerStatuses}
+	for key, list := range lists {
 		var items []scenarios.Fields
 		for _, c := range list {
 			items = append(items, matchOfContainer(c))

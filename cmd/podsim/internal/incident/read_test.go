@@ -68,10 +68,11 @@ func TestErrorsGiveTheLineAndNoValue(t *testing.T) {
 			"{\"kind\": \"Pod\",\n\"spec\": {\"containers\": [{\"env\": [{\"value\": 4242}]}]}\n}",
 		":9: this number does not fit spec.": first + "---\n" + head +
 			"spec:\n  containers:\n  - env: [{name: a, value: b},\n      {value: 4242}]\n",
-		":6: not valid YAML":                               first + "---\n" + head + "spec: a: CANARY\n",
-		`:3: not valid YAML: mapping key "kind"`:           head + head,
-		`:3: the pod has no "metadata.name"`:               first + `{"kind": "Pod"}`,
-		":2: this is the output of kubectl describe":       "$ k describe po\nName:         web\nNamespace:    shop\nContainers:\n  app: CANARY: x\n",
+		":6: not valid YAML":                     first + "---\n" + head + "spec: a: CANARY\n",
+		`:3: not valid YAML: mapping key "kind"`: head + head,
+		`:3: the pod has no "metadata.name"`:     first + `{"kind": "Pod"}`,
+		":2: this is the output of kubectl describe": "$ k describe po\nName:         web\n" +
+			"Namespace:    shop\nContainers:\n  app: CANARY: x\n",
 		":1: this is no API object; give":                  "NAME  READY\nweb   0/1\n",
 		"line 3 has a tab":                                 "kind: Pod\nmetadata:\n\tname: b\n",
 		`:4: the time "noon" is not`:                       head + "status:\n  startTime: noon\n",

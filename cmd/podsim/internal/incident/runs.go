@@ -90,14 +90,15 @@ func (p *planner) earlierRuns(c *container, restarts int, crash kubeletfake.Run)
 	return append(crashes, lived...)
 }
 
-// keepPace lengthens the first run of a container that has fewer restarts to make than another. Were
+// lengthenFirstRun lengthens the first run of a container that has fewer restarts to make than another. Were
 // it to wait in its last run instead, the kubelet would forget its back-off.
-func (p *planner) keepPace(c *container) {
+func (p *planner) lengthenFirstRun(c *container) {
 	var longest time.Duration
 	for _, s := range podfacts.Containers(p.incident) {
 		longest = max(longest, timeToRestart(s))
 	}
-	if lead := (longest - timeToRestart(c.ContainerStatus)).Truncate(time.Minute); lead > 0 && len(c.script.Runs) > 1 && len(p.rebooted) == 0 {
+	lead := (longest - timeToRestart(c.ContainerStatus)).Truncate(time.Minute)
+	if lead > 0 && len(c.script.Runs) > 1 && len(p.rebooted) == 0 {
 		c.script.Runs[0].After += lead
 	}
 }
@@ -117,7 +118,7 @@ func timeToRestart(s corev1.ContainerStatus) (total time.Duration) {
 	return total
 }
 
-// rebootsOf counts the reboots that every container which was struck by one can have lived through.
+// rebootsOf counts the reboots that every container which was ended by one can have lived through.
 func rebootsOf(containers []*container) int {
 	var counts []int
 	for _, c := range containers {

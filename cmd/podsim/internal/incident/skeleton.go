@@ -48,6 +48,7 @@ func bareProbe(probe *corev1.Probe) *corev1.Probe {
 	if probe == nil {
 		return nil
 	}
+	const defaultPeriod, defaultFailures = 10, 3
 	unless := func(value, byDefault int32) int32 {
 		if value == byDefault {
 			return 0
@@ -56,8 +57,8 @@ func bareProbe(probe *corev1.Probe) *corev1.Probe {
 	}
 	return &corev1.Probe{
 		ProbeHandler:        corev1.ProbeHandler{Exec: placeholderCommand()},
-		InitialDelaySeconds: probe.InitialDelaySeconds, PeriodSeconds: unless(probe.PeriodSeconds, 10),
-		SuccessThreshold: unless(probe.SuccessThreshold, 1), FailureThreshold: unless(probe.FailureThreshold, 3),
+		InitialDelaySeconds: probe.InitialDelaySeconds, PeriodSeconds: unless(probe.PeriodSeconds, defaultPeriod),
+		SuccessThreshold: unless(probe.SuccessThreshold, 1), FailureThreshold: unless(probe.FailureThreshold, defaultFailures),
 	}
 }
 

@@ -37,7 +37,8 @@ func restartPolicy(pod *corev1.Pod) corev1.RestartPolicy {
 
 func wasRejected(pod *corev1.Pod) bool {
 	s := &pod.Status
-	return s.Phase == corev1.PodFailed && s.Reason != "" && (len(s.ContainerStatuses) == 0 || strings.HasPrefix(s.Message, "Pod was rejected"))
+	return s.Phase == corev1.PodFailed && s.Reason != "" &&
+		(len(s.ContainerStatuses) == 0 || strings.HasPrefix(s.Message, "Pod was rejected"))
 }
 
 // lostItsNode tells the node controller's Ready condition from a kubelet's, which always explains itself.

@@ -59,7 +59,7 @@ func try(ctx context.Context, p plan, aim *corev1.Pod) (attempt, error) {
 		}
 		for _, step := range s.Steps {
 			if step.Expect != nil {
-				step.Expect.Within = new(horizon(aim))
+				step.Expect.Within = new(longestStep(aim))
 			}
 		}
 		result := scenarios.Run(ctx, s, scenarios.RunOptions{})
@@ -74,8 +74,8 @@ func try(ctx context.Context, p plan, aim *corev1.Pod) (attempt, error) {
 	}
 }
 
-// horizon is longer than any step of a plan for the pod can need.
-func horizon(pod *corev1.Pod) time.Duration {
+// longestStep is longer than any step of a plan for the pod can need.
+func longestStep(pod *corev1.Pod) time.Duration {
 	const eachRestart, allElse = 7 * time.Minute, 15 * time.Minute
 	total := allElse
 	for _, s := range podfacts.Containers(pod) {
@@ -116,7 +116,7 @@ func conclude(p plan, aim *corev1.Pod, tr *trace.Trace) attempt {
 	began = append(began, reached)[len(p.before)+1:]
 	for i, step := range a.after {
 		if step.Expect != nil {
-			a.after[i].Expect = &scenarios.Expect{Predicate: step.Expect.Predicate, Within: roomFor(began[i+1] - began[i])}
+			a.after[i].Expect = &scenarios.Expect{Predicate: step.Expect.Predicate, Within: timeoutFor(began[i+1] - began[i])}
 		}
 	}
 	return a
@@ -137,8 +137,8 @@ func withLastStatesOf(model, pod *corev1.Pod) *corev1.Pod {
 	return pod
 }
 
-// roomFor is half as long again as something took, in whole minutes, or nil if the default will do.
-func roomFor(took time.Duration) *time.Duration {
+// timeoutFor is half as long again as something took, in whole minutes, or nil if the default will do.
+func timeoutFor(took time.Duration) *time.Duration {
 	if room := (took * 3 / 2).Truncate(time.Minute) + time.Minute; room > time.Minute {
 		return &room
 	}

@@ -46,7 +46,8 @@ func (p *planner) leaveUnscheduled() {
 		spec.NodeSelector = map[string]string{"example.com/node": "absent"}
 	}
 	if p.incident.DeletionTimestamp != nil && scheduled.Status == corev1.ConditionFalse {
-		p.then(expectStep(scenarios.Predicate{Conditions: map[string]metav1.ConditionStatus{string(corev1.PodScheduled): metav1.ConditionFalse}}))
+		unscheduled := map[string]metav1.ConditionStatus{string(corev1.PodScheduled): metav1.ConditionFalse}
+		p.then(expectStep(scenarios.Predicate{Conditions: unscheduled}))
 	}
 	p.deleteIfItWas()
 }

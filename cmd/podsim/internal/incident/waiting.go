@@ -41,7 +41,8 @@ func (p *planner) keepWaiting(c *container) {
 func (p *planner) keepCreating(c *container) {
 	switch {
 	case !c.hadTurn || podfacts.Ended(p.incident):
-	case p.incident.Status.PodIP == "" && !slices.ContainsFunc(podfacts.Containers(p.incident), func(s corev1.ContainerStatus) bool { return !untouched(s) }):
+	case p.incident.Status.PodIP == "" &&
+		!slices.ContainsFunc(podfacts.Containers(p.incident), func(s corev1.ContainerStatus) bool { return !untouched(s) }):
 		p.withholdVolume(c)
 	default:
 		c.script.Pull = &kubeletfake.Pull{Takes: forever}

@@ -82,7 +82,8 @@ func inWorker(ctx context.Context, r *result) error {
 		return err
 	}
 	var complaints bytes.Buffer
-	worker := exec.CommandContext(ctx, self, append([]string{"-worker", r.Mutant.ID()}, os.Args[1:]...)...) //nolint:gosec // It runs itself.
+	args := append([]string{"-worker", r.Mutant.ID()}, os.Args[1:]...)
+	worker := exec.CommandContext(ctx, self, args...) //nolint:gosec // It runs itself.
 	worker.Env, worker.Stderr = append(os.Environ(), "GOMAXPROCS=1", "GOGC=400"), &complaints
 	out, err := worker.Output()
 	if err != nil {

@@ -51,7 +51,8 @@ func printTable(w io.Writer, results []result) {
 		if r.explored() {
 			explored++
 		}
-		fmt.Fprintf(w, "| `%s` | %s | %s | %.0f | %s |\n", r.Mutant.ID(), strings.ReplaceAll(r.Mutant.Mistake, "|", `\|`), found, r.CPU.Seconds(), scenario)
+		mistake := strings.ReplaceAll(r.Mutant.Mistake, "|", `\|`)
+		fmt.Fprintf(w, "| `%s` | %s | %s | %.0f | %s |\n", r.Mutant.ID(), mistake, found, r.CPU.Seconds(), scenario)
 	}
 	fmt.Fprintf(w, "\nExploration alone caught %d of %d in at most %d steps.\n", explored, len(results), mostSteps)
 }

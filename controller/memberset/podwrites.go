@@ -15,8 +15,8 @@ import (
 // lingerGrace is the grace with which a dead pod is deleted again, and also how long it must have lingered.
 const lingerGrace = 10 * time.Second
 
-// chore is one write to a pod. Exactly one of create, become and remove is set.
-type chore struct {
+// podWrite is one write to a pod. Exactly one of create, become and remove is set.
+type podWrite struct {
 	pod    *corev1.Pod
 	create bool
 	// become is what the pod is to be patched into.
@@ -26,35 +26,35 @@ type chore struct {
 	grace *int64
 }
 
-// chores lists what the derived status asks of the members' pods.
-func (d *derivation) chores() []chore {
-	var chores []chore
+// podWrites lists what the derived status asks of the members' pods.
+func (d *derivation) podWrites() []podWrite {
+	var podWrites []podWrite
 	for i := range d.status.Members {
 		m := &d.status.Members[i]
 		switch seen, looked := d.seen[m.ID]; {
 		case !looked:
 		case seen.pod == nil && m.Phase == Pending:
-			chores = append(chores, chore{pod: podFor(d.set, m, d.cfg), create: true})
+			podWrites = append(podWrites, podWrite{pod: podFor(d.set, m, d.cfg), create: true})
 		case seen.pod != nil && seen.pod.UID == m.PodUID:
-			if c, needed := d.careFor(m, seen); needed {
-				chores = append(chores, c)
+			if c, needed := d.writeFor(m, seen); needed {
+				podWrites = append(podWrites, c)
 			}
 		}
 	}
-	return chores
+	return podWrites
 }
 
-func (d *derivation) careFor(m *Member, seen sighting) (chore, bool) {
+func (d *derivation) writeFor(m *Member, seen observation) (podWrite, bool) {
 	pod := seen.pod
 	switch {
 	case pod.DeletionTimestamp != nil:
-		return d.seeOff(m, seen)
+		return d.advanceDeletion(m, seen)
 	case m.wantsPodGone():
-		return chore{pod: pod, remove: true}, true
+		return podWrite{pod: pod, remove: true}, true
 	}
 	labels, stale := d.labelsFor(m, pod), d.staleSidecars(m, pod)
 	if maps.Equal(labels, pod.Labels) && len(stale) == 0 && controllerutil.ContainsFinalizer(pod, Finalizer) {
-		return chore{}, false
+		return podWrite{}, false
 	}
 	become := pod.DeepCopy()
 	become.Labels = labels
@@ -66,7 +66,7 @@ func (d *derivation) careFor(m *Member, seen sighting) (chore, bool) {
 			metav1.SetMetaDataAnnotation(&become.ObjectMeta, replacedRunPrefix+c.Name, podstatus.Container(pod, c.Name).ContainerID)
 		}
 	}
-	return chore{pod: pod, become: become}, true
+	return podWrite{pod: pod, become: become}, true
 }
 
 func (m *Member) wantsPodGone() bool {
@@ -101,8 +101,8 @@ func (d *derivation) staleSidecars(m *Member, pod *corev1.Pod) map[string]string
 	return stale
 }
 
-// seeOff takes a terminating pod one step further: finalizer, short grace, no grace.
-func (d *derivation) seeOff(m *Member, seen sighting) (chore, bool) {
+// advanceDeletion takes a terminating pod one step further: finalizer, short grace, no grace.
+func (d *derivation) advanceDeletion(m *Member, seen observation) (podWrite, bool) {
 	r := d.read(m, seen)
 	grace := time.Duration(ptr.Deref(r.DeletionGracePeriodSeconds, 0)) * time.Second
 	began := r.DeletionTimestamp.Add(-grace)
@@ -120,11 +120,11 @@ func (d *derivation) seeOff(m *Member, seen sighting) (chore, bool) {
 	case controllerutil.ContainsFinalizer(r.Pod, Finalizer) && (dead || overdue || seen.node == nil || d.longUnreachable(m)):
 		return release(r.Pod), true
 	case grace > 0 && overdue:
-		return chore{pod: r.Pod, remove: true, grace: new(int64(0))}, true
+		return podWrite{pod: r.Pod, remove: true, grace: new(int64(0))}, true
 	case grace > lingerGrace && dead && d.alarm.Due(since.Add(lingerGrace), d.now):
-		return chore{pod: r.Pod, remove: true, grace: new(int64(lingerGrace.Seconds()))}, true
+		return podWrite{pod: r.Pod, remove: true, grace: new(int64(lingerGrace.Seconds()))}, true
 	}
-	return chore{}, false
+	return podWrite{}, false
 }
 
 func (d *derivation) longUnreachable(m *Member) bool {
@@ -132,23 +132,23 @@ func (d *derivation) longUnreachable(m *Member) bool {
 	return c.Status == corev1.ConditionFalse && d.alarm.Due(c.LastTransitionTime.Add(d.cfg.UnreachableTimeout.Duration), d.now)
 }
 
-func release(pod *corev1.Pod) chore {
+func release(pod *corev1.Pod) podWrite {
 	become := pod.DeepCopy()
 	controllerutil.RemoveFinalizer(become, Finalizer)
-	return chore{pod: pod, become: become}
+	return podWrite{pod: pod, become: become}
 }
 
-// strayChores deals with pods that are no member's. The set is nil if it is gone or going.
-func strayChores(set *MemberSet, strays []*corev1.Pod) []chore {
-	var chores []chore
+// strayWrites deals with pods that are no member's. The set is nil if it is gone or going.
+func strayWrites(set *MemberSet, strays []*corev1.Pod) []podWrite {
+	var podWrites []podWrite
 	for _, pod := range strays {
 		switch {
 		case pod.DeletionTimestamp != nil && controllerutil.ContainsFinalizer(pod, Finalizer):
-			chores = append(chores, release(pod))
+			podWrites = append(podWrites, release(pod))
 		case pod.DeletionTimestamp == nil && set != nil && metav1.IsControlledBy(pod, set) && pod.Labels[MemberLabel] != "":
 			// A create that timed out can still land after its member was removed.
-			chores = append(chores, chore{pod: pod, remove: true})
+			podWrites = append(podWrites, podWrite{pod: pod, remove: true})
 		}
 	}
-	return chores
+	return podWrites
 }
