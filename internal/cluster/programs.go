@@ -15,10 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/internal/cluster/child"
 	"github.com/podsim/podsim/internal/cluster/controlplane"
 	"github.com/podsim/podsim/internal/cluster/proxy"
-	"github.com/podsim/podsim/internal/keeper"
 )
 
 const (
@@ -45,7 +45,7 @@ type programs struct {
 }
 
 func newPrograms(spec *Spec, namespace string, h host) (*programs, error) {
-	dir, remove, err := keeper.TempDir("podsim-run-")
+	dir, remove, err := atexit.TempDir("podsim-run-")
 	if err != nil {
 		return nil, err
 	}

@@ -7,28 +7,28 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/podsim/podsim/internal/keeper"
+	"github.com/podsim/podsim/internal/atexit"
 )
 
 // A group is a process group led by a keeper, whose life keeps the group's number from being reused.
 type group struct {
 	mu     sync.Mutex
-	keeper *keeper.Keeper // nil once the group is dead
+	keeper *atexit.Command // nil once the group is dead
 	// program is also the number of the group that it leads if it has left the keeper's, as timeout and setsid do.
 	program int
 }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
-	k, err := keeper.Start(`[ -z "$told" ] || kill -s KILL -- "-$told"; kill -s KILL 0`)
+	k, err := atexit.Start(`[ -z "$told" ] || kill -s KILL -- "-$told"; kill -s KILL 0`)
 	if err != nil {
 		return nil, err
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: k.Group()}
 	if err := cmd.Start(); err != nil {
-		k.Dismiss()
+		k.Cancel()
 		return nil, err
 	}
-	_ = k.Tell(cmd.Process.Pid) // It fails only if the program has killed its own group already.
+	_ = k.SetPID(cmd.Process.Pid) // It fails only if the program has killed its own group already.
 	return &group{keeper: k, program: cmd.Process.Pid}, nil
 }
 
@@ -47,7 +47,7 @@ func (g *group) kill() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.keeper != nil {
-		g.keeper.Dismiss()
+		g.keeper.Cancel()
 		g.keeper = nil
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/podsim/podsim/internal/keeper"
+	"github.com/podsim/podsim/internal/atexit"
 )
 
 func shell(t *testing.T, script string) *Process {
@@ -74,7 +74,7 @@ func TestNothingOutlivesAKilledParent(t *testing.T) {
 		_ = syscall.Setpgid(0, 0)
 		_ = syscall.Exec("/bin/sh", flag.Args(), nil)
 	default:
-		dir, remove, _ := keeper.TempDir("podsim-test-")
+		dir, remove, _ := atexit.TempDir("podsim-test-")
 		cmd := exec.Command("/bin/sh", "-c", `sleep 600 & echo "$0" >&3; wait`, dir)
 		if program == "parent of a leader" {
 			cmd = exec.Command(os.Args[0], append([]string{runSelf, "--"}, cmd.Args...)...)

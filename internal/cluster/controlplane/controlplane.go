@@ -20,8 +20,8 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
+	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/internal/cluster/child"
-	"github.com/podsim/podsim/internal/keeper"
 )
 
 // startLimit is generous because CI machines are often overloaded.
@@ -57,7 +57,7 @@ func Start(ctx context.Context, o Options) (*ControlPlane, error) {
 		return nil, err
 	}
 	p := &ControlPlane{bin: bin}
-	if p.dir, p.removeDir, err = keeper.TempDir("podsim-envtest-"); err != nil {
+	if p.dir, p.removeDir, err = atexit.TempDir("podsim-envtest-"); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startLimit)

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kindapi "sigs.k8s.io/kind/pkg/cluster"
 
-	"github.com/podsim/podsim/internal/keeper"
+	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/kind/internal/dockernode"
 	"github.com/podsim/podsim/kind/internal/scriptserver"
 	"github.com/podsim/podsim/kind/internal/stub"
@@ -47,7 +47,7 @@ type Cluster struct {
 
 	name     string
 	owned    bool
-	keeper   *keeper.Keeper // of a cluster that is owned
+	removal  *atexit.Command // removes an owned cluster if this process dies
 	provider *kindapi.Provider
 	stub     []byte
 	server   *scriptserver.Server
@@ -181,7 +181,7 @@ func (c *Cluster) Close() error {
 	}
 	switch {
 	case c.owned:
-		defer c.dismissKeeper()
+		defer c.cancelRemoval()
 		return c.delete()
 	case c.server != nil:
 		return errors.Join(err, c.onWorkers(func(worker *dockernode.Node) error { return worker.CleanUp(ctx, c.server.RegistryHost()) }))

@@ -11,7 +11,7 @@ import (
 	kindapi "sigs.k8s.io/kind/pkg/cluster"
 	kindexec "sigs.k8s.io/kind/pkg/exec"
 
-	"github.com/podsim/podsim/internal/keeper"
+	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/kind/internal/dockernode"
@@ -50,19 +50,19 @@ done >/dev/null 2>&1`
 // create leaves nothing behind if it fails or ctx ends. Unless the cluster is to be kept, it goes when this process does.
 func (c *Cluster) create(ctx context.Context, o Options) (err error) {
 	if !o.Keep {
-		if c.keeper, err = keeper.Start(removeNodes, c.name); err != nil {
+		if c.removal, err = atexit.Start(removeNodes, c.name); err != nil {
 			return err
 		}
 	}
 	if err = c.createNodes(ctx, o); err != nil {
-		c.dismissKeeper()
+		c.cancelRemoval()
 	}
 	return err
 }
 
-func (c *Cluster) dismissKeeper() {
-	if c.keeper != nil {
-		c.keeper.Dismiss()
+func (c *Cluster) cancelRemoval() {
+	if c.removal != nil {
+		c.removal.Cancel()
 	}
 }
 
@@ -109,7 +109,7 @@ func (c *Cluster) delete() error {
 
 // withScratchKubeconfig gives kind a file to edit that is not the user's.
 func withScratchKubeconfig(use func(path string) error) error {
-	dir, remove, err := keeper.TempDir("podsim-kind-")
+	dir, remove, err := atexit.TempDir("podsim-kind-")
 	if err != nil {
 		return err
 	}

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/podsim/podsim/internal/keeper"
+	"github.com/podsim/podsim/internal/atexit"
 )
 
 // Only scripts are on the PATH, so no Docker is reached.
-func TestTheKeeperRemovesTheClustersNodesUnlessDismissed(t *testing.T) {
+func TestTheNodesAreRemovedAtExitUnlessThatIsCancelled(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir)
 	for name, script := range map[string]string{
@@ -23,13 +23,13 @@ func TestTheKeeperRemovesTheClustersNodesUnlessDismissed(t *testing.T) {
 		}
 	}
 	for _, want := range []string{"", "a\nb\na\nb\n"} {
-		k, err := keeper.Start(removeNodes, "my cluster")
+		k, err := atexit.Start(removeNodes, "my cluster")
 		if err != nil {
 			t.Fatal(err)
 		}
 		if want == "" {
-			k.Dismiss()
-		} else if err := k.Release(); err != nil {
+			k.Cancel()
+		} else if err := k.Run(); err != nil {
 			t.Fatal(err)
 		}
 		if got, _ := os.ReadFile(filepath.Join(dir, "removed")); string(got) != want {

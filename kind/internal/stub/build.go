@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/podsim/podsim/internal/keeper"
+	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -26,7 +26,7 @@ const (
 // Build compiles the stub as a static Linux program for this machine's architecture. It needs the
 // go command, whose cache makes every build after the first quick, and no network.
 func Build(ctx context.Context) ([]byte, error) {
-	dir, remove, err := keeper.TempDir("podsim-stub-")
+	dir, remove, err := atexit.TempDir("podsim-stub-")
 	if err != nil {
 		return nil, err
 	}

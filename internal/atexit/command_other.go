@@ -1,17 +1,17 @@
 //go:build !unix
 
-package keeper
+package atexit
 
 import "os"
 
-// A Keeper does nothing where there is no shell to rely on.
-type Keeper struct{}
+// A Command does nothing where there is no shell to rely on.
+type Command struct{}
 
-// Start returns a keeper that never runs the command.
-func Start(string, ...string) (*Keeper, error) { return &Keeper{}, nil }
+// Start returns a Command that never runs.
+func Start(string, ...string) (*Command, error) { return &Command{}, nil }
 
-// Dismiss does nothing.
-func (*Keeper) Dismiss() {}
+// Cancel does nothing.
+func (*Command) Cancel() {}
 
 // TempDir makes a private folder that lasts until remove is called.
 func TempDir(pattern string) (dir string, remove func() error, err error) {
