@@ -41,7 +41,7 @@
   invariant: terminating-ends
   scenario: force-deletion-on-a-dead-node
   edits:
-    - {file: podcare.go, old: "case grace > 0 && overdue:", new: "case grace > 0 && overdue && dead:"}
+    - {file: podwrites.go, old: "case grace > 0 && overdue:", new: "case grace > 0 && overdue && dead:"}
 
 - name: scheduling-failure-stays
   mistake: PodSchedulingFailure is never removed.
