@@ -68,6 +68,7 @@ func play(ctx context.Context, s *Scenario, o RunOptions, invalid error, direct 
 	if err = cmp.Or(err, invalid, fitsClock(s, o, direct == nil)); err == nil {
 		spec := s.spec(prepared, session.trace.Header.Seed)
 		spec.Exclusive, spec.FastKubelet, spec.Log = spec.Exclusive || direct != nil, o.FastKubelet, logs.add
+		spec.NodeUp = func(name string) bool { return !session.troubled[nodeTrouble{name, NodeUp}] }
 		err = o.Backend.Run(ctx, spec, func(ctx context.Context, cluster *sim.Cluster) error {
 			session.attach(cluster, spec, prepared)
 			outcome := session.perform(ctx, direct)

@@ -79,7 +79,11 @@ func run(ctx context.Context, spec *Spec, b backing, drive func(context.Context,
 
 func (c *Cluster) envFor(actor string) (Env, error) {
 	generic, err := c.backing.clients.generic(actor, cmp.Or(c.spec.Scheme, scheme.Scheme), c.backing.mapper)
-	return Env{Namespace: c.backing.namespace, Options: c.spec.Options, Client: generic, NodeUp: c.nodeUp}, err
+	nodeUp := c.spec.NodeUp
+	if nodeUp == nil {
+		nodeUp = func(string) bool { return true }
+	}
+	return Env{Namespace: c.backing.namespace, Options: c.spec.Options, Client: generic, NodeUp: nodeUp}, err
 }
 
 func (c *Cluster) createNamespace(ctx context.Context) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +35,6 @@ type Cluster struct {
 	reported map[trace.DefectKind]bool
 	// toldUnordered holds what the log has said that the seed does not order.
 	toldUnordered []string
-	down          sync.Map // node name to bool
 	// outageNoticed is when the control plane will have missed the last node to go down.
 	outageNoticed time.Time
 }
@@ -107,7 +105,6 @@ func (c Controls) Node(ctx context.Context, name string, action kubeletfake.Node
 	if action == kubeletfake.StopRuntime || action == kubeletfake.StartRuntime {
 		return nil
 	}
-	c.down.Store(name, action == kubeletfake.Down)
 	if action == kubeletfake.Down {
 		c.outageNoticed = time.Now().Add(time.Minute)
 	}
@@ -125,11 +122,6 @@ func (c Controls) Node(ctx context.Context, name string, action kubeletfake.Node
 		}
 	}
 	return nil
-}
-
-func (c *Cluster) nodeUp(name string) bool {
-	down, _ := c.down.Load(name)
-	return down != true
 }
 
 // FaultAPI arms a fault on the controller's requests.

@@ -39,6 +39,10 @@ type Spec struct {
 	// Options are handed to the controller and the stand-ins.
 	Options map[string]string
 
+	// NodeUp reports whether a node's kubelet is running, and becomes [Env.NodeUp]. It is called from any goroutine.
+	// Nil means that every node is up.
+	NodeUp func(name string) bool
+
 	// Exclusive says that the run changes nodes or other cluster-scoped objects,
 	// so that it cannot share a cluster with another.
 	Exclusive bool
