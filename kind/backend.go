@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/live"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kind/internal/cluster"
 	"github.com/podsim/podsim/sim"
@@ -54,7 +55,7 @@ type Options struct {
 // Backend is a [sim.Backend] whose runs share one kind cluster, each in a namespace of its own.
 type Backend struct {
 	options Options
-	turns   *semaphore.Weighted
+	access  *semaphore.Weighted
 
 	mu      sync.Mutex
 	cluster *cluster.Cluster
@@ -67,7 +68,7 @@ func New(o Options) *Backend {
 	o.Image = cmp.Or(o.Image, os.Getenv(ImageVariable))
 	o.Workers = cmp.Or(o.Workers, defaultWorkers)
 	o.Log = cmp.Or(o.Log, io.Discard)
-	return &Backend{options: o, turns: semaphore.NewWeighted(wholeCluster)}
+	return &Backend{options: o, access: semaphore.NewWeighted(wholeCluster)}
 }
 
 // Name returns "kind".
@@ -104,8 +105,8 @@ func (b *Backend) NodeLogs(ctx context.Context) (map[string]string, error) {
 
 // Run hands the cluster to drive. An exclusive run waits for all others, and its nodes are healed after it.
 func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) error {
-	if len(spec.Without) > 0 {
-		return runspec.Unsupported("a real control plane cannot go without its %s", spec.Without[0])
+	if err := simcluster.CheckSupported(b.Capabilities(), spec); err != nil {
+		return err
 	}
 	c, err := b.open(ctx)
 	if err != nil {
@@ -119,10 +120,10 @@ func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 	if exclusive {
 		weight = wholeCluster
 	}
-	if err := b.turns.Acquire(ctx, weight); err != nil {
+	if err := b.access.Acquire(ctx, weight); err != nil {
 		return err
 	}
-	defer b.turns.Release(weight)
+	defer b.access.Release(weight)
 	// The run before may have broken the cluster.
 	if _, err := b.open(ctx); err != nil {
 		return err
@@ -145,8 +146,7 @@ func attach(ctx context.Context, c *cluster.Cluster, spec *sim.Spec, drive func(
 			err = cmp.Or(err, nodes.Close())
 		}
 	}()
-	return simcluster.Attach(ctx, simcluster.Site{
-		Config:           c.Config,
+	return live.Attach(ctx, c.Config, live.Options{
 		RealControlPlane: true,
 		Nodes: func(ctx context.Context, namespace string) (_ simcluster.Nodes, err error) {
 			nodes, err = c.Stage(ctx, namespace, spec)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios/internal/spell"
 	"github.com/podsim/podsim/scenarios/internal/yamlfile"
@@ -250,6 +250,6 @@ func (c *checker) glob(at yamlfile.Path, pattern string) {
 
 func (c *checker) standIns(without []string) {
 	for i, name := range without {
-		c.oneOf(yamlfile.Path("without").At(i), "stand-in", name, simcluster.ControlPlane())
+		c.oneOf(yamlfile.Path("without").At(i), "stand-in", name, standin.Names())
 	}
 }

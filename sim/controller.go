@@ -2,17 +2,50 @@ package sim
 
 import "github.com/podsim/podsim/internal/runspec"
 
-type (
-	// A Controller is the program under test. Give it a Manager function, a Run function or Processes.
-	Controller = runspec.Controller
-	// A Process is one program of a controller.
-	Process = runspec.Process
-	// Readiness says when a process has started.
-	Readiness = runspec.Readiness
-	// Env is what a controller's set-up, a stand-in or an action knows of its run.
-	Env = runspec.Env
-	// A StandIn plays another program of the controller's world, such as a node daemon.
-	StandIn = runspec.StandIn
-	// A LogLine is one line that the controller logged.
-	LogLine = runspec.LogLine
-)
+// A Controller is the program under test. It is started afresh for each run and after each crash, so it should keep
+// nothing in package-level variables. Set exactly one of:
+//
+//	Manager   func(manager.Manager, Env) error               // registers controllers with podsim's manager
+//	Run       func(context.Context, *rest.Config, Env) error // uses plain client-go, until the context ends
+//	Processes []Process                                      // need a real API server
+//
+// The other fields are optional:
+//
+//   - ManagerOptions returns what the controller's main function gives its manager. Cache and Client are used.
+//   - ServiceAccount, as "namespace/name", runs it under that account's RBAC. The memory backend does not authorize.
+//   - Webhooks maps the Service or host that a webhook calls to the name of a process's port.
+//   - StripWebhooks leaves out admission webhooks, conversion webhooks and APIServices.
+//   - WholeReconciles orders whole reconciles rather than requests. Set it if a mutex is held across an API call.
+type Controller = runspec.Controller
+
+// A Process is one program of a controller: a Name, the command in Exec, more variables in Env, and the Dir to run in.
+// It gets KUBECONFIG, and ${port.NAME} in Exec and Env stands for a free loopback port. The next process starts once
+// this one's Ready holds.
+type Process = runspec.Process
+
+// Readiness says when a process has started: when the port that TCP names accepts connections.
+type Readiness = runspec.Readiness
+
+// Env is what a controller's set-up, a stand-in or an action knows of its run.
+//
+//   - Context ends when the controller crashes or stops, and the next start has a new one. Give it to IndexField, and to
+//     goroutines that the set-up starts. For a stand-in or an action it ends with the run.
+//   - Namespace is the scenario's own.
+//   - Options are the scenario's, over the target's defaults.
+//   - Client reads live and is never faulted. The controller under test uses its manager's instead.
+//   - NodeUp reports whether a node is really up. Its Node object learns of an outage most of a minute later.
+type Env = runspec.Env
+
+// A StandIn plays another program of the controller's world, such as a node daemon. It is never faulted or restarted,
+// and its calls never overlap.
+//
+//	Name      string // the actor of its writes in the trace
+//	Keys      func(changed *trace.Object) []types.NamespacedName
+//	Reconcile func(ctx context.Context, env Env, key types.NamespacedName) (time.Duration, error)
+//
+// Keys says what to reconcile after an object has changed, and makes no API calls. Reconcile must not sleep. It is called
+// again after the duration that it returns, if that is positive, and a second after an error.
+type StandIn = runspec.StandIn
+
+// A LogLine is the Text of one line that the controller logged, At a time since the run began.
+type LogLine = runspec.LogLine

@@ -1,2 +1,5 @@
-// Package cluster brings up a cluster for one run, and drives it.
+// Package cluster is one run: it assembles the nodes, the stand-ins and the controller on an API server, and drives them.
+//
+// A backend (packages memory and live) supplies the [Parts] that differ, and calls [Run]. Users get a [Cluster], and a
+// scenario's steps act on it through [Controls].
 package cluster

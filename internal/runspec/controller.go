@@ -58,6 +58,10 @@ type Readiness struct {
 
 // Env is what a controller's set-up, a stand-in or an action knows of its run.
 type Env struct {
+	// Context, for a controller's Manager or Run function, ends when that start of the controller does: at a crash, a
+	// stop or the end of the run. Give it to IndexField, and to goroutines that the set-up starts. For a stand-in or an
+	// action it ends with the run.
+	Context context.Context
 	// Namespace is the scenario's own.
 	Namespace string
 	// Options are the scenario's, over the target's defaults.
@@ -70,7 +74,7 @@ type Env struct {
 	NodeUp func(name string) bool
 }
 
-// A StandIn plays another actor of the controller's world, such as a node
+// A StandIn plays another program of the controller's world, such as a node
 // daemon. It is never faulted or restarted, and its calls never overlap.
 type StandIn struct {
 	// Name is the actor of its writes in the trace.

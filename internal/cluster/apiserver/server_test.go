@@ -204,9 +204,9 @@ func TestOwnershipOutlastsAHistoryTooLongToKeep(t *testing.T) {
 			patch := fmt.Appendf(nil, `{"spec":{"note":"%d"}}`, i)
 			must(client.Patch(ctx, "a", types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fmt.Sprint("writer", i%writers)}))
 		}
-		rival := newWidget()
-		rival.Object["spec"] = map[string]any{"color": "blue", "note": "mine"}
-		_, err := client.Apply(ctx, "a", rival, metav1.ApplyOptions{FieldManager: "rival"})
+		competitor := newWidget()
+		competitor.Object["spec"] = map[string]any{"color": "blue", "note": "mine"}
+		_, err := client.Apply(ctx, "a", competitor, metav1.ApplyOptions{FieldManager: "competitor"})
 		if !apierrors.IsConflict(err) || !strings.Contains(err.Error(), "creator") || !strings.Contains(err.Error(), fmt.Sprint("writer", writers-1)) {
 			t.Errorf("with %d writers: %v", writers, err)
 		}

@@ -1,93 +1,47 @@
 package bubble
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"regexp"
-	"runtime"
-	"runtime/debug"
-	"runtime/pprof"
 	"slices"
 	"strings"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // shownStacks bounds the evidence of one defect.
 const shownStacks = 5
 
-var header = regexp.MustCompile(`^goroutine \d+ \[([^,\]]+).*synctest bubble (\d+)`)
+// libraries matches the functions that a diagnosis looks past, to name the user's own code.
+var libraries = regexp.MustCompile(`^(` + strings.Join([]string{
+	`k8s\.io/(api|apimachinery|apiserver|client-go|klog|utils)/`,
+	`sigs\.k8s\.io/controller-runtime/`,
+	`golang\.org/x/`,
+	`github\.com/podsim/podsim/((sim|scenarios)\.|(scenarios/)?internal/)`,
+	`(runtime|sync|time|testing|internal|context|net|io|os|syscall|bufio|encoding|reflect)[./]`,
+}, "|") + `)`)
 
-// libraries are the packages that a diagnosis looks past, to name the user's own code.
-var libraries = regexp.MustCompile(`^(k8s\.io/(api|apimachinery|apiserver|client-go|klog|utils)/|sigs\.k8s\.io/controller-runtime/|golang\.org/x/|` +
-	`github\.com/podsim/podsim/(sim|scenarios)(\.|/internal/\w+\.)|(runtime|sync|time|testing|internal|context|net|io|os|syscall|bufio|encoding|reflect)[./])`)
-
-type goroutine struct {
-	state string
-	stack string
+// inUserCode counts podsim's own external test packages as a user's.
+func inUserCode(f upstream.Frame) bool {
+	return !libraries.MatchString(f.Function) || strings.Contains(f.Function, "_test.")
 }
 
-func ownStack() string { return string(debug.Stack()) }
-
-func ownBubble() string {
-	line := make([]byte, 128)
-	if match := header.FindSubmatch(line[:runtime.Stack(line, false)]); match != nil {
-		return string(match[2])
+// location names a goroutine's innermost function in the user's code, or else its innermost one, with the file and line.
+func location(g upstream.Goroutine) string {
+	frames := g.Frames()
+	if len(frames) == 0 {
+		return "an unknown function"
 	}
-	return ""
+	frame := frames[max(0, slices.IndexFunc(frames, inUserCode))]
+	return fmt.Sprintf("%s (%s)", path.Base(frame.Function), path.Base(frame.Location))
 }
 
-func (b *Bubble) goroutines() []goroutine {
-	id := b.id.Load()
-	var dump bytes.Buffer
-	_ = pprof.Lookup("goroutine").WriteTo(&dump, 2) // a buffer takes any write
-	var found []goroutine
-	for stack := range strings.SplitSeq(dump.String(), "\n\n") {
-		if match := header.FindStringSubmatch(stack); match != nil && id != nil && match[2] == *id {
-			found = append(found, goroutine{state: match[1], stack: stack})
-		}
-	}
-	return found
-}
-
-func (g goroutine) durablyBlocked() bool { return strings.Contains(g.state, "(durable)") }
-
-func (g goroutine) waiting() bool {
-	return slices.ContainsFunc([]string{"sync.", "chan ", "select", "IO wait", "syscall"}, func(state string) bool {
-		return strings.HasPrefix(g.state, state)
-	})
-}
-
-// frame returns the innermost function outside the libraries, and its file and line.
-func (g goroutine) frame() (function, location string, found bool) {
-	lines := strings.Split(g.stack, "\n")
-	for i := 1; i+1 < len(lines); i += 2 {
-		name := strings.TrimPrefix(lines[i], "created by ")
-		name, _, _ = strings.Cut(name, " in goroutine")
-		if open := strings.LastIndex(name, "("); open > 0 && strings.HasSuffix(name, ")") {
-			name = name[:open]
-		}
-		where, _, _ := strings.Cut(strings.TrimSpace(lines[i+1]), " +0x")
-		own := !libraries.MatchString(name)
-		if own || i == 1 {
-			function, location = path.Base(name), path.Base(where)
-		}
-		if own {
-			return function, location, true
-		}
-	}
-	return function, location, false
-}
-
-func (g goroutine) place() string {
-	function, location, _ := g.frame()
-	return fmt.Sprintf("%s (%s)", function, location)
-}
-
-// suspects puts the goroutines that are in the user's code first.
-func suspects(all []goroutine) []goroutine {
-	var own, others []goroutine
+// userCodeFirst puts the goroutines that are in the user's code before the others.
+func userCodeFirst(all []upstream.Goroutine) []upstream.Goroutine {
+	var own, others []upstream.Goroutine
 	for _, g := range all {
-		if _, _, found := g.frame(); found {
+		if slices.ContainsFunc(g.Frames(), inUserCode) {
 			own = append(own, g)
 		} else {
 			others = append(others, g)
@@ -96,17 +50,18 @@ func suspects(all []goroutine) []goroutine {
 	return append(own, others...)
 }
 
-func culprit(all []goroutine) goroutine {
+// likeliest returns the goroutine that is most likely to be at fault.
+func likeliest(all []upstream.Goroutine) upstream.Goroutine {
 	if len(all) == 0 {
-		return goroutine{}
+		return upstream.Goroutine{}
 	}
-	return suspects(all)[0]
+	return userCodeFirst(all)[0]
 }
 
-func describe(all []goroutine) string {
+func describe(all []upstream.Goroutine) string {
 	var stacks []string
-	for _, g := range suspects(all)[:min(shownStacks, len(all))] {
-		stacks = append(stacks, g.stack)
+	for _, g := range userCodeFirst(all)[:min(shownStacks, len(all))] {
+		stacks = append(stacks, g.Stack)
 	}
 	if more := len(all) - len(stacks); more > 0 {
 		stacks = append(stacks, fmt.Sprintf("and %d more", more))

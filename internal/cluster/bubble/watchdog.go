@@ -2,9 +2,9 @@ package bubble
 
 import (
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -16,39 +16,40 @@ const (
 	spinLimit = 4 * time.Second
 )
 
-// A watchdog lives on the real clock, outside the bubble.
+// A watchdog finds the goroutine that keeps virtual time from passing. It runs on the real clock, outside the bubble.
 type watchdog struct {
-	bubble   *Bubble
-	progress uint64
-	cpuThen  time.Duration
-	blocked  int
+	bubble        *Bubble
+	progress      uint64
+	cpuAtProgress time.Duration
+	blocked       int
 }
 
 func (d *watchdog) check() *trace.Defect {
-	if progress := d.bubble.progress.Load(); progress != d.progress || d.cpuThen == 0 {
-		d.progress, d.cpuThen, d.blocked = progress, cpuTime(), 0
+	if progress := d.bubble.progress.Load(); progress != d.progress || d.cpuAtProgress == 0 {
+		d.progress, d.cpuAtProgress, d.blocked = progress, cpuTime(), 0
 		return nil
 	}
-	stoppers := slices.DeleteFunc(d.bubble.goroutines(), goroutine.durablyBlocked)
-	running := slices.DeleteFunc(slices.Clone(stoppers), goroutine.waiting)
-	if len(running) > 0 || len(stoppers) == 0 {
+	holdingClock := slices.DeleteFunc(d.bubble.goroutines(), upstream.Goroutine.DurablyBlocked)
+	running := slices.DeleteFunc(slices.Clone(holdingClock), upstream.Goroutine.Waiting)
+	if len(running) > 0 || len(holdingClock) == 0 {
 		d.blocked = 0
-		if len(running) == 0 || cpuTime()-d.cpuThen < spinLimit {
+		if len(running) == 0 || cpuTime()-d.cpuAtProgress < spinLimit {
 			return nil
 		}
-		return &trace.Defect{Kind: trace.Hang, Summary: "a goroutine spins in " + culprit(running).place(), Evidence: describe(running)}
+		return &trace.Defect{Kind: trace.Hang, Summary: "a goroutine spins in " + location(likeliest(running)), Evidence: describe(running)}
 	}
 	if d.blocked++; d.blocked < blockedChecks {
 		return nil
 	}
-	stopper := culprit(stoppers)
-	advice := "Virtual time cannot pass while it waits for something outside the simulation, such as a socket or a channel made at start-up."
-	if strings.Contains(stopper.state, "Mutex") {
+	stuck := likeliest(holdingClock)
+	advice := "Virtual time cannot pass while it waits for something outside the simulation, " +
+		"such as a socket or a channel made at start-up."
+	if stuck.OnMutex() {
 		advice = "If the controller holds that lock across an API call, set WholeReconciles on its sim.Controller."
 	}
 	return &trace.Defect{
 		Kind:     trace.Hang,
-		Summary:  "a goroutine is stuck on " + stopper.state + " in " + stopper.place() + ". " + advice,
-		Evidence: describe(stoppers),
+		Summary:  "a goroutine is stuck on " + stuck.State + " in " + location(stuck) + ". " + advice,
+		Evidence: describe(holdingClock),
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/podsim/podsim/internal/cluster/child"
+	"github.com/podsim/podsim/internal/cluster/childprocess"
 )
 
 // Version is the release of Kubernetes that Find installs.
@@ -118,7 +118,7 @@ func installWithMicromamba(ctx context.Context, prefix string) error {
 	fmt.Fprintf(os.Stderr, "podsim: installing Kubernetes %s and etcd in %s\n", Version, prefix)
 	// As a child it ends with this process, and so with the lock.
 	cmd := exec.Command("micromamba", micromambaArgs(partial)...)
-	installer, err := child.Start("micromamba", cmd, nil)
+	installer, err := childprocess.Start("micromamba", cmd, nil)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/podsim/podsim/internal/cluster/child"
+	"github.com/podsim/podsim/internal/cluster/childprocess"
 	"github.com/podsim/podsim/internal/keeper"
 )
 
@@ -42,7 +42,7 @@ type ControlPlane struct {
 
 	bin, dir  string
 	removeDir func() error
-	processes []*child.Process
+	processes []*childprocess.Process
 	egress    *Egress
 }
 
@@ -100,7 +100,7 @@ func (p *ControlPlane) run(ctx context.Context, program string, ready func(conte
 	cmd := exec.Command(filepath.Join(p.bin, program), args...)
 	// Not the user's environment: ETCD_* or KUBECONFIG would lead elsewhere. On a real clock, CPU is dearer than memory.
 	cmd.Env = []string{"HOME=" + p.dir, "GOGC=300"}
-	process, err := child.Start(program, cmd, nil)
+	process, err := childprocess.Start(program, cmd, nil)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 		return err
 	}
 	etcd, peer := "http://"+loopback(ports[0]), "http://"+loopback(ports[1])
-	if err := p.run(ctx, Etcd, child.Accepts(loopback(ports[0])),
+	if err := p.run(ctx, Etcd, childprocess.Accepts(loopback(ports[0])),
 		"--data-dir="+p.path("etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer,
 	); err != nil {

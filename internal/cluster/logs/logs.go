@@ -11,6 +11,8 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // An Output receives what is logged. Its functions may be called from any goroutine.
@@ -41,14 +43,8 @@ func Route(out *Output) (undo func()) {
 	return func() { global.Store(nil) }
 }
 
-// routine is what every manager logs as it starts and stops.
-var routine = []string{
-	"Starting EventSource", "Starting Controller", "Starting workers", "Shutdown signal received",
-	"All workers finished", "Stopping and waiting for", "Wait completed, proceeding", "Feature gate default state",
-}
-
-// redundant keys are on every line of a reconcile, and say little in a scenario.
-var redundant = []string{"controller", "controllerGroup", "controllerKind", "namespace", "name", "reconcileID", "stacktrace"}
+// mostVerbose is the last level that is kept: controllers log their debug lines at 1.
+const mostVerbose = 1
 
 type sink struct {
 	output func() *Output
@@ -56,7 +52,7 @@ type sink struct {
 }
 
 func (sink) Init(logr.RuntimeInfo)          {}
-func (s sink) Enabled(level int) bool       { return level <= 1 && s.output() != nil }
+func (s sink) Enabled(level int) bool       { return level <= mostVerbose && s.output() != nil }
 func (s sink) WithName(string) logr.LogSink { return s }
 
 func (s sink) WithValues(pairs ...any) logr.LogSink {
@@ -65,14 +61,15 @@ func (s sink) WithValues(pairs ...any) logr.LogSink {
 }
 
 func (s sink) Info(_ int, message string, pairs ...any) {
-	if !slices.ContainsFunc(routine, func(prefix string) bool { return strings.HasPrefix(message, prefix) }) {
+	if !upstream.IsRoutineMessage(message) {
 		s.write(message, pairs)
 	}
 }
 
 func (s sink) Error(err error, message string, pairs ...any) {
-	if out := s.output(); out != nil && message == "Observed a panic" {
-		out.Panic(lookUp(pairs, "panic"), lookUp(pairs, "stacktrace"))
+	value, stack, panicked := upstream.LoggedPanic(message, pairs)
+	if out := s.output(); out != nil && panicked {
+		out.Panic(value, stack)
 	}
 	if err != nil {
 		message += ": " + err.Error()
@@ -90,7 +87,7 @@ func (s sink) write(message string, pairs []any) {
 	pairs = slices.Concat(pairs, s.values)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		key, _ := pairs[i].(string)
-		if slices.Contains(redundant, key) {
+		if upstream.IsRoutineKey(key) {
 			continue
 		}
 		value := fmt.Sprint(pairs[i+1])
@@ -100,13 +97,4 @@ func (s sink) write(message string, pairs []any) {
 		line.WriteString(" " + key + "=" + value)
 	}
 	out.Line(line.String())
-}
-
-func lookUp(pairs []any, key string) string {
-	for i := 0; i+1 < len(pairs); i += 2 {
-		if pairs[i] == key {
-			return fmt.Sprint(pairs[i+1])
-		}
-	}
-	return ""
 }

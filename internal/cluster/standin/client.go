@@ -76,7 +76,7 @@ func (c *client) delete(ctx context.Context, o object, options metav1.DeleteOpti
 	if err := resource.Delete(ctx, o.GetName(), options); err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	c.doomed[o.GetUID()] = true
+	c.deleted[o.GetUID()] = true
 	return nil
 }
 

@@ -24,7 +24,7 @@ func curable(reason string) misfit   { return misfit{reasons: []string{reason}, 
 
 // search holds what is worked out once for a pod and then asked of each node.
 type search struct {
-	*tenant
+	*scheduledPod
 	*world
 	required  nodeaffinity.RequiredNodeAffinity
 	preferred *nodeaffinity.PreferredSchedulingTerms
@@ -34,8 +34,8 @@ type search struct {
 }
 
 // newSearch prepares to place t, or says why no node can take it.
-func (s *scheduler) newSearch(t *tenant) (_ *search, problem string) {
-	f := &search{tenant: t, world: s.world, required: nodeaffinity.GetRequiredNodeAffinity(t.pod), neighbourhood: s.neighbourhoodOf(t.pod)}
+func (s *scheduler) newSearch(t *scheduledPod) (_ *search, problem string) {
+	f := &search{scheduledPod: t, world: s.world, required: nodeaffinity.GetRequiredNodeAffinity(t.pod), neighbourhood: s.neighbourhoodOf(t.pod)}
 	if a := t.pod.Spec.Affinity; a != nil && a.NodeAffinity != nil {
 		var err error
 		if f.preferred, err = nodeaffinity.NewPreferredSchedulingTerms(a.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution); err != nil {
@@ -91,14 +91,14 @@ func tolerates(pod *corev1.Pod, taint corev1.Taint) bool {
 }
 
 func (f *search) checkResources(h *host) misfit {
-	var promised []*tenant
+	var promised []*scheduledPod
 	for uid, nominee := range h.nominees {
 		if uid != f.pod.UID && nominee.priority >= f.priority {
 			promised = append(promised, nominee)
 		}
 	}
 	m := misfit{curable: true}
-	if int64(len(h.tenants)+len(promised)) >= h.allocatable[corev1.ResourcePods] {
+	if int64(len(h.scheduled)+len(promised)) >= h.allocatable[corev1.ResourcePods] {
 		m.reasons = append(m.reasons, "Too many pods")
 	}
 	for name, want := range f.requests {
@@ -143,5 +143,5 @@ func (f *search) score(h *host) float64 {
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 		score -= float64(h.requested[name]+f.requests[name]) / float64(max(h.allocatable[name], 1))
 	}
-	return score - float64(len(h.tenants))/float64(h.allocatable[corev1.ResourcePods])
+	return score - float64(len(h.scheduled))/float64(h.allocatable[corev1.ResourcePods])
 }

@@ -22,8 +22,8 @@ func amountsOf(list corev1.ResourceList) amounts {
 	return a
 }
 
-// tenant is a pod as the scheduler sees it.
-type tenant struct {
+// scheduledPod is a pod as the scheduler sees it.
+type scheduledPod struct {
 	pod       *corev1.Pod
 	priority  int32
 	requests  amounts
@@ -32,8 +32,8 @@ type tenant struct {
 	nominated *host                  // where pods are being preempted for it
 }
 
-func newTenant(pod *corev1.Pod) *tenant {
-	t := &tenant{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
+func newScheduledPod(pod *corev1.Pod) *scheduledPod {
+	t := &scheduledPod{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
 	for i := range pod.Spec.Containers {
 		t.ports = append(t.ports, filter(pod.Spec.Containers[i].Ports, func(p corev1.ContainerPort) bool { return p.HostPort > 0 })...)
 	}
@@ -46,23 +46,23 @@ type host struct {
 	node        *corev1.Node
 	allocatable amounts
 	requested   amounts
-	tenants     map[types.UID]*tenant
-	nominees    map[types.UID]*tenant
+	scheduled   map[types.UID]*scheduledPod
+	nominees    map[types.UID]*scheduledPod
 }
 
 func newHost(name string) *host {
-	return &host{name: name, requested: amounts{}, tenants: map[types.UID]*tenant{}, nominees: map[types.UID]*tenant{}}
+	return &host{name: name, requested: amounts{}, scheduled: map[types.UID]*scheduledPod{}, nominees: map[types.UID]*scheduledPod{}}
 }
 
-func (h *host) add(t *tenant) {
-	t.host, h.tenants[t.pod.UID] = h, t
+func (h *host) add(t *scheduledPod) {
+	t.host, h.scheduled[t.pod.UID] = h, t
 	for name, n := range t.requests {
 		h.requested[name] += n
 	}
 }
 
-func (h *host) remove(t *tenant) {
-	delete(h.tenants, t.pod.UID)
+func (h *host) remove(t *scheduledPod) {
+	delete(h.scheduled, t.pod.UID)
 	for name, n := range t.requests {
 		h.requested[name] -= n
 	}
@@ -70,7 +70,7 @@ func (h *host) remove(t *tenant) {
 
 func (h *host) portTaken(want corev1.ContainerPort) bool {
 	everywhere := func(ip string) bool { return ip == "" || ip == "0.0.0.0" }
-	for _, t := range h.tenants {
+	for _, t := range h.scheduled {
 		for _, have := range t.ports {
 			if have.HostPort == want.HostPort && have.Protocol == want.Protocol &&
 				(have.HostIP == want.HostIP || everywhere(have.HostIP) || everywhere(want.HostIP)) {

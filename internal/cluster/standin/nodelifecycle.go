@@ -43,7 +43,7 @@ type nodeLifecycle struct {
 func newNodeLifecycle(c *client) observer {
 	n := &nodeLifecycle{client: c, readySince: map[string]time.Time{}}
 	n.heartbeats, n.taints, n.readiness = c.queue(n.checkHeartbeat), c.queue(n.syncTaints), c.queue(n.markPodsNotReady)
-	n.heartbeats.watchdog = true
+	n.heartbeats.monitor = true
 	evict := newTaintEviction(c.plane.client(c.actor, "taint-eviction-controller"))
 	return func(c change) {
 		n.observe(c)

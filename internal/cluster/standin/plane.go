@@ -2,6 +2,7 @@ package standin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -14,7 +15,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/podsim/podsim/internal/cluster/agenda"
+	"github.com/podsim/podsim/internal/cluster/duequeue"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -72,10 +73,10 @@ type ControlPlane struct {
 	mu    sync.Mutex
 	inbox []trace.Change
 
-	work, watchdogs agenda.Agenda[task]
-	failures        map[task]int
-	events          map[types.UID]*eventLog
-	lastEvent       int64
+	work, monitoring duequeue.Queue[task]
+	failures         map[task]int
+	events           map[types.UID]*eventLog
+	lastEvent        int64
 }
 
 // New returns a control plane with all stand-ins but those named in without.
@@ -135,7 +136,7 @@ func (p *ControlPlane) apply(e entry, gone bool) {
 		}
 	}
 	if gone {
-		delete(p.world.doomed, e.GetUID())
+		delete(p.world.deleted, e.GetUID())
 		delete(p.events, e.GetUID())
 	} else {
 		p.world.add(e)
@@ -158,10 +159,10 @@ func (p *ControlPlane) Busy() bool {
 	return busy
 }
 
-func (p *ControlPlane) sooner() *agenda.Agenda[task] {
+func (p *ControlPlane) sooner() *duequeue.Queue[task] {
 	work, busy := p.work.Due()
-	if watchdog, ok := p.watchdogs.Due(); ok && (!busy || watchdog.Before(work)) {
-		return &p.watchdogs
+	if monitor, ok := p.monitoring.Due(); ok && (!busy || monitor.Before(work)) {
+		return &p.monitoring
 	}
 	return &p.work
 }
@@ -170,6 +171,8 @@ func (p *ControlPlane) sooner() *agenda.Agenda[task] {
 const (
 	firstRetry   = 5 * time.Millisecond
 	longestRetry = 1000 * time.Second
+	// mostDoublings reaches any limit in use, and keeps the shift from overflowing.
+	mostDoublings = 20
 )
 
 // Step does one unit of the work that is due. Work that fails is tried again later, whatever the caller does.
@@ -195,7 +198,7 @@ func (p *ControlPlane) Step(ctx context.Context) error {
 
 // doubled doubles d that many times, up to a limit.
 func doubled(d time.Duration, times int, limit time.Duration) time.Duration {
-	return min(d<<min(times, 20), limit)
+	return min(d<<min(times, mostDoublings), limit)
 }
 
 type task struct {
@@ -205,9 +208,9 @@ type task struct {
 
 // A queue is one sort of work. A key has one time, the earliest asked for, so each sync asks anew for later ones.
 type queue struct {
-	owner    *client
-	sync     func(context.Context, key) error
-	watchdog bool // it always has work ahead, which does not make the cluster busy
+	owner   *client
+	sync    func(context.Context, key) error
+	monitor bool // it always has work ahead, which does not make the cluster busy
 }
 
 func (c *client) queue(sync func(context.Context, key) error) *queue {
@@ -217,8 +220,8 @@ func (c *client) queue(sync func(context.Context, key) error) *queue {
 func (q *queue) now(k key) { q.at(k, time.Now()) }
 
 func (q *queue) at(k key, t time.Time) {
-	if q.watchdog {
-		q.owner.plane.watchdogs.Add(task{q, k}, t)
+	if q.monitor {
+		q.owner.plane.monitoring.Add(task{q, k}, t)
 	} else {
 		q.owner.plane.work.Add(task{q, k}, t)
 	}
@@ -231,4 +234,9 @@ func (q *queue) notBefore(k key, t time.Time) bool {
 		q.at(k, t)
 	}
 	return early
+}
+
+// WorthLogging leaves out the errors that are an ordinary part of racing with other writers.
+func WorthLogging(err error) bool {
+	return err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && !errors.Is(err, context.Canceled)
 }

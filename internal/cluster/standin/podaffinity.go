@@ -13,9 +13,9 @@ type domain struct{ label, value string }
 
 // neighbourhood is where required pod affinity and anti-affinity let a pod go.
 type neighbourhood struct {
-	wanted  []map[domain]bool    // for each affinity term, where it is met; nil if anywhere will do
-	shunned map[domain][]*tenant // pods that this one must avoid
-	barred  map[domain][]*tenant // pods that must avoid this one
+	wanted  []map[domain]bool          // for each affinity term, where it is met; nil if anywhere will do
+	shunned map[domain][]*scheduledPod // pods that this one must avoid
+	barred  map[domain][]*scheduledPod // pods that must avoid this one
 }
 
 func affinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
@@ -56,7 +56,7 @@ func (w *world) termSelects(holder *corev1.Pod, term corev1.PodAffinityTerm) fun
 	}
 }
 
-func (t *tenant) attractedBy(pod *corev1.Pod) bool {
+func (t *scheduledPod) attractedBy(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(affinityTerms(t.pod), func(term corev1.PodAffinityTerm) bool {
 		return selectorOf(term.LabelSelector).Matches(labels.Set(pod.Labels))
 	})
@@ -71,7 +71,7 @@ func (h *host) domain(label string) (domain, bool) {
 }
 
 func (s *scheduler) neighbourhoodOf(pod *corev1.Pod) neighbourhood {
-	n := neighbourhood{shunned: map[domain][]*tenant{}, barred: map[domain][]*tenant{}}
+	n := neighbourhood{shunned: map[domain][]*scheduledPod{}, barred: map[domain][]*scheduledPod{}}
 	for _, term := range affinityTerms(pod) {
 		selects, met := s.termSelects(pod, term), map[domain]bool{}
 		for _, t := range s.placed {
@@ -109,8 +109,8 @@ func (n neighbourhood) checkNeighbours(h *host) misfit {
 		}
 	}
 	// Preemption takes pods off a host to see what would fit without them.
-	present := func(tenants []*tenant) bool {
-		return slices.ContainsFunc(tenants, func(t *tenant) bool { return t.host.tenants[t.pod.UID] != nil })
+	present := func(scheduled []*scheduledPod) bool {
+		return slices.ContainsFunc(scheduled, func(t *scheduledPod) bool { return t.host.scheduled[t.pod.UID] != nil })
 	}
 	if inAny(h, n.shunned, present) {
 		return curable("node(s) didn't match pod anti-affinity rules")

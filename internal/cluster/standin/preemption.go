@@ -36,7 +36,7 @@ func (s *scheduler) unavailable(why string) string {
 // preemptOrReject deals with a pod that fits nowhere as things stand.
 func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 	why, whyNotPreempt := tally{}, tally{}
-	var best []*tenant
+	var best []*scheduledPod
 	for _, h := range s.ring {
 		m := f.check(h)
 		why.add(m.reasons...)
@@ -66,13 +66,13 @@ func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 			return err
 		}
 	}
-	return s.reject(ctx, f.tenant, message)
+	return s.reject(ctx, f.scheduledPod, message)
 }
 
 // victimsOn returns the fewest and least important pods that have to leave h, or why none would help.
-func (f *search) victimsOn(h *host) (victims []*tenant, reasons []string) {
-	var lower []*tenant
-	for _, t := range h.tenants {
+func (f *search) victimsOn(h *host) (victims []*scheduledPod, reasons []string) {
+	var lower []*scheduledPod
+	for _, t := range h.scheduled {
 		if t.priority < f.priority {
 			lower = append(lower, t)
 		}
@@ -99,12 +99,12 @@ func (f *search) victimsOn(h *host) (victims []*tenant, reasons []string) {
 }
 
 // compareHarm ranks two sets of victims, each with its most important pod first.
-func compareHarm(a, b []*tenant) int {
+func compareHarm(a, b []*scheduledPod) int {
 	return cmp.Or(cmp.Compare(a[0].priority, b[0].priority), cmp.Compare(len(a), len(b)))
 }
 
 func (f *search) victimsLeaving(h *host) bool {
-	for _, t := range h.tenants {
+	for _, t := range h.scheduled {
 		if t.priority < f.priority && f.terminating(t.pod) {
 			return true
 		}
@@ -112,7 +112,7 @@ func (f *search) victimsLeaving(h *host) bool {
 	return false
 }
 
-func (s *scheduler) preempt(ctx context.Context, by *corev1.Pod, victims []*tenant) error {
+func (s *scheduler) preempt(ctx context.Context, by *corev1.Pod, victims []*scheduledPod) error {
 	for _, victim := range victims {
 		if s.terminating(victim.pod) {
 			continue

@@ -26,16 +26,16 @@ type scheduler struct {
 	hosts     map[string]*host
 	ring      []*host // the hosts whose Node exists, by name
 	next      int     // where in ring the next search starts
-	placed    map[types.UID]*tenant
-	repellers map[types.UID]*tenant // placed pods with a required anti-affinity
-	waiting   map[types.UID]*tenant // pods that fitted nowhere
-	freed     map[string]*host      // hosts that have lost a pod since the waiting ones were tried
+	placed    map[types.UID]*scheduledPod
+	repellers map[types.UID]*scheduledPod // placed pods with a required anti-affinity
+	waiting   map[types.UID]*scheduledPod // pods that fitted nowhere
+	freed     map[string]*host            // hosts that have lost a pod since the waiting ones were tried
 }
 
 func newScheduler(c *client) observer {
 	s := &scheduler{
 		client: c, hosts: map[string]*host{}, freed: map[string]*host{},
-		placed: map[types.UID]*tenant{}, repellers: map[types.UID]*tenant{}, waiting: map[types.UID]*tenant{},
+		placed: map[types.UID]*scheduledPod{}, repellers: map[types.UID]*scheduledPod{}, waiting: map[types.UID]*scheduledPod{},
 	}
 	s.pending, s.retry = c.queue(s.schedule), c.queue(s.fillFreedRoom)
 	return s.observe
@@ -49,11 +49,11 @@ func (s *scheduler) observe(c change) {
 	case *corev1.Node:
 		s.observeNode(now, c.gone)
 	case *corev1.PersistentVolumeClaim:
-		s.wake(func(t *tenant) bool {
+		s.wake(func(t *scheduledPod) bool {
 			return t.pod.Namespace == now.Namespace && slices.Contains(claimNames(t.pod), now.Name)
 		})
 	case *corev1.PersistentVolume, *storagev1.StorageClass:
-		s.wake(func(t *tenant) bool { return len(claimNames(t.pod)) > 0 })
+		s.wake(func(t *scheduledPod) bool { return len(claimNames(t.pod)) > 0 })
 	}
 }
 
@@ -67,7 +67,7 @@ func (s *scheduler) observePod(old, pod *corev1.Pod, gone bool) {
 		placed.pod = pod
 	case pod.Spec.NodeName != "":
 		s.vacate(placed)
-		s.place(newTenant(pod), s.host(pod.Spec.NodeName))
+		s.place(newScheduledPod(pod), s.host(pod.Spec.NodeName))
 	case placed != nil: // Bound, though this version is from before.
 	case pod.DeletionTimestamp != nil:
 		s.stopWaiting(pod.UID)
@@ -90,7 +90,7 @@ func (s *scheduler) observeNode(node *corev1.Node, gone bool) {
 	}
 	if old == nil || !maps.Equal(old.Labels, node.Labels) || !equality.Semantic.DeepEqual(old.Spec, node.Spec) ||
 		!equality.Semantic.DeepEqual(old.Status.Allocatable, node.Status.Allocatable) {
-		s.wake(func(*tenant) bool { return true })
+		s.wake(func(*scheduledPod) bool { return true })
 	}
 }
 
@@ -101,7 +101,7 @@ func (s *scheduler) host(name string) *host {
 	return s.hosts[name]
 }
 
-func (s *scheduler) place(t *tenant, h *host) {
+func (s *scheduler) place(t *scheduledPod, h *host) {
 	s.stopWaiting(t.pod.UID)
 	h.add(t)
 	s.placed[t.pod.UID] = t
@@ -109,11 +109,11 @@ func (s *scheduler) place(t *tenant, h *host) {
 		s.repellers[t.pod.UID] = t
 	}
 	if len(s.waiting) > 0 {
-		s.wake(func(w *tenant) bool { return w.attractedBy(t.pod) })
+		s.wake(func(w *scheduledPod) bool { return w.attractedBy(t.pod) })
 	}
 }
 
-func (s *scheduler) vacate(t *tenant) {
+func (s *scheduler) vacate(t *scheduledPod) {
 	if t == nil {
 		return
 	}
@@ -141,13 +141,13 @@ func (s *scheduler) stopWaiting(uid types.UID) {
 }
 
 // queueOrder puts the more important pod first, then the older.
-func queueOrder(a, b *tenant) int {
+func queueOrder(a, b *scheduledPod) int {
 	return cmp.Or(cmp.Compare(b.priority, a.priority), byAge(a.pod, b.pod),
 		cmp.Compare(a.pod.Namespace, b.pod.Namespace), cmp.Compare(a.pod.Name, b.pod.Name))
 }
 
-func (s *scheduler) wake(concerned func(*tenant) bool) {
-	var woken []*tenant
+func (s *scheduler) wake(concerned func(*scheduledPod) bool) {
+	var woken []*scheduledPod
 	for _, t := range s.waiting {
 		if concerned(t) {
 			woken = append(woken, t)
@@ -161,7 +161,7 @@ func (s *scheduler) wake(concerned func(*tenant) bool) {
 
 // fillFreedRoom places the first waiting pod that now fits. Waking them all would search every node for each.
 func (s *scheduler) fillFreedRoom(ctx context.Context, _ key) error {
-	var first *tenant
+	var first *scheduledPod
 	for _, t := range s.waiting {
 		if (first == nil || queueOrder(t, first) < 0) && s.fitsFreedRoom(t) {
 			first = t
@@ -176,14 +176,14 @@ func (s *scheduler) fillFreedRoom(ctx context.Context, _ key) error {
 	}
 	if s.waiting[first.pod.UID] != nil {
 		clear(s.freed)
-		s.wake(func(*tenant) bool { return true })
+		s.wake(func(*scheduledPod) bool { return true })
 		return nil
 	}
 	s.retry.now(key{})
 	return nil
 }
 
-func (s *scheduler) fitsFreedRoom(t *tenant) bool {
+func (s *scheduler) fitsFreedRoom(t *scheduledPod) bool {
 	search, problem := s.newSearch(t)
 	if problem != "" {
 		return false
@@ -207,7 +207,7 @@ func (s *scheduler) schedule(ctx context.Context, k key) error {
 		len(pod.Spec.SchedulingGates) > 0 || cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName) != corev1.DefaultSchedulerName {
 		return nil
 	}
-	t := newTenant(pod)
+	t := newScheduledPod(pod)
 	if len(s.ring) == 0 {
 		return s.reject(ctx, t, "no nodes available to schedule pods")
 	}
@@ -245,7 +245,7 @@ func (s *scheduler) bind(ctx context.Context, search *search, h *host) error {
 	pod := search.pod
 	if len(search.unbound) > 0 {
 		s.stopWaiting(pod.UID)
-		s.waiting[pod.UID] = search.tenant
+		s.waiting[pod.UID] = search.scheduledPod
 		return s.selectNode(ctx, search.unbound, h)
 	}
 	err := s.api().CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
@@ -255,7 +255,7 @@ func (s *scheduler) bind(ctx context.Context, search *search, h *host) error {
 	if err != nil {
 		return err
 	}
-	s.place(search.tenant, h)
+	s.place(search.scheduledPod, h)
 	s.note(ctx, pod, "Scheduled", "Successfully assigned %s to %s", keyOf(pod), h.name)
 	return nil
 }
@@ -276,7 +276,7 @@ func (s *scheduler) selectNode(ctx context.Context, claims []*corev1.PersistentV
 }
 
 // reject records why a pod fits nowhere, and leaves it waiting for the cluster to change.
-func (s *scheduler) reject(ctx context.Context, t *tenant, message string) error {
+func (s *scheduler) reject(ctx context.Context, t *scheduledPod, message string) error {
 	if old := s.waiting[t.pod.UID]; old != nil && old.nominated != t.nominated {
 		s.stopWaiting(t.pod.UID)
 	}

@@ -58,7 +58,7 @@ func (e *taintEviction) sync(ctx context.Context, k key) error {
 		return nil
 	}
 	node := get[*corev1.Node](e.world, "", pod.Spec.NodeName)
-	patience, limited := patienceFor(pod, noExecuteTaints(node))
+	tolerated, limited := toleratedFor(pod, noExecuteTaints(node))
 	since, counting := e.since[pod.UID]
 	if !limited {
 		delete(e.since, pod.UID)
@@ -71,7 +71,7 @@ func (e *taintEviction) sync(ctx context.Context, k key) error {
 		since = time.Now()
 		e.since[pod.UID] = since
 	}
-	if e.pods.notBefore(k, since.Add(patience)) {
+	if e.pods.notBefore(k, since.Add(tolerated)) {
 		return nil
 	}
 	if err := e.disrupt(ctx, pod, "DeletionByTaintManager", "Taint manager: deleting due to NoExecute taint"); err != nil {
@@ -82,16 +82,16 @@ func (e *taintEviction) sync(ctx context.Context, k key) error {
 	return nil
 }
 
-// patienceFor returns how long a pod tolerates the taints, unless it does so for ever.
-func patienceFor(pod *corev1.Pod, taints []corev1.Taint) (patience time.Duration, limited bool) {
+// toleratedFor returns how long a pod tolerates the taints, unless it does so for ever.
+func toleratedFor(pod *corev1.Pod, taints []corev1.Taint) (tolerated time.Duration, limited bool) {
 	for _, taint := range taints {
 		i := slices.IndexFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Logger{}, &taint, false) })
 		if i < 0 {
 			return 0, true
 		}
-		if limit := pod.Spec.Tolerations[i].TolerationSeconds; limit != nil && (!limited || seconds(*limit) < patience) {
-			patience, limited = seconds(max(*limit, 0)), true
+		if limit := pod.Spec.Tolerations[i].TolerationSeconds; limit != nil && (!limited || seconds(*limit) < tolerated) {
+			tolerated, limited = seconds(max(*limit, 0)), true
 		}
 	}
-	return patience, limited
+	return tolerated, limited
 }

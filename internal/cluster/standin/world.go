@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // object is a stored version of anything. It is shared, so it is copied before it is changed.
@@ -56,8 +57,8 @@ type world struct {
 	byOwner     index[types.UID, types.UID]
 	byNamespace index[string, types.UID]
 	podsByNode  index[string, types.UID]
-	// doomed holds what a stand-in has deleted, since a lagging cache still shows it as alive.
-	doomed map[types.UID]bool
+	// deleted holds what a stand-in has deleted, since a lagging cache still shows it as alive.
+	deleted map[types.UID]bool
 }
 
 func newWorld() *world {
@@ -68,7 +69,7 @@ func newWorld() *world {
 		byOwner:     index[types.UID, types.UID]{},
 		byNamespace: index[string, types.UID]{},
 		podsByNode:  index[string, types.UID]{},
-		doomed:      map[types.UID]bool{},
+		deleted:     map[types.UID]bool{},
 	}
 }
 
@@ -104,7 +105,7 @@ func (w *world) remove(e entry) {
 
 // terminating reports whether o has been asked to go.
 func (w *world) terminating(o object) bool {
-	return o.GetDeletionTimestamp() != nil || w.doomed[o.GetUID()]
+	return o.GetDeletionTimestamp() != nil || w.deleted[o.GetUID()]
 }
 
 // get returns the T of that name, or nil.
@@ -136,8 +137,7 @@ func sorted[T object, K comparable](objects map[K]object) []T {
 
 // version orders the stored versions of everything on one API server.
 func version(o object) uint64 {
-	v, _ := strconv.ParseUint(o.GetResourceVersion(), 10, 64)
-	return v
+	return upstream.Revision(o.GetResourceVersion())
 }
 
 func byAge[T object](a, b T) int {

@@ -11,7 +11,7 @@ import (
 
 // DecodeProtobuf fills in a built-in object, its kind included.
 func DecodeProtobuf(data []byte, into runtime.Object) error {
-	data, ok := bytes.CutPrefix(data, []byte(protobufMagic))
+	data, ok := bytes.CutPrefix(data, []byte(ProtobufMagic))
 	if !ok {
 		return errors.New("provided data does not appear to be a protobuf message")
 	}

@@ -17,7 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-const protobufMagic = "k8s\x00"
+// ProtobufMagic begins every object that is encoded as protobuf.
+const ProtobufMagic = "k8s\x00"
 
 // message is what the generated code gives every built-in type.
 type message interface {
@@ -118,8 +119,8 @@ func (f Format) Object(e *Encoded) []byte {
 func envelope(gvk schema.GroupVersionKind, raw []byte) []byte {
 	unknown := runtime.Unknown{Raw: raw}
 	unknown.APIVersion, unknown.Kind = gvk.ToAPIVersionAndKind()
-	data := make([]byte, len(protobufMagic)+unknown.Size())
-	_, err := unknown.MarshalToSizedBuffer(data[copy(data, protobufMagic):])
+	data := make([]byte, len(ProtobufMagic)+unknown.Size())
+	_, err := unknown.MarshalToSizedBuffer(data[copy(data, ProtobufMagic):])
 	return must(data, err)
 }
 

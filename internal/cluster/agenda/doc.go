@@ -1,3 +1,0 @@
-// Package agenda keeps the times at which keys are due for work, in an order
-// that depends only on the order of calls.
-package agenda

@@ -1,0 +1,46 @@
+package bubble_test
+
+import (
+	"context"
+	cryptorand "crypto/rand"
+	"fmt"
+	mathrand "math/rand"
+	"strings"
+	"testing"
+
+	"github.com/google/uuid"
+	utilrand "k8s.io/apimachinery/pkg/util/rand"
+
+	"github.com/podsim/podsim/internal/cluster/bubble"
+	"github.com/podsim/podsim/internal/cluster/ordering"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+func TestTheSeedDecidesEveryRandomSource(t *testing.T) {
+	for name, draw := range map[string]func() string{
+		"math/rand":    func() string { return fmt.Sprint(mathrand.Int63()) },
+		"crypto/rand":  cryptorand.Text,
+		"uuid":         uuid.NewString,
+		"apimachinery": func() string { return utilrand.String(20) },
+	} {
+		var drawn []string
+		for _, seed := range []uint64{1, 1, 2} {
+			if defect, err := bubble.Run(seed, func(*bubble.Bubble) { drawn = append(drawn, draw()) }); defect != nil || err != nil {
+				t.Fatal(defect, err)
+			}
+		}
+		if drawn[0] != drawn[1] || drawn[0] == drawn[2] {
+			t.Errorf("%s gave %v for the seeds 1, 1 and 2", name, drawn)
+		}
+	}
+}
+
+func TestALeakIsPutDownToTheUsersCodeAndNotToPodsims(t *testing.T) {
+	defect, err := bubble.Run(1, func(*bubble.Bubble) {
+		gate := ordering.New(1, false, func() {})
+		go func() { _ = gate.Wait(context.Background(), ordering.Operation{}) }()
+	})
+	if err != nil || defect == nil || defect.Kind != trace.Leak || !strings.Contains(defect.Summary, "(run_test.go:") {
+		t.Errorf("got %+v, %v", defect, err)
+	}
+}

@@ -1,0 +1,124 @@
+package memory
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/apiserver"
+	"github.com/podsim/podsim/internal/cluster/bubble"
+	"github.com/podsim/podsim/internal/cluster/clients"
+	"github.com/podsim/podsim/internal/cluster/journal"
+	"github.com/podsim/podsim/internal/cluster/logs"
+	"github.com/podsim/podsim/internal/cluster/ordering"
+	"github.com/podsim/podsim/internal/runspec"
+)
+
+const (
+	namespace = "podsim"
+	// host can never resolve, so a client that bypasses the transport reaches nothing.
+	host = "http://podsim.invalid"
+	// lingerTime lets a goroutine that checks its context only between sleeps notice that the run is over.
+	lingerTime = 2 * time.Minute
+)
+
+// New returns the backend. sim.Memory documents it.
+func New() cluster.Backend { return backend{} }
+
+type backend struct{}
+
+func (backend) Name() string                       { return "memory" }
+func (backend) Capabilities() runspec.Capabilities { return runspec.Capabilities{VirtualClock: true} }
+
+func (backend) Close() error { return nil }
+
+func (m backend) Run(ctx context.Context, spec *runspec.Spec, drive func(context.Context, *cluster.Cluster) error) error {
+	if err := cluster.CheckSupported(m.Capabilities(), spec); err != nil {
+		return err
+	}
+	schemas, err := compiled(spec.CRDs)
+	if err != nil {
+		return err
+	}
+	outcome := make(chan error, 1)
+	var refused firstRefusal
+	defect, err := bubble.Run(spec.Seed, func(b *bubble.Bubble) {
+		inner, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		outcome <- runInBubble(polledContext{inner, ctx}, b, schemas, spec, &refused, drive)
+		cancel()
+		time.Sleep(lingerTime)
+	})
+	if err != nil {
+		return err
+	}
+	// Whatever came of the run after a refusal says nothing about the controller.
+	if refusal := refused.Load(); refusal != nil {
+		return refusal
+	}
+	select {
+	case err = <-outcome:
+	default:
+	}
+	if err == nil && defect != nil {
+		return &runspec.DefectError{Defect: *defect}
+	}
+	return err
+}
+
+func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schemas, spec *runspec.Spec, refused *firstRefusal,
+	drive func(context.Context, *cluster.Cluster) error,
+) error {
+	entries := journal.New()
+	server := apiserver.New(apiserver.Options{
+		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange,
+		OnRefusal: func(req *http.Request, why string) { entries.Fail(refused.note(req, why)) },
+	})
+	currentServer.Store(server)
+	defer currentServer.Store(nil)
+	defer logs.Route(&logs.Output{
+		Line: func(text string) {
+			if spec.Log != nil && !strings.Contains(text, context.Canceled.Error()) { // which a stopped controller logs
+				spec.Log(runspec.LogLine{At: entries.Now(), Text: text})
+			}
+		},
+		Panic: entries.AddPanic,
+	})()
+	whole := spec.Controller != nil && spec.Controller.WholeReconciles
+	return cluster.Run(ctx, spec, cluster.Parts{
+		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: server, Namespace: namespace,
+		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake),
+	}, drive)
+}
+
+// polledContext reports an outer context's end without waiting on its channel,
+// which, being from outside the bubble, would stop the clock.
+type polledContext struct {
+	context.Context
+	outer context.Context
+}
+
+func (c polledContext) Err() error {
+	if err := c.outer.Err(); err != nil {
+		return err
+	}
+	return c.Context.Err()
+}
+
+// A clientset costs more to build than a short run, so all runs share the harness's.
+var (
+	currentServer atomic.Pointer[apiserver.Server]
+	sharedClients = &clients.Factory{Host: host, Transport: toCurrentServer{}}
+)
+
+type toCurrentServer struct{}
+
+func (toCurrentServer) RoundTrip(req *http.Request) (*http.Response, error) {
+	server := currentServer.Load()
+	if server == nil {
+		return nil, context.Canceled
+	}
+	return server.RoundTrip(req)
+}

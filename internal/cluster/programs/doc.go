@@ -1,0 +1,2 @@
+// Package programs runs a controller that consists of processes: their ports, files, environment and output.
+package programs

@@ -1,0 +1,195 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/podsim/podsim/internal/cluster/ctrlmanager"
+	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/standin"
+	"github.com/podsim/podsim/internal/cluster/supervisor"
+	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/webhooks"
+	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// readyLimit is how long a controller may take to get to work, on a real clock.
+const readyLimit = 2 * time.Minute
+
+// Run assembles a cluster, starts its controller, hands it to drive, and stops the controller.
+func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(context.Context, *Cluster) error) error {
+	c := newCluster(spec, parts)
+	untilEnd, end := context.WithCancel(ctx)
+	defer end()
+	var err error
+	if c.env, err = c.envFor(untilEnd, trace.ActorScenario); err != nil {
+		return err
+	}
+	for _, prepare := range []func(context.Context) error{c.createNamespace, c.addNodes, c.addStandIns, c.createSetup} {
+		if err := prepare(ctx); err != nil {
+			return err
+		}
+	}
+	if spec.Controller != nil {
+		c.addSupervisor()
+		defer c.supervisor.ShutDown()
+	}
+	if err := c.boot(ctx); err != nil {
+		return err
+	}
+	err = drive(ctx, c)
+	if c.kubelet != nil { // A kubelet that has stopped explains whatever went wrong after that.
+		err = cmp.Or(c.kubelet.Err(), err)
+	}
+	return err
+}
+
+func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
+	log := func(text string) {
+		if spec.Log != nil {
+			spec.Log(runspec.LogLine{At: parts.Journal.Now(), Text: text})
+		}
+	}
+	return &Cluster{
+		spec: spec, parts: parts,
+		driver: &driver{journal: parts.Journal, log: log, bubble: parts.Bubble, gate: parts.Gate, reported: map[trace.DefectKind]bool{}},
+		faults: faults.New(faults.Options{
+			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
+			AsController: parts.AsController, AsAdmin: parts.Clients.Transport,
+		}),
+	}
+}
+
+func (c *Cluster) scheme() *runtime.Scheme { return cmp.Or(c.spec.Scheme, scheme.Scheme) }
+
+// envFor returns an Env whose client writes as actor.
+func (c *Cluster) envFor(ctx context.Context, actor string) (env runspec.Env, err error) {
+	env = runspec.Env{Context: ctx, Namespace: c.parts.Namespace, Options: c.spec.Options, NodeUp: c.spec.NodeUp}
+	if env.NodeUp == nil {
+		env.NodeUp = func(string) bool { return true }
+	}
+	env.Client, err = c.parts.Clients.Generic(actor, c.scheme(), c.parts.Mapper)
+	return env, err
+}
+
+func (c *Cluster) createNamespace(ctx context.Context) error {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.parts.Namespace}}
+	_, err := c.parts.Clients.Typed(trace.ActorScenario).CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
+	if client.IgnoreAlreadyExists(err) != nil {
+		return fmt.Errorf("creating the scenario's namespace: %w", err)
+	}
+	if c.parts.virtual() {
+		return nil
+	}
+	// A real API server refuses pods until this is there, and the first step does not wait for it.
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "default"}}
+	return client.IgnoreAlreadyExists(c.env.Client.Create(ctx, account))
+}
+
+func (c *Cluster) addNodes(ctx context.Context) (err error) {
+	if c.parts.RealNodes != nil {
+		c.nodes, err = c.parts.RealNodes(ctx)
+		return err
+	}
+	names := make([]string, max(1, c.spec.Nodes))
+	for i := range names {
+		names[i] = runspec.NodeName(i + 1)
+	}
+	c.kubelet = kubeletfake.New(c.parts.Clients.Typed(trace.ActorKubelet), kubeletfake.Options{
+		Nodes: names, Scripts: c.spec.Scripts, Seed: c.spec.Seed, Vary: c.spec.Vary, Fast: c.spec.FastKubelet,
+		QuietLeases: c.parts.virtual() && !c.spec.Heartbeats, Untainted: true,
+	})
+	c.nodes = c.kubelet
+	c.driver.add(trace.ActorKubelet, kubeletStepper{c.kubelet})
+	if shared := c.parts.Registering; shared != nil {
+		shared.Lock()
+		defer shared.Unlock()
+	}
+	if err := c.kubelet.Register(ctx); err != nil {
+		return fmt.Errorf("registering the nodes: %w", err)
+	}
+	return nil
+}
+
+func (c *Cluster) addStandIns(context.Context) error {
+	without := c.spec.Without
+	if c.parts.RealControlPlane {
+		without = standin.Names()
+	}
+	clients := standin.Clients{Typed: c.parts.Clients.Typed, Dynamic: c.parts.Clients.Dynamic, Mapper: c.parts.Mapper}
+	c.plane = standin.New(clients, without)
+	c.driver.add("control plane", c.plane)
+	for _, s := range c.spec.StandIns {
+		env, err := c.envFor(c.env.Context, s.Name)
+		if err != nil {
+			return err
+		}
+		standIn := &standInStepper{StandIn: s, env: env}
+		c.standIns = append(c.standIns, standIn)
+		c.driver.add(s.Name, standIn)
+	}
+	return nil
+}
+
+func (c *Cluster) createSetup(ctx context.Context) error {
+	for _, manifest := range c.spec.Setup {
+		if webhooks.IsConfiguration(manifest) && c.spec.Controller != nil && c.spec.Controller.StripWebhooks {
+			continue
+		}
+		object := manifest.DeepCopy()
+		err := Controls{c}.Place(object)
+		if err == nil {
+			err = c.env.Client.Create(ctx, object)
+		}
+		// On a live cluster, an earlier run may have made what lies outside this one's namespace.
+		if err != nil && (!apierrors.IsAlreadyExists(err) || object.GetNamespace() == c.env.Namespace) {
+			return fmt.Errorf("setting up %s/%s: %w", object.GetKind(), object.GetName(), err)
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) addSupervisor() {
+	controller, parts := c.spec.Controller, c.parts
+	launcher := parts.LaunchProcesses
+	switch {
+	case controller.Manager != nil:
+		launcher = supervisor.ManagerLauncher(controller.Manager, ctrlmanager.Options{
+			Scheme: c.scheme(), Mapper: parts.Mapper, Namespaces: parts.CacheNamespaces,
+			Gate: parts.Gate, Seed: c.spec.Seed, UserOptions: controller.ManagerOptions,
+		})
+	case controller.Run != nil:
+		launcher = supervisor.RunLauncher(controller.Run)
+		parts.Gate.NoteUnordered("the queues and listers of a controller that has no manager")
+	}
+	if controller.WholeReconciles {
+		parts.Gate.NoteUnordered("requests that are sent side by side under WholeReconciles")
+	}
+	c.supervisor = supervisor.New(supervisor.Options{
+		Launcher: launcher, Processes: len(controller.Processes) > 0, Host: parts.Clients.Host, Env: c.env,
+		Faults: c.faults, Journal: parts.Journal, Log: c.driver.log, Gate: parts.Gate, Bubble: parts.Bubble,
+	})
+	c.driver.add("supervisor", c.supervisor)
+}
+
+// boot runs the cluster until the controller is at work and pods can be created.
+func (c *Cluster) boot(ctx context.Context) error {
+	if c.parts.virtual() {
+		return c.driver.runUntil(ctx, c.Now()+supervisor.BootTime, func() bool { return false })
+	}
+	ready := func() bool { return c.supervisor == nil || c.supervisor.Ready() }
+	if err := c.driver.runUntil(ctx, c.Now()+readyLimit, ready); err != nil || ready() {
+		return err
+	}
+	return fmt.Errorf("the controller was not ready after %s", readyLimit)
+}
