@@ -16,12 +16,16 @@ import (
 // A pod is killed for want of memory after a day, which takes milliseconds.
 func ExampleMemory() {
 	spec := &sim.Spec{Scripts: []kubeletfake.PodScript{{
-		Containers: map[string]kubeletfake.ContainerScript{"app": {Runs: []kubeletfake.Run{{After: 24 * time.Hour, OOMKill: kubeletfake.OOMMain}}}},
+		Containers: map[string]kubeletfake.ContainerScript{"app": {Runs: []kubeletfake.Run{{
+			After: 24 * time.Hour, OOMKill: kubeletfake.OOMMain,
+		}}}},
 	}}}
 	err := sim.Memory().Run(context.Background(), spec, func(ctx context.Context, cluster *sim.Cluster) error {
 		err := cluster.Env().Client.Create(ctx, &corev1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Env().Namespace, Name: "p"},
-			Spec:       corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "app", Image: "app:1"}}},
+			Spec: corev1.PodSpec{
+				RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "app", Image: "app:1"}},
+			},
 		})
 		for more := true; more && err == nil; {
 			var entry trace.Entry

@@ -74,7 +74,8 @@ func TestAControllerOfAnotherRequestTypeIsUsedUntyped(t *testing.T) {
 			untyped := c.UntypedOptions()
 			untyped.LogConstructor(&request).Info("it takes the request")
 			_, err = untyped.Reconciler.Reconcile(t.Context(), request)
-			if err == nil || err.Error() != "a" || untyped.RateLimiter.When(request) != time.Minute || untyped.MaxConcurrentReconciles != 3 {
+			if err == nil || err.Error() != "a" || untyped.RateLimiter.When(request) != time.Minute ||
+				untyped.MaxConcurrentReconciles != 3 {
 				t.Errorf("the request %v gave %v under %+v", request, err, untyped)
 			}
 		})

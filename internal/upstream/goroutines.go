@@ -135,5 +135,6 @@ func awaitBlocked(id BubbleID) error {
 			return nil
 		}
 	}
-	return goRuntime.Mismatch("goroutine dumps to show calls, to mark a wait in a bubble as %q, and to name a wait for a mutex", durableMark)
+	return goRuntime.Mismatch("goroutine dumps to show calls, to mark a wait in a bubble as %q, and to name a wait for a mutex",
+		durableMark)
 }

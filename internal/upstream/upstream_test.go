@@ -65,7 +65,8 @@ func TestADumpGivesStatesAndFrames(t *testing.T) {
 		if !slices.ContainsFunc(all, func(g Goroutine) bool {
 			top := g.Frames()[0]
 			return g.DurablyBlocked() && g.Waiting() && !g.OnMutex() &&
-				strings.HasSuffix(top.Function, "/upstream.receive") && regexp.MustCompile(`upstream_test\.go:\d+$`).MatchString(top.Location)
+				strings.HasSuffix(top.Function, "/upstream.receive") &&
+				regexp.MustCompile(`upstream_test\.go:\d+$`).MatchString(top.Location)
 		}) {
 			t.Errorf("no goroutine is blocked in receive: %v", all)
 		}

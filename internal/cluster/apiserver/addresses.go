@@ -122,7 +122,8 @@ func (s *Server) allocateIP(spec, before *corev1.ServiceSpec) error {
 			families = append(families, corev1.IPv6Protocol)
 		}
 	} else if slices.Contains(spec.IPFamilies, corev1.IPv6Protocol) ||
-		spec.IPFamilyPolicy != nil && *spec.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack && spec.ClusterIP != corev1.ClusterIPNone {
+		spec.IPFamilyPolicy != nil && *spec.IPFamilyPolicy == corev1.IPFamilyPolicyRequireDualStack &&
+			spec.ClusterIP != corev1.ClusterIPNone {
 		return field.Invalid(field.NewPath("spec", "ipFamilies"), spec.IPFamilies, "this cluster is not configured for dual-stack services")
 	}
 	spec.IPFamilyPolicy, spec.IPFamilies = cmp.Or(spec.IPFamilyPolicy, &policy), families
@@ -133,7 +134,8 @@ func (s *Server) allocateIP(spec, before *corev1.ServiceSpec) error {
 
 func (s *Server) claimIP(spec *corev1.ServiceSpec, held string) error {
 	reject := func(why string) error {
-		return field.Invalid(field.NewPath("spec", "clusterIPs"), []string{spec.ClusterIP}, "failed to allocate IP "+spec.ClusterIP+": "+why)
+		return field.Invalid(field.NewPath("spec", "clusterIPs"), []string{spec.ClusterIP},
+			"failed to allocate IP "+spec.ClusterIP+": "+why)
 	}
 	switch ip, err := netip.ParseAddr(spec.ClusterIP); {
 	case spec.ClusterIP == "":
@@ -161,11 +163,15 @@ func (s *Server) allocatePorts(spec, before *corev1.ServiceSpec) error {
 		return slices.ContainsFunc(ports, func(p *int32) bool { return *p == port })
 	}
 	for i, port := range ports {
-		wanted := i == 0 && checksHealth(spec) || i > 0 && (spec.AllocateLoadBalancerNodePorts == nil || *spec.AllocateLoadBalancerNodePorts)
+		wanted := i == 0 && checksHealth(spec) ||
+			i > 0 && (spec.AllocateLoadBalancerNodePorts == nil || *spec.AllocateLoadBalancerNodePorts)
 		path := field.NewPath("spec", "ports").Index(i - 1).Child("nodePort")
 		switch {
 		case *port == 0 && wanted:
-			taken := func(n int) bool { p := firstNodePort + int32(n); return s.addresses.ports[p] || holds(ports, p) } //nolint:gosec // Small.
+			taken := func(n int) bool {
+				p := firstNodePort + int32(n) //nolint:gosec // Small.
+				return s.addresses.ports[p] || holds(ports, p)
+			}
 			n, err := s.pickFree(numNodePorts, taken)
 			if err != nil {
 				return err

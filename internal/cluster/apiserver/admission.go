@@ -42,8 +42,10 @@ func (r *request) forbidden(obj kinds.Object, cause error) *apierrors.StatusErro
 
 func (s *Server) admitCreation(r *request, obj kinds.Object) error {
 	if r.kind.Is(kinds.Custom) {
-		if crd := s.store.Get(kinds.Definition, "", r.kind.GroupResource().String()); crd != nil && crd.Object.GetDeletionTimestamp() != nil {
-			return statusError(http.StatusForbidden, metav1.StatusReasonForbidden, "create not allowed while custom resource definition is terminating")
+		if crd := s.store.Get(kinds.Definition, "", r.kind.GroupResource().String()); crd != nil &&
+			crd.Object.GetDeletionTimestamp() != nil {
+			return statusError(http.StatusForbidden, metav1.StatusReasonForbidden,
+				"create not allowed while custom resource definition is terminating")
 		}
 	}
 	if err := s.checkNamespaceOpen(r, obj); err != nil {
@@ -85,7 +87,8 @@ func (s *Server) checkNamespaceOpen(r *request, obj kinds.Object) error {
 	}
 	err := r.forbidden(obj, fmt.Errorf("unable to create new content in namespace %s because it is being terminated", r.namespace))
 	err.ErrStatus.Details.Causes = []metav1.StatusCause{{
-		Type: corev1.NamespaceTerminatingCause, Message: fmt.Sprintf("namespace %s is being terminated", r.namespace), Field: "metadata.namespace",
+		Type: corev1.NamespaceTerminatingCause, Message: fmt.Sprintf("namespace %s is being terminated", r.namespace),
+		Field: "metadata.namespace",
 	}}
 	return err
 }
@@ -97,7 +100,8 @@ func (s *Server) admitExpansion(claim, old *corev1.PersistentVolumeClaim) error 
 	}
 	class := s.store.Get(kinds.StorageClass, "", ptr.Deref(old.Spec.StorageClassName, ""))
 	if class == nil || !ptr.Deref(class.Object.(*storagev1.StorageClass).AllowVolumeExpansion, false) {
-		return errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize")
+		return errors.New("only dynamically provisioned pvc can be resized " +
+			"and the storageclass that provisions the pvc must support resize")
 	}
 	return nil
 }
@@ -113,7 +117,8 @@ func (s *Server) defaultClass(kind *kinds.Kind, annotation string) *string {
 	var newest kinds.Object
 	for _, v := range s.store.List(kind, "") {
 		class := v.Object
-		if class.GetAnnotations()[annotation] == "true" && (newest == nil || class.GetCreationTimestamp().After(newest.GetCreationTimestamp().Time)) {
+		if class.GetAnnotations()[annotation] == "true" &&
+			(newest == nil || class.GetCreationTimestamp().After(newest.GetCreationTimestamp().Time)) {
 			newest = class
 		}
 	}
@@ -124,7 +129,8 @@ func (s *Server) defaultClass(kind *kinds.Kind, annotation string) *string {
 }
 
 func (s *Server) admitDeletion(r *request) error {
-	if r.kind == kinds.Namespace && slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, r.name) {
+	if r.kind == kinds.Namespace &&
+		slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, r.name) {
 		return apierrors.NewForbidden(r.kind.GroupResource(), r.name, errors.New("this namespace may not be deleted"))
 	}
 	if old := s.store.Get(r.kind, r.namespace, r.name); old != nil {

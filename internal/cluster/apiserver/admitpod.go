@@ -24,6 +24,9 @@ const (
 	defaultAccount    = "default"
 	tokenVolumePrefix = "kube-api-access-"
 	tokenMountPath    = "/var/run/secrets/kubernetes.io/serviceaccount" //nolint:gosec // A path.
+	// These are kube-apiserver's defaults.
+	nodeTroubleSeconds = 300
+	tokenSeconds       = 3607
 )
 
 // admitPod's errors are all reasons to forbid the pod. On creation, old is nil.
@@ -75,7 +78,8 @@ func tolerateNodeTrouble(spec *corev1.PodSpec) {
 			return (t.Key == key || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
 		}) {
 			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
-				Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300)),
+				Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute,
+				TolerationSeconds: new(int64(nodeTroubleSeconds)),
 			})
 		}
 	}
@@ -114,7 +118,8 @@ func (s *Server) mountToken(spec *corev1.PodSpec) {
 		for i := range containers {
 			c := &containers[i]
 			if !slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == tokenMountPath }) {
-				c.VolumeMounts, mounted = append(c.VolumeMounts, corev1.VolumeMount{Name: name, ReadOnly: true, MountPath: tokenMountPath}), true
+				c.VolumeMounts, mounted = append(c.VolumeMounts,
+					corev1.VolumeMount{Name: name, ReadOnly: true, MountPath: tokenMountPath}), true
 			}
 		}
 	}
@@ -127,7 +132,7 @@ func tokenSource() *corev1.ProjectedVolumeSource {
 	return &corev1.ProjectedVolumeSource{
 		DefaultMode: new(corev1.ProjectedVolumeSourceDefaultMode),
 		Sources: []corev1.VolumeProjection{
-			{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token", ExpirationSeconds: new(int64(3607))}},
+			{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token", ExpirationSeconds: new(int64(tokenSeconds))}},
 			{ConfigMap: &corev1.ConfigMapProjection{
 				LocalObjectReference: corev1.LocalObjectReference{Name: "kube-root-ca.crt"},
 				Items:                []corev1.KeyToPath{{Key: "ca.crt", Path: "ca.crt"}},
@@ -190,7 +195,8 @@ func (s *Server) admitRuntimeClass(spec *corev1.PodSpec) error {
 	for _, key := range slices.Sorted(maps.Keys(class.Scheduling.NodeSelector)) {
 		wanted := class.Scheduling.NodeSelector[key]
 		if own, set := spec.NodeSelector[key]; set && own != wanted {
-			return fmt.Errorf("conflict: runtimeClass.scheduling.nodeSelector[%s] = %s; pod.spec.nodeSelector[%[1]s] = %[3]s", key, wanted, own)
+			return fmt.Errorf("conflict: runtimeClass.scheduling.nodeSelector[%s] = %s; pod.spec.nodeSelector[%[1]s] = %[3]s", key,
+				wanted, own)
 		}
 		if spec.NodeSelector == nil {
 			spec.NodeSelector = map[string]string{}

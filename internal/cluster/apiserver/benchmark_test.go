@@ -44,11 +44,15 @@ func podWrite(method, path, name string, step int) write {
 	pod := newPod(name)
 	pod.APIVersion, pod.Kind = "v1", "Pod"
 	pod.Status = corev1.PodStatus{
-		Phase:             corev1.PodRunning,
-		Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}, {Type: corev1.PodScheduled, Status: corev1.ConditionTrue}},
+		Phase: corev1.PodRunning,
+		Conditions: []corev1.PodCondition{
+			{Type: corev1.PodReady, Status: corev1.ConditionTrue}, {Type: corev1.PodScheduled, Status: corev1.ConditionTrue},
+		},
 		ContainerStatuses: []corev1.ContainerStatus{{Name: "app", Image: "app:1", ContainerID: strconv.Itoa(step)}},
 	}
-	return write{method, path, apiruntime.ContentTypeProtobuf, must(apiruntime.Encode(protobuf.NewSerializer(scheme.Scheme, scheme.Scheme), pod))}
+	return write{
+		method, path, apiruntime.ContentTypeProtobuf, must(apiruntime.Encode(protobuf.NewSerializer(scheme.Scheme, scheme.Scheme), pod)),
+	}
 }
 
 func patchWrite(path string, patchType types.PatchType, format string, step int) write {
@@ -70,13 +74,15 @@ func BenchmarkHundredWrites(b *testing.B) {
 			return patchWrite(podsPath+"/a", types.MergePatchType, `{"metadata":{"annotations":{"n":"%d"}}}`, i)
 		}},
 		{"pod strategic status patch", createPod, func(i int) write {
-			return patchWrite(podsPath+"/a/status", types.StrategicMergePatchType, `{"status":{"conditions":[{"type":"Ready","message":"%d"}]}}`, i)
+			return patchWrite(podsPath+"/a/status", types.StrategicMergePatchType,
+				`{"status":{"conditions":[{"type":"Ready","message":"%d"}]}}`, i)
 		}},
 		{"custom status patch", createWidget, func(i int) write {
 			return patchWrite(widgetsPath+"/a/status", types.MergePatchType, `{"status":{"replicas":%d}}`, i)
 		}},
 		{"custom apply", createWidget, func(i int) write {
-			return patchWrite(widgetsPath+"/a?fieldManager=m", types.ApplyYAMLPatchType, `{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"a"},"spec":{"note":"%d"}}`, i)
+			return patchWrite(widgetsPath+"/a?fieldManager=m", types.ApplyYAMLPatchType,
+				`{"apiVersion":"example.com/v1","kind":"Widget","metadata":{"name":"a"},"spec":{"note":"%d"}}`, i)
 		}},
 	} {
 		writes := []write{sort.create}
@@ -113,7 +119,9 @@ func BenchmarkWriteAmongPods(b *testing.B) {
 				podWrite(http.MethodPost, podsPath, strconv.Itoa(i), 0).send(server)
 			}
 			size := liveHeap() - before
-			writes := [2]write{podWrite(http.MethodPut, podsPath+"/0/status", "0", 0), podWrite(http.MethodPut, podsPath+"/0/status", "0", 1)}
+			writes := [2]write{
+				podWrite(http.MethodPut, podsPath+"/0/status", "0", 0), podWrite(http.MethodPut, podsPath+"/0/status", "0", 1),
+			}
 			for i := 0; b.Loop(); i++ {
 				writes[i%2].send(server)
 			}

@@ -19,7 +19,7 @@ func (s *Server) post(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	// These go before anyone can come to own them.
+	// These are cleared before field management, so that nobody owns them.
 	obj.SetDeletionTimestamp(nil)
 	obj.SetDeletionGracePeriodSeconds(nil)
 	return s.create(r, obj)
@@ -66,7 +66,7 @@ func (s *Server) prepareNew(r *request, obj kinds.Object) error {
 	return s.check(r, obj, nil)
 }
 
-// check is the last word on an object before it is stored. On creation, old is nil.
+// check makes the last checks on an object before it is stored. On creation, old is nil.
 func (s *Server) check(r *request, obj, old kinds.Object) error {
 	if r.kind == kinds.Service && r.subresource == "" {
 		if err := s.allocate(obj, old); err != nil {
@@ -95,6 +95,7 @@ func (s *Server) alreadyExists(r *request, obj kinds.Object) error {
 // stamp sets the metadata that is the server's to choose.
 func (s *Server) stamp(obj kinds.Object) {
 	high, low := s.random.Uint64(), s.random.Uint64()
+	// This is the layout of a version 4 UUID.
 	obj.SetUID(types.UID(fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x",
 		high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1))))
 	obj.SetCreationTimestamp(kinds.Now())

@@ -26,7 +26,8 @@ func (r *request) decode(kind *kinds.Kind) (kinds.Object, error) {
 		err = checkKind(kind, obj)
 	}
 	if err != nil {
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", kind.Kind, kind.Version, err))
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("%s in version %q cannot be handled as a %[1]s: %[3]v", kind.Kind,
+			kind.Version, err))
 	}
 	kind.Default(obj)
 	return obj, r.place(obj)
@@ -58,7 +59,8 @@ func checkKind(kind *kinds.Kind, obj kinds.Object) error {
 	case got == kind.GroupVersionKind:
 		return nil
 	case got.GroupVersion() != kind.GroupVersion() && (got.Version != "" || kind.Is(kinds.Custom)) && kind != kinds.Eviction:
-		return fmt.Errorf("the API version in the data (%s) does not match the expected API version (%s)", got.GroupVersion(), kind.GroupVersion())
+		return fmt.Errorf("the API version in the data (%s) does not match the expected API version (%s)", got.GroupVersion(),
+			kind.GroupVersion())
 	case kind.Is(kinds.Custom):
 		return nil
 	case got.Kind != "" && got.Kind != kind.Kind:

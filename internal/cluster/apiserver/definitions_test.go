@@ -39,7 +39,8 @@ func TestACRDsWholeLife(t *testing.T) {
 	must(gadgets.Create(ctx, gadget, metav1.CreateOptions{}))
 
 	must(definitions.Patch(ctx, crd.Name, types.JSONPatchType, []byte(`[{"op": "add",
-		"path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/added", "value": {"type": "string", "default": "new"}}]`), metav1.PatchOptions{}))
+		"path": "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/added",
+		"value": {"type": "string", "default": "new"}}]`), metav1.PatchOptions{}))
 	if spec := must(gadgets.Get(ctx, "a", metav1.GetOptions{})).Object["spec"].(map[string]any); spec["added"] != "new" {
 		t.Errorf("a stored object lacks the new default: %v", spec)
 	}
@@ -61,7 +62,8 @@ func TestACRDsWholeLife(t *testing.T) {
 func TestACRDCanBeApplied(t *testing.T) {
 	definitions := extensions.NewForConfigOrDie(newCluster("").config).CustomResourceDefinitions()
 	apply := func() string {
-		return must(definitions.Patch(ctx, "widgets.example.com", types.ApplyYAMLPatchType, widgetsFile(), metav1.PatchOptions{FieldManager: "installer"})).ResourceVersion
+		return must(definitions.Patch(ctx, "widgets.example.com", types.ApplyYAMLPatchType, widgetsFile(),
+			metav1.PatchOptions{FieldManager: "installer"})).ResourceVersion
 	}
 	if first, second := apply(), apply(); first != second {
 		t.Errorf("applying again made version %s of %s", second, first)

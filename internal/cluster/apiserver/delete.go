@@ -206,7 +206,8 @@ func propagate(kind *kinds.Kind, finalizers []string, options *metav1.DeleteOpti
 	case orphan != nil:
 	case options.PropagationPolicy != nil:
 		wanted = map[metav1.DeletionPropagation]string{
-			metav1.DeletePropagationOrphan: metav1.FinalizerOrphanDependents, metav1.DeletePropagationForeground: metav1.FinalizerDeleteDependents,
+			metav1.DeletePropagationOrphan:     metav1.FinalizerOrphanDependents,
+			metav1.DeletePropagationForeground: metav1.FinalizerDeleteDependents,
 		}[*options.PropagationPolicy]
 	case slices.ContainsFunc(finalizers, isPolicy):
 		return finalizers

@@ -37,7 +37,8 @@ func discover(r *request, catalog *kinds.Catalog) (reply, error) {
 	case path == "apis" && aggregated:
 		return aggregate(named)
 	case path == "api":
-		return document(metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}}, runtime.ContentTypeJSON)
+		return document(metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}},
+			runtime.ContentTypeJSON)
 	case path == "apis":
 		list := metav1.APIGroupList{TypeMeta: metav1.TypeMeta{Kind: "APIGroupList", APIVersion: "v1"}}
 		for _, g := range named {
@@ -53,7 +54,9 @@ func discover(r *request, catalog *kinds.Catalog) (reply, error) {
 }
 
 func aggregate(groups []kinds.Group) (reply, error) {
-	list := discoveryv2.APIGroupDiscoveryList{TypeMeta: metav1.TypeMeta{Kind: "APIGroupDiscoveryList", APIVersion: "apidiscovery.k8s.io/v2"}}
+	list := discoveryv2.APIGroupDiscoveryList{TypeMeta: metav1.TypeMeta{
+		Kind: "APIGroupDiscoveryList", APIVersion: "apidiscovery.k8s.io/v2",
+	}}
 	for _, g := range groups {
 		list.Items = append(list.Items, g.Aggregated())
 	}
@@ -71,7 +74,8 @@ func describe(groups []kinds.Group, name string) (reply, error) {
 		for _, v := range g.Versions {
 			if v.String() == name {
 				return document(metav1.APIResourceList{
-					TypeMeta: metav1.TypeMeta{Kind: "APIResourceList", APIVersion: "v1"}, GroupVersion: name, APIResources: v.APIResources(),
+					TypeMeta: metav1.TypeMeta{Kind: "APIResourceList", APIVersion: "v1"}, GroupVersion: name,
+					APIResources: v.APIResources(),
 				}, runtime.ContentTypeJSON)
 			}
 		}

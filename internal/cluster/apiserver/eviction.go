@@ -75,7 +75,7 @@ func (s *Server) spendBudget(r *request, pod *corev1.Pod) (uncounted bool, err e
 			"This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.")
 	}
 	budget := kinds.Copy(budgets[0].Object.(*policyv1.PodDisruptionBudget))
-	if goesFree(pod, budget) {
+	if isExempt(pod, budget) {
 		return true, nil
 	}
 	if err := checkBudget(budget); err != nil {
@@ -91,8 +91,8 @@ func (s *Server) spendBudget(r *request, pod *corev1.Pod) (uncounted bool, err e
 	return false, err
 }
 
-// goesFree reports whether the pod is unready, and its budget lets such pods go uncounted.
-func goesFree(pod *corev1.Pod, budget *policyv1.PodDisruptionBudget) bool {
+// isExempt reports whether the pod is unready, and its budget lets such pods go uncounted.
+func isExempt(pod *corev1.Pod, budget *policyv1.PodDisruptionBudget) bool {
 	ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 	})
@@ -104,9 +104,11 @@ func checkBudget(budget *policyv1.PodDisruptionBudget) error {
 	const retryUnprocessedAfter = 10
 	switch status := budget.Status; {
 	case status.ObservedGeneration < budget.Generation:
-		return budgetViolation(retryUnprocessedAfter, fmt.Sprintf("The disruption budget %s is still being processed by the server.", budget.Name))
+		return budgetViolation(retryUnprocessedAfter,
+			fmt.Sprintf("The disruption budget %s is still being processed by the server.", budget.Name))
 	case status.DisruptionsAllowed < 0:
-		return apierrors.NewForbidden(policyv1.Resource("poddisruptionbudget"), budget.Name, errors.New("pdb disruptions allowed is negative"))
+		return apierrors.NewForbidden(policyv1.Resource("poddisruptionbudget"), budget.Name,
+			errors.New("pdb disruptions allowed is negative"))
 	case status.DisruptionsAllowed == 0:
 		return budgetViolation(0, fmt.Sprintf("The disruption budget %s needs %d healthy pods and has %d currently",
 			budget.Name, status.DesiredHealthy, status.CurrentHealthy))

@@ -81,7 +81,8 @@ func (r *request) acceptPatched(kind *kinds.Kind, obj kinds.Object, dropped []er
 		err = r.tolerate(dropped)
 	}
 	if err != nil {
-		return nil, apierrors.NewInvalid(schema.GroupKind{}, "", field.ErrorList{field.Invalid(field.NewPath("patch"), string(r.body), err.Error())})
+		return nil, apierrors.NewInvalid(schema.GroupKind{}, "",
+			field.ErrorList{field.Invalid(field.NewPath("patch"), string(r.body), err.Error())})
 	}
 	if err := checkKind(kind, obj); err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())

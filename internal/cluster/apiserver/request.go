@@ -115,7 +115,7 @@ func (r *request) flag(name string) bool {
 	return len(values) > 0 && values[0] != "0" && !strings.EqualFold(values[0], "false")
 }
 
-// checkServed tells what no API server would do from what only this one can't.
+// checkServed rejects a request that any API server would, and refuses one that only this server cannot serve.
 func (r *request) checkServed() error {
 	verbs := r.kind.Verbs()
 	if r.subresource != "" {
@@ -188,7 +188,8 @@ func (r *request) place(obj kinds.Object) error {
 		obj.SetNamespace(r.namespace)
 	}
 	if r.name != "" && obj.GetName() != r.name {
-		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)", obj.GetName(), r.name))
+		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)",
+			obj.GetName(), r.name))
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ func (s *Server) scale(r *request) (reply, error) {
 	case err != nil:
 		return reply{}, err
 	case r.verb == "get" && !specified:
-		return reply{}, apierrors.NewInternalError(fmt.Errorf("the spec replicas field %q does not exist", "."+strings.Join(r.kind.Scale.Spec, ".")))
+		return reply{}, apierrors.NewInternalError(fmt.Errorf("the spec replicas field %q does not exist",
+			"."+strings.Join(r.kind.Scale.Spec, ".")))
 	case r.verb == "get":
 		return ok(current), nil
 	}

@@ -100,7 +100,8 @@ func TestAnInformerFollowsAPodsLifeInVirtualTime(t *testing.T) {
 			c := newCluster(encoding)
 			var seen []string
 			_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-				ListerWatcher: cache.NewListWatchFromClient(c.CoreV1().RESTClient(), "pods", "", fields.Everything()), ObjectType: &corev1.Pod{},
+				ListerWatcher: cache.NewListWatchFromClient(c.CoreV1().RESTClient(), "pods", "", fields.Everything()),
+				ObjectType:    &corev1.Pod{},
 				Handler: cache.ResourceEventHandlerFuncs{
 					AddFunc:    func(obj any) { seen = append(seen, "add "+string(obj.(*corev1.Pod).Status.Phase)) },
 					UpdateFunc: func(_, obj any) { seen = append(seen, "update "+string(obj.(*corev1.Pod).Status.Phase)) },
@@ -115,11 +116,13 @@ func TestAnInformerFollowsAPodsLifeInVirtualTime(t *testing.T) {
 				t.Fatal("the informer never synced")
 			}
 
-			check(t, pods.Bind(ctx, &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Target: corev1.ObjectReference{Name: "n"}}, metav1.CreateOptions{}))
+			check(t, pods.Bind(ctx, &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Target: corev1.ObjectReference{Name: "n"}},
+				metav1.CreateOptions{}))
 			if _, err := pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{}); !apierrors.IsConflict(err) {
 				t.Fatalf("a stale update gave %v", err)
 			}
-			must(pods.Patch(ctx, "a", types.StrategicMergePatchType, []byte(`{"status":{"phase":"Running"}}`), metav1.PatchOptions{}, "status"))
+			must(pods.Patch(ctx, "a", types.StrategicMergePatchType, []byte(`{"status":{"phase":"Running"}}`), metav1.PatchOptions{},
+				"status"))
 			check(t, pods.EvictV1(ctx, &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: "a", Namespace: "default"}}))
 			if left := time.Until(must(pods.Get(ctx, "a", metav1.GetOptions{})).DeletionTimestamp.Time); left != 30*time.Second {
 				t.Errorf("the grace period ends in %v", left)
@@ -127,7 +130,9 @@ func TestAnInformerFollowsAPodsLifeInVirtualTime(t *testing.T) {
 			check(t, pods.Delete(ctx, "a", *metav1.NewDeleteOptions(0)))
 			synctest.Wait()
 
-			want := []string{"add Pending", "update Pending", "update Running", "update Running", "update Running", "update Running", "delete"}
+			want := []string{
+				"add Pending", "update Pending", "update Running", "update Running", "update Running", "update Running", "delete",
+			}
 			if !slices.Equal(seen, want) || len(c.changes) != len(want) {
 				t.Errorf("%s: saw %q and %d changes, want %q", encoding, seen, len(c.changes), want)
 			}
@@ -143,7 +148,8 @@ func TestCustomObjectsAreDefaultedPrunedAndValidated(t *testing.T) {
 	if spec["replicas"] != int64(1) || spec["unknown"] != nil {
 		t.Errorf("stored spec %v", spec)
 	}
-	if _, err := client.Patch(ctx, "a", types.MergePatchType, []byte(`{"spec":{"replicas":9}}`), metav1.PatchOptions{}); !apierrors.IsInvalid(err) {
+	if _, err := client.Patch(ctx, "a", types.MergePatchType, []byte(`{"spec":{"replicas":9}}`),
+		metav1.PatchOptions{}); !apierrors.IsInvalid(err) {
 		t.Errorf("breaking a CEL rule gave %v", err)
 	}
 	if _, err := client.Apply(ctx, "a", newWidget(), metav1.ApplyOptions{FieldManager: "m"}); err != nil {
@@ -207,7 +213,8 @@ func TestOwnershipOutlastsAHistoryTooLongToKeep(t *testing.T) {
 		competitor := newWidget()
 		competitor.Object["spec"] = map[string]any{"color": "blue", "note": "mine"}
 		_, err := client.Apply(ctx, "a", competitor, metav1.ApplyOptions{FieldManager: "competitor"})
-		if !apierrors.IsConflict(err) || !strings.Contains(err.Error(), "creator") || !strings.Contains(err.Error(), fmt.Sprint("writer", writers-1)) {
+		if !apierrors.IsConflict(err) || !strings.Contains(err.Error(), "creator") ||
+			!strings.Contains(err.Error(), fmt.Sprint("writer", writers-1)) {
 			t.Errorf("with %d writers: %v", writers, err)
 		}
 	}

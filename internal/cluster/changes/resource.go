@@ -99,7 +99,7 @@ func (s *resourceWatch) setBroken(broken bool) {
 	c.wake()
 }
 
-// stopFollowing ends a resourceWatch whose resource is no longer served, at least not in this version.
+// stopFollowing gives up a resource that is no longer served, at least not in this version.
 func (s *resourceWatch) stopFollowing() {
 	s.setBroken(false)
 	c := s.watcher
@@ -113,7 +113,7 @@ func (s *resourceWatch) stopFollowing() {
 	}
 }
 
-// list reports how the resource differs from what the resourceWatch last knew of it.
+// list reports how the resource differs from what was last known of it.
 func (s *resourceWatch) list(ctx context.Context) error {
 	list, err := s.watcher.client.Resource(s.resource).List(ctx, metav1.ListOptions{})
 	if err != nil {
@@ -130,7 +130,8 @@ func (s *resourceWatch) list(ctx context.Context) error {
 		delete(missing, a.object.Key())
 	}
 	for _, o := range missing {
-		arrivals = append(arrivals, &arrival{resource: s.resource, object: o, gone: true, version: upstream.Revision(s.version), at: time.Now()})
+		arrivals = append(arrivals,
+			&arrival{resource: s.resource, object: o, gone: true, version: upstream.Revision(s.version), at: time.Now()})
 	}
 	c := s.watcher
 	c.mu.Lock()

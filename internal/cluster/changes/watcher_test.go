@@ -96,7 +96,8 @@ func inRig(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, secrets: &kind{name: "Secret", version: 10}, pods: &kind{name: "Pod", version: 10}}
 		var err error
-		r.watcher, err = start(t.Context(), server{"secrets": r.secrets, "pods": r.pods}, []schema.GroupVersionResource{{Resource: "secrets"}, {Resource: "pods"}})
+		r.watcher, err = start(t.Context(), server{"secrets": r.secrets, "pods": r.pods},
+			[]schema.GroupVersionResource{{Resource: "secrets"}, {Resource: "pods"}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,7 +26,11 @@ const (
 	Scheduler         = "kube-scheduler"
 )
 
-const assetsVariable = "KUBEBUILDER_ASSETS"
+const (
+	assetsVariable = "KUBEBUILDER_ASSETS"
+	// lockPoll is the pause between tries for the lock on an installation.
+	lockPoll = 100 * time.Millisecond
+)
 
 // Find returns a folder that holds etcd, kube-apiserver and the other programs named. That is $KUBEBUILDER_ASSETS
 // if it is set, and otherwise what micromamba or else setup-envtest installs, once, in the user's cache.
@@ -65,7 +69,7 @@ func install(ctx context.Context) (string, error) {
 	}
 	// go test starts several packages at once. One of them installs, and the others wait for it.
 	lock := flock.New(prefix + ".lock")
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return "", fmt.Errorf("waiting for another process to install Kubernetes: %w", err)
 	}
 	defer lock.Close()
@@ -83,7 +87,9 @@ func install(ctx context.Context) (string, error) {
 func minorVersion() string { return Version[:strings.LastIndex(Version, ".")] + ".x" }
 
 func micromambaArgs(prefix string) []string {
-	return []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "kubernetes-server=" + Version, "etcd"}
+	return []string{
+		"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "kubernetes-server=" + Version, "etcd",
+	}
 }
 
 func advice() string {

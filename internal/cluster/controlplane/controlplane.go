@@ -98,7 +98,7 @@ func (p *ControlPlane) path(name string) string { return filepath.Join(p.dir, na
 
 func (p *ControlPlane) run(ctx context.Context, program string, ready func(context.Context) error, args ...string) error {
 	cmd := exec.Command(filepath.Join(p.bin, program), args...)
-	// Not the user's environment: ETCD_* or KUBECONFIG would lead elsewhere. On a real clock, CPU is dearer than memory.
+	// Not the user's environment: ETCD_* or KUBECONFIG would lead elsewhere. On a real clock, CPU is scarcer than memory.
 	cmd.Env = []string{"HOME=" + p.dir, "GOGC=300"}
 	process, err := childprocess.Start(program, cmd, nil)
 	if err != nil {
@@ -115,14 +115,15 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	etcd, peer := "http://"+loopback(ports[0]), "http://"+loopback(ports[1])
-	if err := p.run(ctx, Etcd, childprocess.Accepts(loopback(ports[0])),
+	etcdPort, peerPort, serverPort := ports[0], ports[1], ports[2]
+	etcd, peer := "http://"+loopback(etcdPort), "http://"+loopback(peerPort)
+	if err := p.run(ctx, Etcd, childprocess.Accepts(loopback(etcdPort)),
 		"--data-dir="+p.path("etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer,
 	); err != nil {
 		return err
 	}
-	if err := p.writeCredentials("https://" + loopback(ports[2])); err != nil {
+	if err := p.writeCredentials("https://" + loopback(serverPort)); err != nil {
 		return err
 	}
 	if p.egress, err = startEgress(p.path("egress.json"), p.path("serving.crt"), p.path("serving.key")); err != nil {
@@ -144,7 +145,7 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 		disabled = ""
 	}
 	return p.run(ctx, APIServer, ready,
-		"--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(ports[2]),
+		"--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(serverPort),
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+p.path("serving.crt"), "--tls-private-key-file="+p.path("serving.key"),
 		"--token-auth-file="+p.path("tokens.csv"), "--authorization-mode=RBAC",
@@ -189,14 +190,16 @@ func (p *ControlPlane) startControllers(ctx context.Context) error {
 		_, err := clientset.CoordinationV1().Leases(metav1.NamespaceSystem).Get(ctx, Scheduler, metav1.GetOptions{})
 		return err
 	}
-	if err := p.run(ctx, Scheduler, leads, append(common, "--leader-elect-lease-duration=10m", "--leader-elect-renew-deadline=5m", "--leader-elect-retry-period=1m")...); err != nil {
+	slowElection := []string{"--leader-elect-lease-duration=10m", "--leader-elect-renew-deadline=5m", "--leader-elect-retry-period=1m"}
+	if err := p.run(ctx, Scheduler, leads, append(common, slowElection...)...); err != nil {
 		return err
 	}
 	madeAnAccount := func(ctx context.Context) error {
 		_, err := clientset.CoreV1().ServiceAccounts(metav1.NamespaceDefault).Get(ctx, "default", metav1.GetOptions{})
 		return err
 	}
-	return p.run(ctx, ControllerManager, madeAnAccount, append(common, "--leader-elect=false", "--flex-volume-plugin-dir="+p.path("flex"))...)
+	return p.run(ctx, ControllerManager, madeAnAccount,
+		append(common, "--leader-elect=false", "--flex-volume-plugin-dir="+p.path("flex"))...)
 }
 
 // WriteKubeconfig saves a config that authenticates with a token, for this user's eyes only.

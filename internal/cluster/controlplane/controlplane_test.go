@@ -39,13 +39,15 @@ func TestFind(t *testing.T) {
 		others []string
 		want   string // in the folder or the error
 	}{
-		"the variable wins":       {assets: assets, tools: map[string]string{"micromamba": micromamba}, want: assets},
-		"the variable is wrong":   {assets: t.TempDir(), want: "has no program named etcd"},
-		"a program is missing":    {assets: assets, others: []string{Scheduler}, want: "has no program named kube-scheduler"},
-		"micromamba comes second": {tools: map[string]string{"micromamba": micromamba, "setup-envtest": "exit 1"}, want: "kubernetes-" + Version + "/bin"},
-		"micromamba fails":        {tools: map[string]string{"micromamba": "echo no network >&2; exit 1"}, want: "no network"},
-		"setup-envtest is last":   {tools: map[string]string{"setup-envtest": "echo " + assets}, want: assets},
-		"nothing is there":        {want: "export KUBEBUILDER_ASSETS=$(setup-envtest use --print path 1.34.x)"},
+		"the variable wins":     {assets: assets, tools: map[string]string{"micromamba": micromamba}, want: assets},
+		"the variable is wrong": {assets: t.TempDir(), want: "has no program named etcd"},
+		"a program is missing":  {assets: assets, others: []string{Scheduler}, want: "has no program named kube-scheduler"},
+		"micromamba comes second": {
+			tools: map[string]string{"micromamba": micromamba, "setup-envtest": "exit 1"}, want: "kubernetes-" + Version + "/bin",
+		},
+		"micromamba fails":      {tools: map[string]string{"micromamba": "echo no network >&2; exit 1"}, want: "no network"},
+		"setup-envtest is last": {tools: map[string]string{"setup-envtest": "echo " + assets}, want: assets},
+		"nothing is there":      {want: "export KUBEBUILDER_ASSETS=$(setup-envtest use --print path 1.34.x)"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			isolate(t, c.assets, c.tools)
@@ -62,7 +64,8 @@ func TestFind(t *testing.T) {
 
 func TestManyCallersMakeOneInstallation(t *testing.T) {
 	assets, log := folderOf(t, map[string]string{Etcd: "", APIServer: ""}), filepath.Join(t.TempDir(), "log")
-	isolate(t, "", map[string]string{"micromamba": `echo called >>"` + log + `"; mkdir -p "$4"; sleep 0.3; cp -R "` + assets + `" "$4/bin"`})
+	isolate(t, "",
+		map[string]string{"micromamba": `echo called >>"` + log + `"; mkdir -p "$4"; sleep 0.3; cp -R "` + assets + `" "$4/bin"`})
 	var callers sync.WaitGroup
 	for range 5 {
 		callers.Go(func() {

@@ -93,7 +93,8 @@ func underFault(ctx context.Context, backend sim.Backend, arm func(*sim.Cluster)
 
 func onMemory(t *testing.T, fault sim.APIFault, send func(sender) error) outcome {
 	t.Helper()
-	got, err := underFault(t.Context(), sim.Memory(), func(c *sim.Cluster) runspec.Armed { return simcluster.Controls{Cluster: c}.FaultAPI(fault) }, send)
+	got, err := underFault(t.Context(), sim.Memory(),
+		func(c *sim.Cluster) runspec.Armed { return simcluster.Controls{Cluster: c}.FaultAPI(fault) }, send)
 	if err != nil {
 		t.Fatal(err)
 	}

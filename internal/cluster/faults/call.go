@@ -51,7 +51,8 @@ func parseCall(req *http.Request) (call, bool) {
 		c.mediaType, _, _ = strings.Cut(req.Header.Get("Content-Type"), ";")
 		c.dryRun = req.URL.Query().Has("dryRun")
 		patch := types.PatchType(c.mediaType)
-		c.applies = c.verb == runspec.Patch && c.subresource == "" && (patch == types.ApplyYAMLPatchType || patch == types.ApplyCBORPatchType)
+		c.applies = c.verb == runspec.Patch && c.subresource == "" &&
+			(patch == types.ApplyYAMLPatchType || patch == types.ApplyCBORPatchType)
 	}
 	return c, true
 }

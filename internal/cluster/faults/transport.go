@@ -144,7 +144,8 @@ func (t *Transport) inject(req *http.Request, call call, failure runspec.Failure
 		resp, err = t.forward(req, call)
 		return resp, competed && err == nil && call.lostRace(resp), err
 	case runspec.Throttle:
-		return errorResponse(req, apierrors.NewTooManyRequests("too many requests (injected by podsim)", int(throttleAfter.Seconds()))), true, nil
+		refusal := apierrors.NewTooManyRequests("too many requests (injected by podsim)", int(throttleAfter.Seconds()))
+		return errorResponse(req, refusal), true, nil
 	case runspec.Timeout:
 		return errorResponse(req, apierrors.NewTimeoutError("the request did not complete in time (injected by podsim)", 0)), true, nil
 	default:

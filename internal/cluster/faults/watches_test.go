@@ -27,7 +27,9 @@ func TestAWatchFaultMayNameTheGroup(t *testing.T) {
 		delivered := false
 		got, err := underFault(t.Context(), sim.Memory(), func(cluster *sim.Cluster) runspec.Armed {
 			simcluster.Controls{Cluster: cluster}.FaultWatch(sim.WatchFault{Resource: c.hold, Hold: true})
-			return simcluster.Controls{Cluster: cluster}.FaultWatch(sim.WatchFault{Resource: c.release, Release: sim.ReleaseAll, After: &sim.Request{Verb: sim.Create}})
+			return simcluster.Controls{Cluster: cluster}.FaultWatch(sim.WatchFault{
+				Resource: c.release, Release: sim.ReleaseAll, After: &sim.Request{Verb: sim.Create},
+			})
 		}, func(s sender) error {
 			watch, err := s.Watch(s.ctx, &appsv1.DeploymentList{})
 			if err != nil {

@@ -106,12 +106,16 @@ var _ = Describe("Attach", func() {
 				&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: "ours", Finalizers: held}},
 				&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "second"}},
 				&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "second", Name: "c", Finalizers: held}},
-				&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.Env().Namespace, Name: "p", Finalizers: held}, Spec: oneContainer(runspec.NodeName(1))},
+				&corev1.Pod{
+					ObjectMeta: metav1.ObjectMeta{Namespace: c.Env().Namespace, Name: "p", Finalizers: held},
+					Spec:       oneContainer(runspec.NodeName(1)),
+				},
 			}
 			for _, o := range made {
 				Expect(c.Env().Client.Create(ctx, o)).To(Succeed())
 			}
-			made = append(made, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Env().Namespace}}, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: runspec.NodeName(1)}})
+			made = append(made, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Env().Namespace}},
+				&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: runspec.NodeName(1)}})
 			return nil
 		})).To(Succeed())
 		for _, o := range made {

@@ -39,9 +39,11 @@ func TestCopierProcess(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	mgr.GetWebhookServer().Register("/greet", &admission.Webhook{Handler: admission.HandlerFunc(func(context.Context, admission.Request) admission.Response {
-		return admission.Patched("", jsonpatch.NewOperation("add", "/metadata/annotations", map[string]string{"greeting": os.Getenv("GREETING")}))
-	})})
+	mgr.GetWebhookServer().Register("/greet",
+		&admission.Webhook{Handler: admission.HandlerFunc(func(context.Context, admission.Request) admission.Response {
+			return admission.Patched("",
+				jsonpatch.NewOperation("add", "/metadata/annotations", map[string]string{"greeting": os.Getenv("GREETING")}))
+		})})
 	c := mgr.GetClient()
 	copyOne := func(ctx context.Context, source *corev1.ConfigMap) (reconcile.Result, error) {
 		switch source.Data["order"] {
@@ -54,7 +56,8 @@ func TestCopierProcess(t *testing.T) {
 		}
 		return reconcile.Result{}, nil
 	}
-	if err := builder.ControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(reconcile.AsReconciler(c, objectFunc(copyOne))); err != nil {
+	reconciler := reconcile.AsReconciler(c, objectFunc(copyOne))
+	if err := builder.ControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(reconciler); err != nil {
 		t.Fatal(err)
 	}
 	if err := mgr.Start(signals.SetupSignalHandler()); err != nil {

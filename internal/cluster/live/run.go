@@ -13,7 +13,9 @@ import (
 )
 
 // run is one run, on a server that the pool has let it use.
-func (c *connection) run(ctx context.Context, options Options, spec *runspec.Spec, drive func(context.Context, *cluster.Cluster) error) (err error) {
+func (c *connection) run(
+	ctx context.Context, options Options, spec *runspec.Spec, drive func(context.Context, *cluster.Cluster) error,
+) (err error) {
 	logs.Capture()
 	if c.plane == nil && options.Nodes == nil {
 		if err := c.checkObjects(func(object *trace.Object) error { return checkNoRealKubelet(object, "a run's fake nodes") }); err != nil {

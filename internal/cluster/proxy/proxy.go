@@ -65,7 +65,9 @@ func Start(upstream *rest.Config) (*Proxy, error) {
 	var http1 http.Protocols
 	http1.SetHTTP1(true)
 	p := &Proxy{
-		Config: &rest.Config{Host: "https://" + listener.Addr().String(), BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: pair.Cert}},
+		Config: &rest.Config{
+			Host: "https://" + listener.Addr().String(), BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: pair.Cert},
+		},
 		server: &http.Server{
 			Handler: guarded(token, resetOnAbort(forward)), ErrorLog: quiet, ReadHeaderTimeout: time.Minute, Protocols: &http1,
 			ConnContext: func(ctx context.Context, conn net.Conn) context.Context {

@@ -49,8 +49,8 @@ func (c *client) resource(kind schema.GroupVersionKind, namespace string) (dynam
 	return c.untyped.Resource(mapping.Resource).Namespace(namespace), nil
 }
 
-// keep takes the answer to a write into the cache, so that a stand-in never acts twice for want of seeing its
-// own work.
+// keep takes the answer to a write into the cache, so that a stand-in sees its own work
+// and does not repeat it.
 func (c *client) keep(written object, err error) error {
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (c *client) keep(written object, err error) error {
 	return nil
 }
 
-// delete deletes o, and not a namesake. That it is already gone is no error.
+// delete deletes o, and not a later object with its name. That it is already gone is no error.
 func (c *client) delete(ctx context.Context, o object, options metav1.DeleteOptions) error {
 	resource, err := c.resource(c.kindOfStored(o), o.GetNamespace())
 	if err != nil {

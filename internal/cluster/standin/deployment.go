@@ -30,7 +30,9 @@ type deployments struct {
 func newDeployments(c *client) observer {
 	d := &deployments{client: c}
 	d.all = c.queue(d.sync)
-	sets := watchOwners[*appsv1.Deployment, *appsv1.ReplicaSet](d.all, func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }, 0)
+	sets := watchOwners[*appsv1.Deployment, *appsv1.ReplicaSet](d.all, func(d *appsv1.Deployment) *metav1.LabelSelector {
+		return d.Spec.Selector
+	}, 0)
 	return func(c change) {
 		sets(c)
 		// Recreate waits for the old pods to stop, which no ReplicaSet's status shows.
@@ -46,7 +48,7 @@ func recreates(d *appsv1.Deployment) bool {
 	return d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 }
 
-// rollout is one look at a Deployment and its ReplicaSets.
+// rollout holds a Deployment and its ReplicaSets during one sync.
 type rollout struct {
 	*deployments
 	d                            *appsv1.Deployment
@@ -149,7 +151,9 @@ func (r *rollout) advance(ctx context.Context) error {
 
 func (r *rollout) oldPodsRun() bool {
 	return slices.ContainsFunc(r.old, func(rs *appsv1.ReplicaSet) bool {
-		return wanted(rs) > 0 || slices.ContainsFunc(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool { return !ended(pod) })
+		return wanted(rs) > 0 || slices.ContainsFunc(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool {
+			return !ended(pod)
+		})
 	})
 }
 
@@ -255,12 +259,16 @@ func (r *rollout) createCurrent(ctx context.Context) error {
 		return r.update(r.api().AppsV1().Deployments(r.d.Namespace).UpdateStatus(ctx, r.d, metav1.UpdateOptions{}))
 	}
 	spec, unique := r.d.Spec.DeepCopy(), labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: hash}
-	spec.Template.Labels, spec.Selector.MatchLabels = labels.Merge(spec.Template.Labels, unique), labels.Merge(spec.Selector.MatchLabels, unique)
+	spec.Template.Labels, spec.Selector.MatchLabels = labels.Merge(spec.Template.Labels, unique),
+		labels.Merge(spec.Selector.MatchLabels, unique)
 	rs, err := r.api().AppsV1().ReplicaSets(r.d.Namespace).Create(ctx, &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: name, Labels: spec.Template.Labels, Annotations: labels.Merge(r.inherited(), r.sizeAnnotations()), OwnerReferences: controlledBy(r.d),
+			Name: name, Labels: spec.Template.Labels, Annotations: labels.Merge(r.inherited(), r.sizeAnnotations()),
+			OwnerReferences: controlledBy(r.d),
 		},
-		Spec: appsv1.ReplicaSetSpec{Replicas: ptr.To(r.currentTarget()), MinReadySeconds: spec.MinReadySeconds, Selector: spec.Selector, Template: spec.Template},
+		Spec: appsv1.ReplicaSetSpec{
+			Replicas: ptr.To(r.currentTarget()), MinReadySeconds: spec.MinReadySeconds, Selector: spec.Selector, Template: spec.Template,
+		},
 	}, metav1.CreateOptions{})
 	if err := r.keep(rs, err); err != nil {
 		return err
@@ -305,7 +313,7 @@ func (r *rollout) update(d *appsv1.Deployment, err error) error {
 func (r *rollout) forgetHistory(ctx context.Context) error {
 	history := filter(r.old, func(rs *appsv1.ReplicaSet) bool { return !r.terminating(rs) })
 	slices.SortStableFunc(history, func(a, b *appsv1.ReplicaSet) int { return revisionOf(a) - revisionOf(b) })
-	for _, rs := range history[:max(len(history)-int(ptr.Deref(r.d.Spec.RevisionHistoryLimit, 10)), 0)] {
+	for _, rs := range history[:max(len(history)-int(ptr.Deref(r.d.Spec.RevisionHistoryLimit, defaultHistoryLimit)), 0)] {
 		if rs.Status.Replicas > 0 || rs.Status.ObservedGeneration < rs.Generation {
 			continue
 		}

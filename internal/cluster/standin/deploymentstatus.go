@@ -40,9 +40,11 @@ func (r *rollout) writeStatus(ctx context.Context) error {
 		status.UpdatedReplicas = r.current.Status.Replicas
 	}
 	if status.AvailableReplicas >= r.replicas-r.mayBeAbsent {
-		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable", "Deployment has minimum availability.")
+		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable",
+			"Deployment has minimum availability.")
 	} else {
-		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable", "Deployment does not have minimum availability.")
+		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable",
+			"Deployment does not have minimum availability.")
 	}
 	if deadline := ptr.Deref(r.d.Spec.ProgressDeadlineSeconds, math.MaxInt32); deadline != math.MaxInt32 {
 		r.judgeProgress(&status, seconds(deadline))
@@ -77,7 +79,8 @@ func (r *rollout) judgeProgress(status *appsv1.DeploymentStatus, deadline time.D
 		set(corev1.ConditionUnknown, reasonResumed, "Deployment is resumed")
 	case was.Reason == reasonComplete && status.Replicas == status.UpdatedReplicas:
 		return // Scaling and the loss of pods do not reopen a finished rollout.
-	case status.UpdatedReplicas == r.replicas && status.Replicas == r.replicas && status.AvailableReplicas == r.replicas && r.current != nil:
+	case status.UpdatedReplicas == r.replicas && status.Replicas == r.replicas && status.AvailableReplicas == r.replicas &&
+		r.current != nil:
 		set(corev1.ConditionTrue, reasonComplete, subject+" has successfully progressed.")
 		return
 	case progressed(&r.d.Status, status):
@@ -105,7 +108,9 @@ func (r *rollout) copyReplicaFailure(status *appsv1.DeploymentStatus) {
 			}
 		}
 	}
-	status.Conditions = filter(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type != appsv1.DeploymentReplicaFailure })
+	status.Conditions = filter(status.Conditions, func(c appsv1.DeploymentCondition) bool {
+		return c.Type != appsv1.DeploymentReplicaFailure
+	})
 }
 
 func deploymentCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) *appsv1.DeploymentCondition {
@@ -117,8 +122,12 @@ func deploymentCondition(status *appsv1.DeploymentStatus, kind appsv1.Deployment
 }
 
 // setDeploymentCondition moves a condition that changes to the end of the list, as the real controller does.
-func setDeploymentCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, is corev1.ConditionStatus, reason, message string) *appsv1.DeploymentCondition {
-	c := appsv1.DeploymentCondition{Type: kind, Status: is, Reason: reason, Message: message, LastUpdateTime: metav1.Now(), LastTransitionTime: metav1.Now()}
+func setDeploymentCondition(
+	status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, is corev1.ConditionStatus, reason, message string,
+) *appsv1.DeploymentCondition {
+	c := appsv1.DeploymentCondition{
+		Type: kind, Status: is, Reason: reason, Message: message, LastUpdateTime: metav1.Now(), LastTransitionTime: metav1.Now(),
+	}
 	if old := deploymentCondition(status, kind); old != nil && old.Status == is {
 		if old.Reason == reason {
 			old.Message = message

@@ -35,10 +35,13 @@ type search struct {
 
 // newSearch prepares to place t, or says why no node can take it.
 func (s *scheduler) newSearch(t *scheduledPod) (_ *search, problem string) {
-	f := &search{scheduledPod: t, world: s.world, required: nodeaffinity.GetRequiredNodeAffinity(t.pod), neighbourhood: s.neighbourhoodOf(t.pod)}
+	f := &search{
+		scheduledPod: t, world: s.world, required: nodeaffinity.GetRequiredNodeAffinity(t.pod), neighbourhood: s.neighbourhoodOf(t.pod),
+	}
 	if a := t.pod.Spec.Affinity; a != nil && a.NodeAffinity != nil {
 		var err error
-		if f.preferred, err = nodeaffinity.NewPreferredSchedulingTerms(a.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution); err != nil {
+		terms := a.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+		if f.preferred, err = nodeaffinity.NewPreferredSchedulingTerms(terms); err != nil {
 			return nil, err.Error()
 		}
 	}
@@ -63,7 +66,8 @@ func (s *scheduler) newSearch(t *scheduledPod) (_ *search, problem string) {
 
 // check applies the filters in the real scheduler's order, since only the first to object is reported.
 func (f *search) check(h *host) misfit {
-	if h.node.Spec.Unschedulable && !tolerates(f.pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) {
+	if h.node.Spec.Unschedulable &&
+		!tolerates(f.pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) {
 		return incurable("node(s) were unschedulable")
 	}
 	for _, taint := range h.node.Spec.Taints {
@@ -129,16 +133,22 @@ func (f *search) checkVolumes(h *host) misfit {
 	return misfit{}
 }
 
-// score prefers a node without taints that discourage, then the preferred node affinity, then the emptiest.
+// The weights in a node's score. How full it is counts for at most 3, so each outweighs those after it.
+const (
+	taintWeight    = 1e6
+	affinityWeight = 10
+)
+
+// score prefers a node without PreferNoSchedule taints, then the preferred node affinity, then the emptiest.
 func (f *search) score(h *host) float64 {
 	var score float64
 	for _, taint := range h.node.Spec.Taints {
 		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(f.pod, taint) {
-			score -= 1e6
+			score -= taintWeight
 		}
 	}
 	if f.preferred != nil {
-		score += 10 * float64(f.preferred.Score(h.node))
+		score += affinityWeight * float64(f.preferred.Score(h.node))
 	}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 		score -= float64(h.requested[name]+f.requests[name]) / float64(max(h.allocatable[name], 1))

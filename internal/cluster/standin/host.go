@@ -33,7 +33,9 @@ type scheduledPod struct {
 }
 
 func newScheduledPod(pod *corev1.Pod) *scheduledPod {
-	t := &scheduledPod{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
+	t := &scheduledPod{
+		pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{})),
+	}
 	for i := range pod.Spec.Containers {
 		t.ports = append(t.ports, filter(pod.Spec.Containers[i].Ports, func(p corev1.ContainerPort) bool { return p.HostPort > 0 })...)
 	}

@@ -18,13 +18,14 @@ import (
 type jobs struct {
 	*client
 	all, strays *queue
-	streaks     map[types.UID]*streaks
+	failureRuns map[types.UID]*failureRuns
 }
 
 func newJobs(c *client) observer {
-	j := &jobs{client: c, streaks: map[types.UID]*streaks{}}
+	j := &jobs{client: c, failureRuns: map[types.UID]*failureRuns{}}
 	j.all, j.strays = c.queue(j.sync), c.queue(j.releaseStray)
-	pods := watchOwners[*batchv1.Job, *corev1.Pod](j.all, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector }, batchPeriod)
+	pods := watchOwners[*batchv1.Job, *corev1.Pod](j.all, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector },
+		batchPeriod)
 	return func(c change) {
 		pods(c)
 		switch now := c.object.(type) {
@@ -34,7 +35,7 @@ func newJobs(c *client) observer {
 			}
 		case *batchv1.Job:
 			if c.gone {
-				delete(j.streaks, now.UID)
+				delete(j.failureRuns, now.UID)
 				for _, pod := range controlled[*corev1.Pod](j.world, now.UID) {
 					j.strays.now(keyOf(pod))
 				}
@@ -51,7 +52,7 @@ func managed(job *batchv1.Job) bool {
 	return ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) == batchv1.JobControllerName
 }
 
-// stray reports whether a pod waits to be counted by a Job that never will.
+// stray reports whether a pod still has a Job's finalizer, though no Job will count it.
 func (j *jobs) stray(pod *corev1.Pod) bool {
 	job, ok := j.controllerOf(pod).(*batchv1.Job)
 	return tracked(pod) && (!ok || (managed(job) && finishedAt(job) != nil))
@@ -74,7 +75,7 @@ func (j *jobs) untrack(ctx context.Context, pod *corev1.Pod) error {
 	return j.keep(written, err)
 }
 
-// jobSync is one look at a Job and its pods.
+// jobSync holds a Job and its pods during one sync.
 type jobSync struct {
 	*jobs
 	job    *batchv1.Job
@@ -162,7 +163,7 @@ func (s *jobSync) givenUp(pod *corev1.Pod) bool { return s.terminating(pod) && !
 
 func (s *jobSync) leaving(pod *corev1.Pod) bool { return s.terminating(pod) && !ended(pod) }
 
-// stopAll deletes the pods that are still active once there is a verdict. In a Job that failed, so have they.
+// stopAll deletes the pods that are still active once there is a verdict. If the Job failed, they count as failed.
 func (s *jobSync) stopAll(ctx context.Context, uncounted []*corev1.Pod) error {
 	for _, pod := range filter(s.pods, s.active) {
 		if err := s.deletePod(ctx, s.job, pod); err != nil {
@@ -259,7 +260,9 @@ func jobCondition(status *batchv1.JobStatus, kind batchv1.JobConditionType) *bat
 
 func newJobCondition(kind batchv1.JobConditionType, reason, message string) *batchv1.JobCondition {
 	now := metav1.Now()
-	return &batchv1.JobCondition{Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: message, LastProbeTime: now, LastTransitionTime: now}
+	return &batchv1.JobCondition{
+		Type: kind, Status: corev1.ConditionTrue, Reason: reason, Message: message, LastProbeTime: now, LastTransitionTime: now,
+	}
 }
 
 func appendNew(uids []types.UID, uid types.UID) []types.UID {

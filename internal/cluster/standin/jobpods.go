@@ -27,7 +27,7 @@ func (s *jobSync) manage(ctx context.Context) error {
 	active, want := filter(s.pods, s.active), s.wantActive()
 	if len(active) > want {
 		expendableFirst(active)
-		return s.dismiss(ctx, active[:len(active)-want])
+		return s.deleteSurplus(ctx, active[:len(active)-want])
 	}
 	holding := filter(s.pods, func(pod *corev1.Pod) bool { return s.active(pod) || (s.leaving(pod) && s.waitsForFailure()) })
 	room, perIndex := min(want-len(holding), burst), s.job.Spec.BackoffLimitPerIndex != nil
@@ -39,7 +39,8 @@ func (s *jobSync) manage(ctx context.Context) error {
 		taken[s.indexOf(pod)] = true
 	}
 	for i := 0; room > 0 && (!s.indexed() || i < int(*s.job.Spec.Completions)); i++ {
-		if s.indexed() && (taken[i] || s.completed[i] || s.abandoned[i] || (perIndex && s.all.notBefore(keyOf(s.job), s.history().byIndex[i].retryAt()))) {
+		if s.indexed() && (taken[i] || s.completed[i] || s.abandoned[i] ||
+			(perIndex && s.all.notBefore(keyOf(s.job), s.history().byIndex[i].retryAt()))) {
 			continue
 		}
 		if err := s.createPod(ctx, s.job, s.newPod(i)); err != nil {
@@ -64,8 +65,8 @@ func (s *jobSync) wantActive() int {
 	}
 }
 
-// dismiss deletes pods that are not needed, without counting them as failed.
-func (s *jobSync) dismiss(ctx context.Context, pods []*corev1.Pod) error {
+// deleteSurplus deletes pods that are not needed, without counting them as failed.
+func (s *jobSync) deleteSurplus(ctx context.Context, pods []*corev1.Pod) error {
 	for _, pod := range pods {
 		if err := s.untrack(ctx, pod); err != nil {
 			return err
@@ -88,7 +89,8 @@ func (s *jobSync) newPod(index int) *corev1.Pod {
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
 	if s.job.Spec.BackoffLimitPerIndex != nil {
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobIndexFailureCountAnnotation, strconv.Itoa(s.history().byIndex[index].counted))
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobIndexFailureCountAnnotation,
+			strconv.Itoa(s.history().byIndex[index].counted))
 	}
 	env := corev1.EnvVar{Name: "JOB_COMPLETION_INDEX", ValueFrom: &corev1.EnvVarSource{
 		FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + batchv1.JobCompletionIndexAnnotation + "']"},
@@ -103,13 +105,13 @@ func (s *jobSync) newPod(index int) *corev1.Pod {
 	return pod
 }
 
-// streak is a run of failures.
-type streak struct {
+// failureRun is a run of failures.
+type failureRun struct {
 	failures, counted int // all, and those that no rule said to ignore
 	last              time.Time
 }
 
-func (s streak) extended(at time.Time, ignored bool) streak {
+func (s failureRun) extended(at time.Time, ignored bool) failureRun {
 	s.failures++
 	if !ignored {
 		s.counted++
@@ -120,35 +122,35 @@ func (s streak) extended(at time.Time, ignored bool) streak {
 	return s
 }
 
-func (s streak) retryAt() time.Time {
+func (s failureRun) retryAt() time.Time {
 	if s.failures == 0 {
 		return time.Time{}
 	}
 	return s.last.Add(doubled(firstJobBackOff, s.failures-1, longestJobBackOff))
 }
 
-// streaks is what the back-off of one Job remembers.
-type streaks struct {
-	job     streak // since the last success
-	byIndex map[int]streak
+// failureRuns is what the back-off of one Job remembers.
+type failureRuns struct {
+	job     failureRun // since the last success
+	byIndex map[int]failureRun
 	seen    map[types.UID]bool
 }
 
-func (s *jobSync) history() *streaks {
-	if s.streaks[s.job.UID] == nil {
-		s.streaks[s.job.UID] = &streaks{byIndex: map[int]streak{}, seen: map[types.UID]bool{}}
+func (s *jobSync) history() *failureRuns {
+	if s.failureRuns[s.job.UID] == nil {
+		s.failureRuns[s.job.UID] = &failureRuns{byIndex: map[int]failureRun{}, seen: map[types.UID]bool{}}
 	}
-	return s.streaks[s.job.UID]
+	return s.failureRuns[s.job.UID]
 }
 
-func (s *streaks) succeeded(pod *corev1.Pod) {
+func (s *failureRuns) succeeded(pod *corev1.Pod) {
 	if !endedAt(pod).Before(s.job.last) {
-		s.job = streak{}
+		s.job = failureRun{}
 	}
 }
 
 // failed returns how many failures now count against the pod's index.
-func (s *streaks) failed(pod *corev1.Pod, index int, ignored bool) int {
+func (s *failureRuns) failed(pod *corev1.Pod, index int, ignored bool) int {
 	if !s.seen[pod.UID] {
 		s.seen[pod.UID] = true
 		s.job, s.byIndex[index] = s.job.extended(endedAt(pod), ignored), s.byIndex[index].extended(endedAt(pod), ignored)
@@ -156,7 +158,7 @@ func (s *streaks) failed(pod *corev1.Pod, index int, ignored bool) int {
 	return s.byIndex[index].counted
 }
 
-// endedAt is the best evidence of when a pod stopped being of use.
+// endedAt returns the best estimate of when a pod ended.
 func endedAt(pod *corev1.Pod) time.Time {
 	var last time.Time
 	for _, c := range pod.Status.ContainerStatuses {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// tally notes in the status how the pods that are done have fared.
+// tally notes in the status which of the finished pods have succeeded and which have failed.
 func (s *jobSync) tally(done []*corev1.Pod) {
 	uncounted := s.status.UncountedTerminatedPods
 	for _, pod := range done {
@@ -57,11 +57,13 @@ func (s *jobSync) judge(done []*corev1.Pod) *batchv1.JobCondition {
 	}
 	if policy := s.job.Spec.SuccessPolicy; policy != nil {
 		if i := slices.IndexFunc(policy.Rules, s.meets); i >= 0 {
-			return newJobCondition(batchv1.JobSuccessCriteriaMet, batchv1.JobReasonSuccessPolicy, fmt.Sprintf("Matched rules at index %d", i))
+			return newJobCondition(batchv1.JobSuccessCriteriaMet, batchv1.JobReasonSuccessPolicy,
+				fmt.Sprintf("Matched rules at index %d", i))
 		}
 	}
 	if s.succeeded() >= ptr.Deref(s.job.Spec.Completions, 1) && !slices.ContainsFunc(s.pods, s.active) && s.status.StartTime != nil {
-		return newJobCondition(batchv1.JobSuccessCriteriaMet, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
+		return newJobCondition(batchv1.JobSuccessCriteriaMet, batchv1.JobReasonCompletionsReached,
+			"Reached expected number of succeeded pods")
 	}
 	return nil
 }
@@ -73,11 +75,12 @@ func (s *jobSync) failure(done []*corev1.Pod) (reason, message string) {
 			return batchv1.JobReasonPodFailurePolicy, message
 		}
 	}
-	limit, restarts := ptr.Deref(spec.BackoffLimit, 6), s.restarts()
+	limit, restarts := ptr.Deref(spec.BackoffLimit, defaultBackoffLimit), s.restarts()
 	switch {
 	case s.status.Failed+int32(len(s.status.UncountedTerminatedPods.Failed)) > limit || restarts >= max(limit, 1):
 		return batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"
-	case spec.ActiveDeadlineSeconds != nil && !s.suspended() && !s.all.notBefore(keyOf(s.job), s.status.StartTime.Add(seconds(*spec.ActiveDeadlineSeconds))):
+	case spec.ActiveDeadlineSeconds != nil && !s.suspended() &&
+		!s.all.notBefore(keyOf(s.job), s.status.StartTime.Add(seconds(*spec.ActiveDeadlineSeconds))):
 		return batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline"
 	case spec.MaxFailedIndexes != nil && len(s.abandoned) > int(*spec.MaxFailedIndexes):
 		return batchv1.JobReasonMaxFailedIndexesExceeded, "Job has exceeded the specified maximal number of failed indexes"

@@ -76,12 +76,18 @@ func (n *namespaces) reportRemains(ctx context.Context, ns *corev1.Namespace, co
 		resources.add(mapping.Resource.Resource + "." + kind.Group)
 		finalizers.add(o.GetFinalizers()...)
 	}
-	left := corev1.NamespaceCondition{Type: corev1.NamespaceContentRemaining, Status: corev1.ConditionFalse, Reason: "ContentRemoved", Message: "All content successfully removed"}
+	left := corev1.NamespaceCondition{
+		Type: corev1.NamespaceContentRemaining, Status: corev1.ConditionFalse, Reason: "ContentRemoved",
+		Message: "All content successfully removed",
+	}
 	if len(resources) > 0 {
 		left.Status, left.Reason = corev1.ConditionTrue, "SomeResourcesRemain"
 		left.Message = "Some resources are remaining: " + resources.instances("has")
 	}
-	held := corev1.NamespaceCondition{Type: corev1.NamespaceFinalizersRemaining, Status: corev1.ConditionFalse, Reason: "ContentHasNoFinalizers", Message: "All content-preserving finalizers finished"}
+	held := corev1.NamespaceCondition{
+		Type: corev1.NamespaceFinalizersRemaining, Status: corev1.ConditionFalse, Reason: "ContentHasNoFinalizers",
+		Message: "All content-preserving finalizers finished",
+	}
 	if len(finalizers) > 0 {
 		held.Status, held.Reason = corev1.ConditionTrue, "SomeFinalizersRemain"
 		held.Message = "Some content in the namespace has finalizers remaining: " + finalizers.instances("in")

@@ -108,7 +108,9 @@ func (n *nodeLifecycle) checkHeartbeat(ctx context.Context, k key) error {
 	}
 	wasReady := nodeStatus(node, corev1.NodeReady) == corev1.ConditionTrue
 	node = node.DeepCopy()
-	for _, kind := range []corev1.NodeConditionType{corev1.NodeReady, corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure} {
+	for _, kind := range []corev1.NodeConditionType{
+		corev1.NodeReady, corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure,
+	} {
 		markUnknown(node, kind)
 	}
 	if err := n.keep(n.api().CoreV1().Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{})); err != nil {

@@ -206,7 +206,7 @@ type task struct {
 	key   key
 }
 
-// A queue is one sort of work. A key has one time, the earliest asked for, so each sync asks anew for later ones.
+// A queue is one sort of work. A key is due only at the earliest time asked for, so a sync must ask again for a later one.
 type queue struct {
 	owner   *client
 	sync    func(context.Context, key) error

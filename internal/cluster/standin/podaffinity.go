@@ -13,9 +13,9 @@ type domain struct{ label, value string }
 
 // neighbourhood is where required pod affinity and anti-affinity let a pod go.
 type neighbourhood struct {
-	wanted  []map[domain]bool          // for each affinity term, where it is met; nil if anywhere will do
-	shunned map[domain][]*scheduledPod // pods that this one must avoid
-	barred  map[domain][]*scheduledPod // pods that must avoid this one
+	wanted   []map[domain]bool          // for each affinity term, where it is met; nil if anywhere will do
+	avoided  map[domain][]*scheduledPod // pods that this one must avoid
+	avoiding map[domain][]*scheduledPod // pods that must avoid this one
 }
 
 func affinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
@@ -71,7 +71,7 @@ func (h *host) domain(label string) (domain, bool) {
 }
 
 func (s *scheduler) neighbourhoodOf(pod *corev1.Pod) neighbourhood {
-	n := neighbourhood{shunned: map[domain][]*scheduledPod{}, barred: map[domain][]*scheduledPod{}}
+	n := neighbourhood{avoided: map[domain][]*scheduledPod{}, avoiding: map[domain][]*scheduledPod{}}
 	for _, term := range affinityTerms(pod) {
 		selects, met := s.termSelects(pod, term), map[domain]bool{}
 		for _, t := range s.placed {
@@ -88,14 +88,14 @@ func (s *scheduler) neighbourhoodOf(pod *corev1.Pod) neighbourhood {
 		selects := s.termSelects(pod, term)
 		for _, t := range s.placed {
 			if d, ok := t.host.domain(term.TopologyKey); ok && selects(t.pod) {
-				n.shunned[d] = append(n.shunned[d], t)
+				n.avoided[d] = append(n.avoided[d], t)
 			}
 		}
 	}
-	for _, t := range s.repellers {
+	for _, t := range s.antiAffine {
 		for _, term := range antiAffinityTerms(t.pod) {
 			if d, ok := t.host.domain(term.TopologyKey); ok && s.termSelects(t.pod, term)(pod) {
-				n.barred[d] = append(n.barred[d], t)
+				n.avoiding[d] = append(n.avoiding[d], t)
 			}
 		}
 	}
@@ -112,10 +112,10 @@ func (n neighbourhood) checkNeighbours(h *host) misfit {
 	present := func(scheduled []*scheduledPod) bool {
 		return slices.ContainsFunc(scheduled, func(t *scheduledPod) bool { return t.host.scheduled[t.pod.UID] != nil })
 	}
-	if inAny(h, n.shunned, present) {
+	if inAny(h, n.avoided, present) {
 		return curable("node(s) didn't match pod anti-affinity rules")
 	}
-	if inAny(h, n.barred, present) {
+	if inAny(h, n.avoiding, present) {
 		return curable("node(s) didn't satisfy existing pods anti-affinity rules")
 	}
 	return misfit{}

@@ -23,7 +23,9 @@ type replicaSets struct {
 func newReplicaSets(c *client) observer {
 	r := &replicaSets{client: c}
 	r.sets = c.queue(r.sync)
-	return watchOwners[*appsv1.ReplicaSet, *corev1.Pod](r.sets, func(rs *appsv1.ReplicaSet) *metav1.LabelSelector { return rs.Spec.Selector }, 0)
+	return watchOwners[*appsv1.ReplicaSet, *corev1.Pod](r.sets, func(rs *appsv1.ReplicaSet) *metav1.LabelSelector {
+		return rs.Spec.Selector
+	}, 0)
 }
 
 func wanted(rs *appsv1.ReplicaSet) int32 { return ptr.Deref(rs.Spec.Replicas, 1) }
@@ -85,7 +87,8 @@ func (r *replicaSets) writeStatus(ctx context.Context, rs *appsv1.ReplicaSet, po
 			reason = "FailedDelete"
 		}
 		status.Conditions = append(status.Conditions, appsv1.ReplicaSetCondition{
-			Type: appsv1.ReplicaSetReplicaFailure, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now(), Reason: reason, Message: scaling.Error(),
+			Type: appsv1.ReplicaSetReplicaFailure, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now(), Reason: reason,
+			Message: scaling.Error(),
 		})
 	}
 	if equality.Semantic.DeepEqual(status, rs.Status) {

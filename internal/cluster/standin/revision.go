@@ -30,7 +30,7 @@ func templateIn(revision *appsv1.ControllerRevision) (*corev1.PodTemplateSpec, e
 }
 
 // syncRevisions finds the revisions that the set is going from and to, and trims the history of the others.
-func (r *roster) syncRevisions(ctx context.Context) error {
+func (r *statefulSetSync) syncRevisions(ctx context.Context) error {
 	history, err := claim(ctx, r.client, r.set, selectedBy[*appsv1.ControllerRevision](r.set.Spec.Selector))
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (r *roster) syncRevisions(ctx context.Context) error {
 		used[pod.Labels[appsv1.StatefulSetRevisionLabel]] = true
 	}
 	unused := filter(history, func(h *appsv1.ControllerRevision) bool { return !used[h.Name] && !r.terminating(h) })
-	for _, revision := range unused[:max(len(unused)-max(int(ptr.Deref(r.set.Spec.RevisionHistoryLimit, 10)), 0), 0)] {
+	for _, revision := range unused[:max(len(unused)-max(int(ptr.Deref(r.set.Spec.RevisionHistoryLimit, defaultHistoryLimit)), 0), 0)] {
 		if err := r.delete(ctx, revision, metav1.DeleteOptions{}); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (r *roster) syncRevisions(ctx context.Context) error {
 }
 
 // latestRevision returns the revision of the set's template, having made it the last in history.
-func (r *roster) latestRevision(ctx context.Context, history []*appsv1.ControllerRevision) (*appsv1.ControllerRevision, error) {
+func (r *statefulSetSync) latestRevision(ctx context.Context, history []*appsv1.ControllerRevision) (*appsv1.ControllerRevision, error) {
 	hash, err := templateHash(&r.set.Spec.Template, r.set.Status.CollisionCount)
 	if err != nil {
 		return nil, err

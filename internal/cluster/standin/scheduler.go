@@ -23,19 +23,19 @@ type scheduler struct {
 	pending *queue // pods to place
 	retry   *queue // one key: hand room that has come free to the waiting pods
 
-	hosts     map[string]*host
-	ring      []*host // the hosts whose Node exists, by name
-	next      int     // where in ring the next search starts
-	placed    map[types.UID]*scheduledPod
-	repellers map[types.UID]*scheduledPod // placed pods with a required anti-affinity
-	waiting   map[types.UID]*scheduledPod // pods that fitted nowhere
-	freed     map[string]*host            // hosts that have lost a pod since the waiting ones were tried
+	hosts      map[string]*host
+	ring       []*host // the hosts whose Node exists, by name
+	next       int     // where in ring the next search starts
+	placed     map[types.UID]*scheduledPod
+	antiAffine map[types.UID]*scheduledPod // placed pods with a required anti-affinity
+	waiting    map[types.UID]*scheduledPod // pods that fitted nowhere
+	freed      map[string]*host            // hosts that have lost a pod since the waiting ones were tried
 }
 
 func newScheduler(c *client) observer {
 	s := &scheduler{
 		client: c, hosts: map[string]*host{}, freed: map[string]*host{},
-		placed: map[types.UID]*scheduledPod{}, repellers: map[types.UID]*scheduledPod{}, waiting: map[types.UID]*scheduledPod{},
+		placed: map[types.UID]*scheduledPod{}, antiAffine: map[types.UID]*scheduledPod{}, waiting: map[types.UID]*scheduledPod{},
 	}
 	s.pending, s.retry = c.queue(s.schedule), c.queue(s.fillFreedRoom)
 	return s.observe
@@ -68,7 +68,7 @@ func (s *scheduler) observePod(old, pod *corev1.Pod, gone bool) {
 	case pod.Spec.NodeName != "":
 		s.vacate(placed)
 		s.place(newScheduledPod(pod), s.host(pod.Spec.NodeName))
-	case placed != nil: // Bound, though this version is from before.
+	case placed != nil: // It has been bound since this version.
 	case pod.DeletionTimestamp != nil:
 		s.stopWaiting(pod.UID)
 	case !sameSpec:
@@ -106,7 +106,7 @@ func (s *scheduler) place(t *scheduledPod, h *host) {
 	h.add(t)
 	s.placed[t.pod.UID] = t
 	if len(antiAffinityTerms(t.pod)) > 0 {
-		s.repellers[t.pod.UID] = t
+		s.antiAffine[t.pod.UID] = t
 	}
 	if len(s.waiting) > 0 {
 		s.wake(func(w *scheduledPod) bool { return w.attractedBy(t.pod) })
@@ -119,7 +119,7 @@ func (s *scheduler) vacate(t *scheduledPod) {
 	}
 	t.host.remove(t)
 	delete(s.placed, t.pod.UID)
-	delete(s.repellers, t.pod.UID)
+	delete(s.antiAffine, t.pod.UID)
 	s.roomOn(t.host)
 }
 
@@ -188,9 +188,9 @@ func (s *scheduler) fitsFreedRoom(t *scheduledPod) bool {
 	if problem != "" {
 		return false
 	}
-	// A pod that has left one host may have barred a whole zone.
+	// A pod that has left one host may have kept others out of a whole zone.
 	hosts := maps.Values(s.freed)
-	if len(search.barred) > 0 || len(antiAffinityTerms(t.pod)) > 0 {
+	if len(search.avoiding) > 0 || len(antiAffinityTerms(t.pod)) > 0 {
 		hosts = slices.Values(s.ring)
 	}
 	for h := range hosts {

@@ -25,11 +25,13 @@ type statefulSets struct {
 func newStatefulSets(c *client) observer {
 	s := &statefulSets{client: c}
 	s.all = c.queue(s.sync)
-	return watchOwners[*appsv1.StatefulSet, *corev1.Pod](s.all, func(s *appsv1.StatefulSet) *metav1.LabelSelector { return s.Spec.Selector }, 0)
+	return watchOwners[*appsv1.StatefulSet, *corev1.Pod](s.all, func(s *appsv1.StatefulSet) *metav1.LabelSelector {
+		return s.Spec.Selector
+	}, 0)
 }
 
-// roster is one look at a StatefulSet and its pods.
-type roster struct {
+// statefulSetSync holds a StatefulSet and its pods during one sync.
+type statefulSetSync struct {
 	*statefulSets
 	set             *appsv1.StatefulSet
 	pods            map[int]*corev1.Pod // by ordinal
@@ -42,7 +44,10 @@ func (s *statefulSets) sync(ctx context.Context, k key) error {
 	if set == nil {
 		return nil
 	}
-	r := &roster{statefulSets: s, set: set, pods: map[int]*corev1.Pod{}, first: int(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start)}
+	r := &statefulSetSync{
+		statefulSets: s, set: set, pods: map[int]*corev1.Pod{},
+		first: int(ptr.Deref(set.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start),
+	}
 	r.end = r.first + int(ptr.Deref(set.Spec.Replicas, 1))
 	selected := selectedBy[*corev1.Pod](set.Spec.Selector)
 	pods, err := claim(ctx, s.client, set, func(pod *corev1.Pod) bool { return selected(pod) && r.ordinalOf(pod) >= 0 })
@@ -62,7 +67,7 @@ func (s *statefulSets) sync(ctx context.Context, k key) error {
 }
 
 // ordinalOf is negative for a pod whose name is not of this set.
-func (r *roster) ordinalOf(pod *corev1.Pod) int {
+func (r *statefulSetSync) ordinalOf(pod *corev1.Pod) int {
 	suffix, ours := strings.CutPrefix(pod.Name, r.set.Name+"-")
 	if n, err := strconv.Atoi(suffix); ours && err == nil {
 		return n
@@ -70,17 +75,18 @@ func (r *roster) ordinalOf(pod *corev1.Pod) int {
 	return -1
 }
 
-func (r *roster) healthy(pod *corev1.Pod) bool {
+func (r *statefulSetSync) healthy(pod *corev1.Pod) bool {
 	return r.active(pod) && available(pod, r.set.Spec.MinReadySeconds)
 }
 
 // partition is the lowest ordinal that a rolling update reaches.
-func (r *roster) partition() int {
-	return r.first + int(ptr.Deref(ptr.Deref(r.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{}).Partition, 0))
+func (r *statefulSetSync) partition() int {
+	rolling := ptr.Deref(r.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
+	return r.first + int(ptr.Deref(rolling.Partition, 0))
 }
 
 // advance fills the gaps, then removes the surplus, then updates. In order, each pod waits for the one before.
-func (r *roster) advance(ctx context.Context) error {
+func (r *statefulSetSync) advance(ctx context.Context) error {
 	ordered := r.set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
 	for i, made := r.first, 0; i < r.end; i++ {
 		var err error
@@ -118,7 +124,7 @@ func (r *roster) advance(ctx context.Context) error {
 	return nil
 }
 
-func (r *roster) createMember(ctx context.Context, ordinal int) error {
+func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
 	revision := r.update
 	if ordinal < r.partition() {
 		revision = r.current
@@ -131,7 +137,8 @@ func (r *roster) createMember(ctx context.Context, ordinal int) error {
 	pod.Name = fmt.Sprintf("%s-%d", r.set.Name, ordinal)
 	pod.Spec.Hostname, pod.Spec.Subdomain = pod.Name, r.set.Spec.ServiceName
 	pod.Labels = labels.Merge(pod.Labels, labels.Set{
-		appsv1.StatefulSetPodNameLabel: pod.Name, appsv1.PodIndexLabel: strconv.Itoa(ordinal), appsv1.StatefulSetRevisionLabel: revision.Name,
+		appsv1.StatefulSetPodNameLabel: pod.Name, appsv1.PodIndexLabel: strconv.Itoa(ordinal),
+		appsv1.StatefulSetRevisionLabel: revision.Name,
 	})
 	if err := r.attachClaims(ctx, pod); err != nil {
 		return err
@@ -146,7 +153,7 @@ func (r *roster) createMember(ctx context.Context, ordinal int) error {
 	return nil
 }
 
-func (r *roster) deleteMember(ctx context.Context, pod *corev1.Pod) error {
+func (r *statefulSetSync) deleteMember(ctx context.Context, pod *corev1.Pod) error {
 	if r.terminating(pod) {
 		return nil
 	}
@@ -158,12 +165,14 @@ func (r *roster) deleteMember(ctx context.Context, pod *corev1.Pod) error {
 }
 
 // attachClaims gives a pod its volumes, and creates those of their claims that do not exist.
-func (r *roster) attachClaims(ctx context.Context, pod *corev1.Pod) error {
+func (r *statefulSetSync) attachClaims(ctx context.Context, pod *corev1.Pod) error {
 	for _, template := range slices.Backward(r.set.Spec.VolumeClaimTemplates) {
 		name := template.Name + "-" + pod.Name
-		pod.Spec.Volumes = slices.Insert(filter(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != template.Name }), 0, corev1.Volume{
-			Name: template.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}},
-		})
+		pod.Spec.Volumes = slices.Insert(filter(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != template.Name }), 0,
+			corev1.Volume{
+				Name:         template.Name,
+				VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}},
+			})
 		if existing := get[*corev1.PersistentVolumeClaim](r.world, pod.Namespace, name); existing != nil {
 			if r.terminating(existing) {
 				return fmt.Errorf("pvc %s is being deleted", name)
@@ -182,7 +191,7 @@ func (r *roster) attachClaims(ctx context.Context, pod *corev1.Pod) error {
 }
 
 // syncClaimOwners leaves the retention policy to the garbage collector: a claim is owned by what it should go with.
-func (r *roster) syncClaimOwners(ctx context.Context) error {
+func (r *statefulSetSync) syncClaimOwners(ctx context.Context) error {
 	policy := ptr.Deref(r.set.Spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
 	for _, i := range slices.Sorted(maps.Keys(r.pods)) {
 		pod := r.pods[i]
@@ -197,7 +206,9 @@ func (r *roster) syncClaimOwners(ctx context.Context) error {
 			if held == nil {
 				continue
 			}
-			others := filter(held.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID != pod.UID && ref.UID != r.set.UID })
+			others := filter(held.OwnerReferences, func(ref metav1.OwnerReference) bool {
+				return ref.UID != pod.UID && ref.UID != r.set.UID
+			})
 			foreign := slices.ContainsFunc(others, func(ref metav1.OwnerReference) bool { return ptr.Deref(ref.Controller, false) })
 			if want := slices.Concat(others, owners); !foreign && !equality.Semantic.DeepEqual(want, held.OwnerReferences) {
 				if err := r.setOwners(ctx, held, want); err != nil {
@@ -209,7 +220,7 @@ func (r *roster) syncClaimOwners(ctx context.Context) error {
 	return nil
 }
 
-func (r *roster) writeStatus(ctx context.Context) error {
+func (r *statefulSetSync) writeStatus(ctx context.Context) error {
 	pods := slices.Collect(maps.Values(r.pods))
 	of := func(revision *appsv1.ControllerRevision) int32 {
 		return count(pods, func(pod *corev1.Pod) bool {

@@ -62,7 +62,8 @@ func describeOnEnvtest(name, folder string, options sim.EnvtestOptions) {
 		BeforeAll(func(ctx context.Context) {
 			_, err := controlplane.Find(ctx)
 			Expect(err).NotTo(HaveOccurred())
-			if _, err := controlplane.Find(ctx, controlplane.ControllerManager, controlplane.Scheduler); err != nil && options.RealControlPlane {
+			if _, err := controlplane.Find(ctx, controlplane.ControllerManager, controlplane.Scheduler); err != nil &&
+				options.RealControlPlane {
 				Skip(err.Error()) // setup-envtest has neither.
 			}
 			backend = sim.Envtest(options)

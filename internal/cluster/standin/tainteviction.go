@@ -85,7 +85,9 @@ func (e *taintEviction) sync(ctx context.Context, k key) error {
 // toleratedFor returns how long a pod tolerates the taints, unless it does so for ever.
 func toleratedFor(pod *corev1.Pod, taints []corev1.Taint) (tolerated time.Duration, limited bool) {
 	for _, taint := range taints {
-		i := slices.IndexFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Logger{}, &taint, false) })
+		i := slices.IndexFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool {
+			return t.ToleratesTaint(klog.Logger{}, &taint, false)
+		})
 		if i < 0 {
 			return 0, true
 		}

@@ -81,7 +81,8 @@ func (w *world) classOf(claim *corev1.PersistentVolumeClaim) *storagev1.StorageC
 
 func (w *world) waitsForConsumer(claim *corev1.PersistentVolumeClaim) bool {
 	class := w.classOf(claim)
-	return class != nil && claim.Spec.VolumeName == "" && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+	return class != nil && claim.Spec.VolumeName == "" &&
+		ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
 // provisionerOf returns who would make a volume for the claim, if anyone.
@@ -99,7 +100,8 @@ func (w *world) provisionerOf(claim *corev1.PersistentVolumeClaim) string {
 func (w *world) matchingVolume(claim *corev1.PersistentVolumeClaim, node *corev1.Node) *corev1.PersistentVolume {
 	var candidates []*corev1.PersistentVolume
 	for _, o := range w.byName[scope{kind: kindOf(&corev1.PersistentVolume{}).GroupKind()}] {
-		if v := o.(*corev1.PersistentVolume); (v.Spec.ClaimRef == nil || volume.IsVolumeBoundToClaim(v, claim)) && volume.CheckAccessModes(claim, v) {
+		if v := o.(*corev1.PersistentVolume); (v.Spec.ClaimRef == nil || volume.IsVolumeBoundToClaim(v, claim)) &&
+			volume.CheckAccessModes(claim, v) {
 			candidates = append(candidates, v)
 		}
 	}
@@ -161,13 +163,20 @@ func (b *volumeBinder) bindNamedVolume(ctx context.Context, claim *corev1.Persis
 
 func (b *volumeBinder) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
 	made := &corev1.PersistentVolume{
-		ObjectMeta: metav1.ObjectMeta{Name: "pvc-" + string(claim.UID), Annotations: map[string]string{volume.AnnDynamicallyProvisioned: b.provisionerOf(claim)}},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: "pvc-" + string(claim.UID), Annotations: map[string]string{volume.AnnDynamicallyProvisioned: b.provisionerOf(claim)},
+		},
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity:    corev1.ResourceList{corev1.ResourceStorage: *claim.Spec.Resources.Requests.Storage()},
-			AccessModes: claim.Spec.AccessModes, VolumeMode: claim.Spec.VolumeMode, StorageClassName: volume.GetPersistentVolumeClaimClass(claim),
+			AccessModes: claim.Spec.AccessModes, VolumeMode: claim.Spec.VolumeMode,
+			StorageClassName:              volume.GetPersistentVolumeClaimClass(claim),
 			PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,
-			PersistentVolumeSource:        corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: "volumes.podsim.io", VolumeHandle: string(claim.UID)}},
-			ClaimRef:                      &corev1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{
+				Driver: "volumes.podsim.io", VolumeHandle: string(claim.UID),
+			}},
+			ClaimRef: &corev1.ObjectReference{
+				APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID,
+			},
 		},
 	}
 	if class := b.classOf(claim); class != nil && class.ReclaimPolicy != nil {
@@ -187,7 +196,8 @@ func (b *volumeBinder) bind(ctx context.Context, claim *corev1.PersistentVolumeC
 	if err != nil {
 		return err
 	}
-	if want := claim.Spec.Resources.Requests.Storage(); claim.Status.Phase == corev1.ClaimBound && want.Cmp(*v.Spec.Capacity.Storage()) > 0 {
+	if want := claim.Spec.Resources.Requests.Storage(); claim.Status.Phase == corev1.ClaimBound &&
+		want.Cmp(*v.Spec.Capacity.Storage()) > 0 {
 		v.Spec.Capacity[corev1.ResourceStorage], changed = *want, true
 	}
 	claim = claim.DeepCopy()
@@ -246,7 +256,8 @@ func (b *volumeBinder) createEphemeralClaims(ctx context.Context, k key) error {
 	}
 	for _, v := range pod.Spec.Volumes {
 		name := pod.Name + "-" + v.Name
-		if v.Ephemeral == nil || v.Ephemeral.VolumeClaimTemplate == nil || get[*corev1.PersistentVolumeClaim](b.world, pod.Namespace, name) != nil {
+		if v.Ephemeral == nil || v.Ephemeral.VolumeClaimTemplate == nil ||
+			get[*corev1.PersistentVolumeClaim](b.world, pod.Namespace, name) != nil {
 			continue
 		}
 		template := v.Ephemeral.VolumeClaimTemplate

@@ -19,17 +19,23 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// A workload with more than crowd dependents hears of their changes once a batchPeriod, since each sync reads them all.
+// The API's defaults, for an object that has not been given them.
 const (
-	crowd       = 100
-	batchPeriod = time.Second
+	defaultBackoffLimit = 6
+	defaultHistoryLimit = 10
+)
+
+// A workload with more than manyDependents is synced for their changes only once a batchPeriod, since each sync reads them all.
+const (
+	manyDependents = 100
+	batchPeriod    = time.Second
 )
 
 // watchOwners has each Owner synced when it changes, and a delay after a Child that it has or could adopt does.
 func watchOwners[Owner, Child object](q *queue, selector func(Owner) *metav1.LabelSelector, delay time.Duration) observer {
 	w := q.owner.world
 	enqueue := func(owner Owner) {
-		if len(w.byOwner[owner.GetUID()]) > crowd {
+		if len(w.byOwner[owner.GetUID()]) > manyDependents {
 			q.at(keyOf(owner), time.Now().Add(batchPeriod))
 		} else {
 			q.at(keyOf(owner), time.Now().Add(delay))

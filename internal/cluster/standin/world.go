@@ -130,7 +130,8 @@ func sorted[T object, K comparable](objects map[K]object) []T {
 		}
 	}
 	slices.SortFunc(found, func(a, b T) int {
-		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetUID(), b.GetUID()))
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()),
+			cmp.Compare(a.GetUID(), b.GetUID()))
 	})
 	return found
 }

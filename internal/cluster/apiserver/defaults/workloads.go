@@ -130,15 +130,18 @@ func cronJob(spec *batchv1.CronJobSpec) {
 func autoscaler(spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	pointer(&spec.MinReplicas, 1)
 	if len(spec.Metrics) == 0 {
-		spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{
-			Name: corev1.ResourceCPU, Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: new(int32(80))},
-		}}}
+		spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType,
+			Resource: &autoscalingv2.ResourceMetricSource{
+				Name:   corev1.ResourceCPU,
+				Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: new(int32(80))},
+			}}}
 	}
 	if spec.Behavior == nil {
 		return
 	}
 	double := autoscalingv2.HPAScalingPolicy{Type: autoscalingv2.PercentScalingPolicy, Value: 100, PeriodSeconds: 15}
-	scalingRules(&spec.Behavior.ScaleUp, autoscalingv2.HPAScalingPolicy{Type: autoscalingv2.PodsScalingPolicy, Value: 4, PeriodSeconds: 15}, double)
+	scalingRules(&spec.Behavior.ScaleUp,
+		autoscalingv2.HPAScalingPolicy{Type: autoscalingv2.PodsScalingPolicy, Value: 4, PeriodSeconds: 15}, double)
 	scalingRules(&spec.Behavior.ScaleDown, double)
 	pointer(&spec.Behavior.ScaleUp.StabilizationWindowSeconds, 0)
 }

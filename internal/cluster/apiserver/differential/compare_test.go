@@ -74,7 +74,8 @@ func (p *pair) sentWhatIsNotStored(got answer) bool {
 	_, owned, _ := unstructured.NestedFieldNoCopy(got.Body, "metadata", "managedFields")
 	const fraction = `:00.5Z"`
 	earlier, last := strings.Join(p.log[:len(p.log)-1], "\n"), p.log[len(p.log)-1]
-	return owned && (strings.Contains(earlier+last, `"rules":[]`) || strings.Contains(last, fraction) && strings.Contains(earlier, fraction))
+	return owned &&
+		(strings.Contains(earlier+last, `"rules":[]`) || strings.Contains(last, fraction) && strings.Contains(earlier, fraction))
 }
 
 // splitAnOwner reports whether a write to scale has left one manager with two entries on the real side, as it
@@ -96,7 +97,9 @@ func (p *pair) splitAnOwner(c call) bool {
 // sameAsBefore compares a version with the one before it, without its managed fields and with them.
 func (s *side) sameAsBefore(list, version string) (apartFromOwners, evenOwners bool) {
 	at := func(revision int) object {
-		items, _ := s.send(call{method: http.MethodGet, path: list + "&resourceVersionMatch=Exact&resourceVersion=" + strconv.Itoa(revision)}).Body["items"].([]any)
+		items, _ := s.send(call{
+			method: http.MethodGet, path: list + "&resourceVersionMatch=Exact&resourceVersion=" + strconv.Itoa(revision),
+		}).Body["items"].([]any)
 		if len(items) == 0 {
 			return object{}
 		}

@@ -163,7 +163,9 @@ func (g *generator) create() builder {
 			metadata(object{"name": nil, "generateName": fmt.Sprintf("generated-%d-", g.step)}), metadata(object{"name": "Not_Valid%"}),
 			metadata(object{"name": nil}), metadata(object{"namespace": "other"}), metadata(object{"resourceVersion": "1"})))
 	}
-	return fixed(call{method: http.MethodPost, path: g.collection() + "?" + g.writeOptions(), body: obj, contentType: g.encoding(), accept: g.encoding()})
+	return fixed(call{
+		method: http.MethodPost, path: g.collection() + "?" + g.writeOptions(), body: obj, contentType: g.encoding(), accept: g.encoding(),
+	})
 }
 
 // backdates tells the edit that Kubernetes 1.34 lets through when a PUT or an apply creates the object.
@@ -181,8 +183,12 @@ func (g *generator) update() builder {
 	if g.chance(10) || backdates(edit) {
 		edit = nil
 	}
-	c := call{method: http.MethodPut, path: subpath(g.path(), subresource) + "?" + g.writeOptions(), contentType: g.encoding(), accept: g.encoding()}
-	path, blank, from := g.path(), g.identified(g.subject.Sample), pick(g, "latest", "latest", "latest", "latest", "first", "unconditional", "blank")
+	c := call{
+		method: http.MethodPut, path: subpath(g.path(), subresource) + "?" + g.writeOptions(), contentType: g.encoding(),
+		accept: g.encoding(),
+	}
+	path, blank, from := g.path(), g.identified(g.subject.Sample),
+		pick(g, "latest", "latest", "latest", "latest", "first", "unconditional", "blank")
 	return func(s *side) call {
 		base := map[string]object{
 			"latest": s.latest[path], "first": s.first[path], "unconditional": s.latest[path],
@@ -242,7 +248,9 @@ func (g *generator) jsonPatch() builder {
 		{"op": "unknown", "path": "/metadata"},
 	}
 	body := []object{pick(g, operations...), pick(g, operations[:3]...)}[:1+g.draw(2)]
-	return fixed(call{method: http.MethodPatch, path: g.path() + "?" + g.writeOptions(), contentType: string(types.JSONPatchType), body: body})
+	return fixed(call{
+		method: http.MethodPatch, path: g.path() + "?" + g.writeOptions(), contentType: string(types.JSONPatchType), body: body,
+	})
 }
 
 func (g *generator) apply() builder {
@@ -254,7 +262,8 @@ func (g *generator) apply() builder {
 	if subresource != "" || g.chance(25) {
 		base = nil
 	}
-	options := pick(g, "fieldManager=alice", "fieldManager=alice", "fieldManager=bob") + g.option(50, "force=true") + g.option(8, "dryRun=All")
+	options := pick(g, "fieldManager=alice", "fieldManager=alice", "fieldManager=bob") + g.option(50, "force=true") +
+		g.option(8, "dryRun=All")
 	if g.chance(2) {
 		options = ""
 	}
@@ -265,7 +274,8 @@ func (g *generator) deleteOptions() func(*side) object {
 	options := merged(object{"apiVersion": "v1", "kind": "DeleteOptions"},
 		pick(g, nil, nil, object{"gracePeriodSeconds": 0}, object{"gracePeriodSeconds": 20}, object{"gracePeriodSeconds": 600}),
 		pick(g, nil, nil, nil, nil, nil, nil, object{"propagationPolicy": "Foreground"}, object{"propagationPolicy": "Orphan"},
-			object{"propagationPolicy": "Background"}, object{"orphanDependents": false}, object{"dryRun": []string{"All"}}, object{"propagationPolicy": "Never"}))
+			object{"propagationPolicy": "Background"}, object{"orphanDependents": false}, object{"dryRun": []string{"All"}},
+			object{"propagationPolicy": "Never"}))
 	if g.subject.Kind == "Namespace" { // A policy makes a real server shuffle a namespace's finalizers.
 		delete(options, "propagationPolicy")
 		delete(options, "orphanDependents")
@@ -281,18 +291,21 @@ func (g *generator) deleteOptions() func(*side) object {
 
 func (g *generator) delete() builder {
 	if g.chance(15) {
-		return fixed(call{method: http.MethodDelete, path: g.collection() + "?" + g.selectors() + g.option(30, "gracePeriodSeconds=0", "dryRun=All")})
+		return fixed(call{
+			method: http.MethodDelete, path: g.collection() + "?" + g.selectors() + g.option(30, "gracePeriodSeconds=0", "dryRun=All"),
+		})
 	}
 	path, options := g.path(), g.deleteOptions()
 	return func(s *side) call { return call{method: http.MethodDelete, path: path, body: options(s)} }
 }
 
 func (g *generator) bind() builder {
-	return fixed(call{method: http.MethodPost, path: g.path() + "/binding?" + g.option(10, "dryRun=All"), contentType: g.encoding(), body: object{
-		"apiVersion": "v1", "kind": "Binding",
-		"metadata": object{"name": g.name, "annotations": pick(g, nil, object{"bound": "yes"})},
-		"target":   object{"name": pick(g, "node-1", "node-1", "node-2", "")},
-	}})
+	return fixed(call{method: http.MethodPost, path: g.path() + "/binding?" + g.option(10, "dryRun=All"), contentType: g.encoding(),
+		body: object{
+			"apiVersion": "v1", "kind": "Binding",
+			"metadata": object{"name": g.name, "annotations": pick(g, nil, object{"bound": "yes"})},
+			"target":   object{"name": pick(g, "node-1", "node-1", "node-2", "")},
+		}})
 }
 
 func (g *generator) evict() builder {

@@ -71,7 +71,9 @@ func installWidgets() error {
 	return wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
 		// Listing a version starts its watch cache.
 		return server.send(call{method: http.MethodGet, path: "/apis/example.com/v1/widgets?resourceVersion=0"}).Code == http.StatusOK &&
-			server.send(call{method: http.MethodGet, path: "/apis/example.com/v1beta1/widgets?resourceVersion=0"}).Code == http.StatusOK, nil
+			server.send(call{
+				method: http.MethodGet, path: "/apis/example.com/v1beta1/widgets?resourceVersion=0",
+			}).Code == http.StatusOK, nil
 	})
 }
 

@@ -113,7 +113,9 @@ func TestANamespacesEnd(t *testing.T) {
 		call{method: http.MethodDelete, path: "$ns"},
 		call{method: http.MethodDelete, path: "$ns"},
 		post("$ns/configmaps", named("b")),
-		call{method: http.MethodPatch, path: "$ns/configmaps/a", contentType: mergePatch, body: object{"data": object{"still": "writable"}}},
+		call{
+			method: http.MethodPatch, path: "$ns/configmaps/a", contentType: mergePatch, body: object{"data": object{"still": "writable"}},
+		},
 		call{method: http.MethodDelete, path: "$ns/configmaps/a"},
 		call{method: http.MethodPut, path: "$ns/finalize", body: named(p.namespace)},
 		get("$ns"),
@@ -123,14 +125,17 @@ func TestANamespacesEnd(t *testing.T) {
 func TestPodAdmission(t *testing.T) {
 	p := newPair(t)
 	p.script(
-		post("$ns/serviceaccounts", merged(named("puller"), object{"imagePullSecrets": []object{{"name": "key"}}, "automountServiceAccountToken": false})),
+		post("$ns/serviceaccounts",
+			merged(named("puller"), object{"imagePullSecrets": []object{{"name": "key"}}, "automountServiceAccountToken": false})),
 		post("$ns/pods", pod("a", object{"serviceAccountName": "puller"})),
 		post("$ns/pods", pod("b", object{"serviceAccount": "puller", "automountServiceAccountToken": true})),
 		post("/apis/node.k8s.io/v1/runtimeclasses", merged(named(p.namespace), object{
-			"handler": "sandbox", "overhead": object{"podFixed": object{"cpu": "10m"}}, "scheduling": object{"nodeSelector": object{"sandbox": "yes"}},
+			"handler": "sandbox", "overhead": object{"podFixed": object{"cpu": "10m"}},
+			"scheduling": object{"nodeSelector": object{"sandbox": "yes"}},
 		})),
 		post("$ns/pods", pod("c", object{"serviceAccountName": "puller", "runtimeClassName": p.namespace})),
-		post("/api/v1/namespaces", metadata(object{"name": "baseline", "labels": object{"pod-security.kubernetes.io/enforce": "baseline"}})),
+		post("/api/v1/namespaces",
+			metadata(object{"name": "baseline", "labels": object{"pod-security.kubernetes.io/enforce": "baseline"}})),
 		post("/api/v1/namespaces/baseline/serviceaccounts", named("default")),
 		post("/api/v1/namespaces/baseline/pods", pod("a", object{})),
 		post("/api/v1/namespaces/baseline/pods", pod("b", object{"hostPID": true})),

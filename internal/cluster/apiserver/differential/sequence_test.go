@@ -51,7 +51,8 @@ func (p *pair) both(build func(*side) call) answer {
 		a := s.send(c)
 		answers[s] = a
 		if s == p.memory {
-			p.log = append(p.log, fmt.Sprintf("%s %s %s %s %s -> %d", c.method, c.path, c.contentType, c.accept, must(json.Marshal(c.body)), a.Code))
+			p.log = append(p.log,
+				fmt.Sprintf("%s %s %s %s %s -> %d", c.method, c.path, c.contentType, c.accept, must(json.Marshal(c.body)), a.Code))
 		}
 		s.learn(c, a)
 		p.blind = p.blind || c.method != http.MethodGet && a.Code < http.StatusMultipleChoices && text(a.Body, "metadata", "name") == ""
@@ -83,7 +84,8 @@ func (s *side) learn(c call, a answer) {
 	if strings.Contains(query, "limit=") {
 		s.continued[path] = text(a.Body, "metadata", "continue")
 	}
-	if name == "" || kind == "Scale" || kind == "PartialObjectMetadata" || strings.Contains(query, "dryRun") || c.method == http.MethodDelete {
+	if name == "" || kind == "Scale" || kind == "PartialObjectMetadata" || strings.Contains(query, "dryRun") ||
+		c.method == http.MethodDelete {
 		return
 	}
 	if c.method != http.MethodPost {

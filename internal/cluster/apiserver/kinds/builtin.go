@@ -41,19 +41,21 @@ const (
 	workload = Namespaced | Generation
 )
 
-// The kinds that the server itself has dealings with.
+// The kinds that the server's own code refers to.
 var (
 	Pod = builtin[corev1.Pod]("v1", "pods", workload|ReturnsDeleted|KeepsInitialStatus).short("po").in("all").
 		with("attach", "binding", "ephemeralcontainers", "eviction", "exec", "log", "portforward", "proxy", "resize", "status")
-	Binding        = builtin[corev1.Binding]("v1", "bindings", Namespaced|CreateOnly)
-	Event          = builtin[corev1.Event]("v1", "events", Namespaced|CreatedByUpdate|Uncollected).short("ev")
-	LimitRange     = builtin[corev1.LimitRange]("v1", "limitranges", Namespaced|CreatedByUpdate).short("limits")
-	Namespace      = builtin[corev1.Namespace]("v1", "namespaces", ReturnsDeleted).short("ns").with("finalize", "status")
-	ResourceQuota  = builtin[corev1.ResourceQuota]("v1", "resourcequotas", Namespaced|ReturnsDeleted).short("quota").with("status")
-	Service        = builtin[corev1.Service]("v1", "services", Namespaced|CreatedByUpdate|ReturnsDeleted).short("svc").in("all").with("proxy", "status")
+	Binding       = builtin[corev1.Binding]("v1", "bindings", Namespaced|CreateOnly)
+	Event         = builtin[corev1.Event]("v1", "events", Namespaced|CreatedByUpdate|Uncollected).short("ev")
+	LimitRange    = builtin[corev1.LimitRange]("v1", "limitranges", Namespaced|CreatedByUpdate).short("limits")
+	Namespace     = builtin[corev1.Namespace]("v1", "namespaces", ReturnsDeleted).short("ns").with("finalize", "status")
+	ResourceQuota = builtin[corev1.ResourceQuota]("v1", "resourcequotas", Namespaced|ReturnsDeleted).short("quota").with("status")
+	Service       = builtin[corev1.Service]("v1", "services", Namespaced|CreatedByUpdate|ReturnsDeleted).
+			short("svc").in("all").with("proxy", "status")
 	ServiceAccount = builtin[corev1.ServiceAccount]("v1", "serviceaccounts", Namespaced|ReturnsDeleted).short("sa").with("token")
 
-	DisruptionBudget = builtin[policyv1.PodDisruptionBudget]("policy/v1", "poddisruptionbudgets", workload|NeedsVersion).short("pdb").with("status")
+	DisruptionBudget = builtin[policyv1.PodDisruptionBudget]("policy/v1", "poddisruptionbudgets", workload|NeedsVersion).
+				short("pdb").with("status")
 	IngressClass     = builtin[networkingv1.IngressClass](networking, "ingressclasses", Generation)
 	PriorityClass    = builtin[schedulingv1.PriorityClass]("scheduling.k8s.io/v1", "priorityclasses", Generation).short("pc")
 	RuntimeClass     = builtin[nodev1.RuntimeClass]("node.k8s.io/v1", "runtimeclasses", CreatedByUpdate|NeedsVersion)
@@ -67,7 +69,7 @@ var (
 	Definition         = extension[apiextensionsv1.CustomResourceDefinition]("apiextensions.k8s.io/v1", "customresourcedefinitions").
 				short("crd", "crds").with("status")
 
-	// Only subresources speak these.
+	// These are only the bodies of subresources.
 	Scale    = builtin[autoscalingv1.Scale]("autoscaling/v1", "scale", Namespaced)
 	Eviction = builtin[policyv1.Eviction]("policy/v1", "eviction", Namespaced|CreateOnly)
 )
@@ -101,7 +103,8 @@ func builtinKinds() []*Kind {
 		builtin[authenticationv1.SelfSubjectReview]("authentication.k8s.io/v1", "selfsubjectreviews", CreateOnly).refused(reviews),
 		builtin[authenticationv1.TokenReview]("authentication.k8s.io/v1", "tokenreviews", CreateOnly).refused(reviews),
 		SelfAccessReview,
-		builtin[authorizationv1.LocalSubjectAccessReview](authorization, "localsubjectaccessreviews", Namespaced|CreateOnly).refused(reviews),
+		builtin[authorizationv1.LocalSubjectAccessReview](authorization, "localsubjectaccessreviews", Namespaced|CreateOnly).
+			refused(reviews),
 		builtin[authorizationv1.SelfSubjectRulesReview](authorization, "selfsubjectrulesreviews", CreateOnly).refused(reviews),
 		builtin[authorizationv1.SubjectAccessReview](authorization, "subjectaccessreviews", CreateOnly).refused(reviews),
 

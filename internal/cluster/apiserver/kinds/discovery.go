@@ -21,7 +21,7 @@ func (k *Kind) Verbs() []string {
 	return []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 }
 
-// Subresource returns the kind that a subresource speaks, and its verbs.
+// Subresource returns the kind of a subresource's bodies, and its verbs.
 func (k *Kind) Subresource(name string) (schema.GroupVersionKind, []string) {
 	switch name {
 	case "scale":

@@ -158,7 +158,8 @@ func stampPhase(status, old *corev1.PersistentVolumeStatus) {
 	switch {
 	case status.Phase == old.Phase && status.LastPhaseTransitionTime == nil:
 		status.LastPhaseTransitionTime = old.LastPhaseTransitionTime
-	case status.Phase != old.Phase && (status.LastPhaseTransitionTime == nil || status.LastPhaseTransitionTime.Equal(old.LastPhaseTransitionTime)):
+	case status.Phase != old.Phase &&
+		(status.LastPhaseTransitionTime == nil || status.LastPhaseTransitionTime.Equal(old.LastPhaseTransitionTime)):
 		status.LastPhaseTransitionTime = new(Now())
 	}
 }
@@ -171,7 +172,9 @@ func prepareSigningStatus(status, old *certificatesv1.CertificateSigningRequestS
 	if subresource == "approval" {
 		status.Certificate = old.Certificate
 	} else {
-		verdicts := slices.DeleteFunc(slices.Clone(old.Conditions), func(c certificatesv1.CertificateSigningRequestCondition) bool { return !isVerdict(c) })
+		verdicts := slices.DeleteFunc(slices.Clone(old.Conditions), func(c certificatesv1.CertificateSigningRequestCondition) bool {
+			return !isVerdict(c)
+		})
 		status.Conditions = slices.Concat(verdicts, slices.DeleteFunc(status.Conditions, isVerdict))
 	}
 	for i := range status.Conditions {

@@ -204,7 +204,9 @@ func (s *Store) ListAt(kind *kinds.Kind, namespace string, revision uint64, afte
 	if t.paged.revision != revision || t.paged.namespace != namespace {
 		t.paged = snapshot{namespace, revision, sorted(t.undo(namespace, revision))}
 	}
-	first, found := slices.BinarySearchFunc(t.paged.versions, after, func(v *Version, key string) int { return strings.Compare(v.Key, key) })
+	first, found := slices.BinarySearchFunc(t.paged.versions, after, func(v *Version, key string) int {
+		return strings.Compare(v.Key, key)
+	})
 	if found {
 		first++
 	}

@@ -99,7 +99,8 @@ func (r *report) envVar(env *corev1.EnvVar, path *field.Path) {
 		return
 	}
 	path = path.Child("valueFrom")
-	switch sources := countTrue(from.FieldRef != nil, from.ResourceFieldRef != nil, from.ConfigMapKeyRef != nil, from.SecretKeyRef != nil); {
+	switch sources := countTrue(from.FieldRef != nil, from.ResourceFieldRef != nil, from.ConfigMapKeyRef != nil,
+		from.SecretKeyRef != nil); {
 	case sources == 0:
 		r.invalid(path, "", "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`")
 	case env.Value != "":
@@ -147,7 +148,8 @@ func (r *report) resources(resources *corev1.ResourceRequirements, path *field.P
 		case isExtended(name) && request.Cmp(limit) != 0:
 			r.invalid(path.Child("requests"), request.String(), fmt.Sprintf("must be equal to %s limit of %s", name, limit.String()))
 		case limited && request.Cmp(limit) > 0:
-			r.invalid(path.Child("requests"), request.String(), fmt.Sprintf("must be less than or equal to %s limit of %s", name, limit.String()))
+			r.invalid(path.Child("requests"), request.String(),
+				fmt.Sprintf("must be less than or equal to %s limit of %s", name, limit.String()))
 		}
 	}
 }
@@ -172,7 +174,8 @@ func (r *report) probesAndHooks(c *corev1.Container, path *field.Path) {
 	}
 	for name, hook := range map[string]*corev1.LifecycleHandler{"postStart": c.Lifecycle.PostStart, "preStop": c.Lifecycle.PreStop} {
 		if hook != nil {
-			r.handler(corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}, hook.Sleep != nil, path.Child("lifecycle", name))
+			r.handler(corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}, hook.Sleep != nil,
+				path.Child("lifecycle", name))
 		}
 	}
 }
@@ -192,7 +195,7 @@ func (r *report) probe(probe *corev1.Probe, container *field.Path, name string) 
 	}
 }
 
-// handler checks a probe's or a hook's action. Other says that it has one which only the one can have.
+// handler checks a probe's or a hook's action. Other says that it has one that the two do not share: gRPC or sleep.
 func (r *report) handler(h corev1.ProbeHandler, other bool, path *field.Path) {
 	switch actions := countTrue(h.Exec != nil, h.HTTPGet != nil, h.TCPSocket != nil, other); {
 	case actions == 0:

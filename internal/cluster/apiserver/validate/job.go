@@ -36,7 +36,8 @@ func (r *report) job(job, old *batchv1.Job) {
 		// Until it first runs, a suspended Job may be steered to other nodes.
 		template.ObjectMeta = spec.Template.ObjectMeta
 		was, now := &template.Spec, &spec.Template.Spec
-		was.NodeSelector, was.Tolerations, was.SchedulingGates, was.Affinity = now.NodeSelector, now.Tolerations, now.SchedulingGates, now.Affinity
+		was.NodeSelector, was.Tolerations, was.SchedulingGates, was.Affinity = now.NodeSelector, now.Tolerations, now.SchedulingGates,
+			now.Affinity
 	}
 	r.immutable(templatePath, &spec.Template, &template)
 }
@@ -44,7 +45,9 @@ func (r *report) job(job, old *batchv1.Job) {
 // generatedSelector refuses the labels and the selector of another Job, as a copied one has.
 func (r *report) generatedSelector(job *batchv1.Job) {
 	path, uid := templatePath.Child("metadata", "labels"), string(job.UID)
-	for label, want := range map[string]string{"controller-uid": uid, batchv1.ControllerUidLabel: uid, "job-name": job.Name, batchv1.JobNameLabel: job.Name} {
+	for label, want := range map[string]string{
+		"controller-uid": uid, batchv1.ControllerUidLabel: uid, "job-name": job.Name, batchv1.JobNameLabel: job.Name,
+	} {
 		if got, set := job.Spec.Template.Labels[label]; r.require(path.Key(label), set) && got != want {
 			r.invalid(path.Key(label), job.Spec.Template.Labels, "must be '"+want+"'")
 		}
@@ -86,7 +89,8 @@ func (r *report) cronJob(job *batchv1.CronJob) {
 		r.invalid(metadataPath.Child("name"), job.Name, "must be no more than 52 characters")
 	}
 	r.name(specPath.Child("schedule"), job.Spec.Schedule, isSchedule)
-	oneOf(r, specPath.Child("concurrencyPolicy"), job.Spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
+	oneOf(r, specPath.Child("concurrencyPolicy"), job.Spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent,
+		batchv1.ReplaceConcurrent)
 	r.jobSpec(&job.Spec.JobTemplate.Spec, specPath.Child("jobTemplate", "spec"))
 }
 
@@ -121,7 +125,8 @@ func (r *report) jobStatus(job, old *batchv1.Job) {
 	if ready := ptr.Deref(status.Ready, 0); ready > status.Active {
 		r.invalid(statusPath.Child("ready"), ready, "cannot set more ready pods than active")
 	}
-	if old.Status.StartTime != nil && !old.Status.StartTime.Equal(status.StartTime) && !*job.Spec.Suspend && !jobIs(old, batchv1.JobSuspended) {
+	if old.Status.StartTime != nil && !old.Status.StartTime.Equal(status.StartTime) && !*job.Spec.Suspend &&
+		!jobIs(old, batchv1.JobSuspended) {
 		r.add(field.Required(statusPath.Child("startTime"), "startTime cannot be removed for unsuspended job"))
 	}
 	if old.Status.CompletionTime != nil && status.CompletionTime != nil {
@@ -130,11 +135,13 @@ func (r *report) jobStatus(job, old *batchv1.Job) {
 	r.jobOutcome(job, old)
 }
 
-// jobOutcome holds a Job to ending in one way, in two steps, with nothing left running.
+// jobOutcome checks that a Job either fails or completes, after the interim condition, with nothing left running.
 func (r *report) jobOutcome(job, old *batchv1.Job) {
 	status, path := &job.Status, statusPath.Child("conditions")
 	complete, failed := jobIs(job, batchv1.JobComplete), jobIs(job, batchv1.JobFailed)
-	for _, final := range []batchv1.JobConditionType{batchv1.JobComplete, batchv1.JobFailed, batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet} {
+	for _, final := range []batchv1.JobConditionType{
+		batchv1.JobComplete, batchv1.JobFailed, batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet,
+	} {
 		if jobIs(old, final) && !jobIs(job, final) {
 			r.invalid(path, field.OmitValueType{}, "cannot disable the terminal "+string(final)+"=True condition")
 		}
@@ -150,7 +157,8 @@ func (r *report) jobOutcome(job, old *batchv1.Job) {
 	if complete {
 		r.require(statusPath.Child("completionTime"), status.CompletionTime != nil)
 	} else if status.CompletionTime != nil {
-		r.invalid(statusPath.Child("completionTime"), status.CompletionTime, "cannot set completionTime when there is no Complete=True condition")
+		r.invalid(statusPath.Child("completionTime"), status.CompletionTime,
+			"cannot set completionTime when there is no Complete=True condition")
 	}
 	if !complete && !failed {
 		return

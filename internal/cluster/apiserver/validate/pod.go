@@ -56,7 +56,8 @@ func (r *report) podUpdate(spec, old *corev1.PodSpec) {
 	r.tolerationsUpdate(spec.Tolerations, old.Tolerations)
 	for i, gate := range spec.SchedulingGates {
 		if !slices.Contains(old.SchedulingGates, gate) {
-			r.forbidden(specPath.Child("schedulingGates").Index(i).Child("name"), "only deletion is allowed, but found new scheduling gate '"+gate.Name+"'")
+			r.forbidden(specPath.Child("schedulingGates").Index(i).Child("name"),
+				"only deletion is allowed, but found new scheduling gate '"+gate.Name+"'")
 		}
 	}
 
@@ -102,7 +103,8 @@ func (r *report) tolerationsUpdate(tolerations, old []corev1.Toleration) {
 func (r *report) narrowPlacement(spec, old *corev1.PodSpec) {
 	for key, value := range old.NodeSelector {
 		if now, kept := spec.NodeSelector[key]; !kept || now != value {
-			r.invalid(specPath.Child("nodeSelector"), spec.NodeSelector, "only additions to spec.nodeSelector are allowed (no mutations or deletions)")
+			r.invalid(specPath.Child("nodeSelector"), spec.NodeSelector,
+				"only additions to spec.nodeSelector are allowed (no mutations or deletions)")
 			break
 		}
 	}
@@ -145,7 +147,7 @@ func (r *report) resize(pod, old *corev1.Pod) {
 	r.resizeContainers(pod.Spec.InitContainers, old.Spec.InitContainers, "initContainers")
 }
 
-// reportsResources tells a kubelet that can resize by its first running container's status.
+// reportsResources reports whether the pod's kubelet can resize, judging by the first running container's status.
 func reportsResources(pod *corev1.Pod) bool {
 	for _, status := range pod.Status.ContainerStatuses {
 		if status.State.Running != nil {
@@ -206,7 +208,9 @@ func (r *report) podStatus(pod, old *corev1.Pod) {
 	if len(status.HostIPs) > 0 && status.HostIP != status.HostIPs[0].IP {
 		r.invalid(statusPath.Child("hostIPs").Index(0).Child("ip"), status.HostIPs[0].IP, "must be equal to `hostIP`")
 	}
-	builtIn := []corev1.PodConditionType{corev1.PodScheduled, corev1.PodReady, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReadyToStartContainers}
+	builtIn := []corev1.PodConditionType{
+		corev1.PodScheduled, corev1.PodReady, corev1.PodInitialized, corev1.ContainersReady, corev1.PodReadyToStartContainers,
+	}
 	for i, c := range status.Conditions {
 		if !slices.Contains(builtIn, c.Type) {
 			r.invalid(statusPath.Child("conditions").Index(i).Child("Type"), c.Type, validation.IsQualifiedName(string(c.Type))...)
@@ -224,10 +228,13 @@ func (r *report) stayTerminated(statuses, old []corev1.ContainerStatus, spec *co
 	for i, before := range old {
 		ended := before.State.Terminated
 		if ended == nil || ended.ExitCode != 0 && spec.RestartPolicy == corev1.RestartPolicyOnFailure ||
-			slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool { return c.Name == before.Name && c.RestartPolicy != nil }) {
+			slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool {
+				return c.Name == before.Name && c.RestartPolicy != nil
+			}) {
 			continue
 		}
-		if slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == before.Name && s.State.Terminated == nil }) {
+		if slices.ContainsFunc(statuses,
+			func(s corev1.ContainerStatus) bool { return s.Name == before.Name && s.State.Terminated == nil }) {
 			r.forbidden(statusPath.Child(list).Index(i).Child("state"), "may not be transitioned to non-terminated state")
 		}
 	}

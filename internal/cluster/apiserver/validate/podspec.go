@@ -23,8 +23,10 @@ func (r *report) template(template *corev1.PodTemplateSpec, path *field.Path) {
 
 func (r *report) podSpec(spec *corev1.PodSpec, path *field.Path) {
 	r.containers(spec, r.volumes(spec.Volumes, path.Child("volumes")), path)
-	oneOf(r, path.Child("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
-	oneOf(r, path.Child("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault, corev1.DNSNone)
+	oneOf(r, path.Child("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure,
+		corev1.RestartPolicyNever)
+	oneOf(r, path.Child("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault,
+		corev1.DNSNone)
 	r.labels(path.Child("nodeSelector"), spec.NodeSelector)
 	r.optionalName(path, "serviceAccountName", spec.ServiceAccountName, validation.IsDNS1123Subdomain)
 	r.optionalName(path, "nodeName", spec.NodeName, validation.IsDNS1123Subdomain)
@@ -114,7 +116,8 @@ func isLocalPath(path string) []string {
 func (r *report) toleration(t *corev1.Toleration, path *field.Path) {
 	r.optionalName(path, "key", t.Key, validation.IsQualifiedName)
 	if t.Key == "" && t.Operator != corev1.TolerationOpExists {
-		r.invalid(path.Child("operator"), t.Operator, "operator must be Exists when `key` is empty, which means \"match all values and all keys\"")
+		r.invalid(path.Child("operator"), t.Operator,
+			"operator must be Exists when `key` is empty, which means \"match all values and all keys\"")
 	}
 	if t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute {
 		r.invalid(path.Child("effect"), t.Effect, "effect must be 'NoExecute' when `tolerationSeconds` is set")

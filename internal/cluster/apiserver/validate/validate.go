@@ -138,15 +138,23 @@ func (r *report) status(obj, old metav1.Object) {
 	case *corev1.Pod:
 		r.podStatus(o, as(o, old))
 	case *corev1.Namespace:
-		if want := map[bool]corev1.NamespacePhase{true: corev1.NamespaceActive, false: corev1.NamespaceTerminating}[o.DeletionTimestamp == nil]; o.Status.Phase != want {
-			r.invalid(statusPath.Child("Phase"), o.Status.Phase, "may only be 'Terminating' if `deletionTimestamp` is not empty, and otherwise 'Active'")
+		want := corev1.NamespaceActive
+		if o.DeletionTimestamp != nil {
+			want = corev1.NamespaceTerminating
+		}
+		if o.Status.Phase != want {
+			r.invalid(statusPath.Child("Phase"), o.Status.Phase,
+				"may only be 'Terminating' if `deletionTimestamp` is not empty, and otherwise 'Active'")
 		}
 	case *appsv1.Deployment:
-		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas, count{"updatedReplicas", o.Status.UpdatedReplicas})
+		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas,
+			count{"updatedReplicas", o.Status.UpdatedReplicas})
 	case *appsv1.ReplicaSet:
-		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas, count{"fullyLabeledReplicas", o.Status.FullyLabeledReplicas})
+		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas,
+			count{"fullyLabeledReplicas", o.Status.FullyLabeledReplicas})
 	case *corev1.ReplicationController:
-		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas, count{"fullyLabeledReplicas", o.Status.FullyLabeledReplicas})
+		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas,
+			count{"fullyLabeledReplicas", o.Status.FullyLabeledReplicas})
 	case *appsv1.StatefulSet:
 		r.replicaCounts(o.Status.Replicas, o.Status.ReadyReplicas, o.Status.AvailableReplicas,
 			count{"currentReplicas", o.Status.CurrentReplicas}, count{"updatedReplicas", o.Status.UpdatedReplicas})
@@ -180,12 +188,13 @@ func (r *report) metadata(obj, old metav1.Object, namespaced bool) {
 	standard := []string{string(corev1.FinalizerKubernetes), metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents}
 	for i, finalizer := range obj.GetFinalizers() {
 		if !strings.Contains(finalizer, "/") && !slices.Contains(standard, finalizer) {
-			r.invalid(metadataPath.Child("finalizers").Index(i), finalizer, "name is neither a standard finalizer name nor is it fully qualified")
+			r.invalid(metadataPath.Child("finalizers").Index(i), finalizer,
+				"name is neither a standard finalizer name nor is it fully qualified")
 		}
 	}
 }
 
-// takesAnyFinalizer tells the kinds whose finalizers need no domain.
+// takesAnyFinalizer reports whether the kind's finalizers need no domain.
 func takesAnyFinalizer(obj metav1.Object) bool {
 	switch obj.(type) {
 	case *corev1.Event, *policyv1.PodDisruptionBudget, *coordinationv1.Lease, *nodev1.RuntimeClass,
@@ -196,7 +205,7 @@ func takesAnyFinalizer(obj metav1.Object) bool {
 	return false
 }
 
-// checksMetadataLast tells the kinds whose new objects hear of bad metadata only when all else is well.
+// checksMetadataLast reports whether a new object's bad metadata is reported only if all else is valid.
 func checksMetadataLast(obj metav1.Object) bool {
 	switch obj.(type) {
 	case *corev1.Event, *policyv1.PodDisruptionBudget:

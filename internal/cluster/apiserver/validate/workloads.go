@@ -84,7 +84,8 @@ func (r *report) deployment(d, old *appsv1.Deployment) {
 		r.immutable(selectorPath, spec.Selector, old.Spec.Selector)
 	}
 	path, rolling := specPath.Child("strategy", "rollingUpdate"), spec.Strategy.RollingUpdate
-	oneOf(r, specPath.Child("strategy"), spec.Strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType)
+	oneOf(r, specPath.Child("strategy"), spec.Strategy.Type, appsv1.RecreateDeploymentStrategyType,
+		appsv1.RollingUpdateDeploymentStrategyType)
 	switch {
 	case rolling == nil:
 	case spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
@@ -124,7 +125,8 @@ func (r *report) statefulSet(set, old *appsv1.StatefulSet) {
 		r.invalid(specPath.Child("podManagementPolicy"), policy, "must be 'OrderedReady' or 'Parallel'")
 	}
 	if strategy := spec.UpdateStrategy; strategy.Type == appsv1.OnDeleteStatefulSetStrategyType && strategy.RollingUpdate != nil {
-		r.invalid(specPath.Child("updateStrategy", "rollingUpdate"), strategy.RollingUpdate, "only allowed for updateStrategy 'RollingUpdate'")
+		r.invalid(specPath.Child("updateStrategy", "rollingUpdate"), strategy.RollingUpdate,
+			"only allowed for updateStrategy 'RollingUpdate'")
 	}
 	if old != nil && (!Equal(spec.Selector, old.Spec.Selector) || !Equal(spec.VolumeClaimTemplates, old.Spec.VolumeClaimTemplates) ||
 		spec.ServiceName != old.Spec.ServiceName || spec.PodManagementPolicy != old.Spec.PodManagementPolicy) {

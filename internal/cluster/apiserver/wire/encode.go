@@ -136,7 +136,8 @@ func (f Format) List(gvk schema.GroupVersionKind, metadata metav1.ListMeta, item
 		}
 		return envelope(gvk, raw)
 	}
-	data := fmt.Appendf(nil, `{"kind":%q,"apiVersion":%q,"metadata":%s,"items":`, gvk.Kind, gvk.GroupVersion().String(), must(json.Marshal(metadata)))
+	data := fmt.Appendf(nil, `{"kind":%q,"apiVersion":%q,"metadata":%s,"items":`, gvk.Kind, gvk.GroupVersion().String(),
+		must(json.Marshal(metadata)))
 	if f.MetadataOnly && len(items) == 0 {
 		return append(data, "null}\n"...)
 	}
