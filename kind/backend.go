@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/rest"
 
-	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/live"
 	"github.com/podsim/podsim/internal/runspec"
-	cluster "github.com/podsim/podsim/kind/internal/kindcluster"
+	"github.com/podsim/podsim/kind/internal/kindcluster"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -58,7 +58,7 @@ type Backend struct {
 	access  *semaphore.Weighted
 
 	mu      sync.Mutex
-	cluster *cluster.Cluster
+	cluster *kindcluster.Cluster
 	// broken is why no run can take place any more.
 	broken error
 }
@@ -105,7 +105,7 @@ func (b *Backend) NodeLogs(ctx context.Context) (map[string]string, error) {
 
 // Run hands the cluster to drive. An exclusive run waits for all others, and its nodes are healed after it.
 func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) error {
-	if err := simcluster.CheckSupported(b.Capabilities(), spec); err != nil {
+	if err := cluster.CheckSupported(b.Capabilities(), spec); err != nil {
 		return err
 	}
 	c, err := b.open(ctx)
@@ -139,8 +139,8 @@ func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 	return attach(ctx, c, spec, drive)
 }
 
-func attach(ctx context.Context, c *cluster.Cluster, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) (err error) {
-	var nodes *cluster.Nodes
+func attach(ctx context.Context, c *kindcluster.Cluster, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) (err error) {
+	var nodes *kindcluster.Nodes
 	defer func() {
 		if nodes != nil {
 			err = cmp.Or(err, nodes.Close())
@@ -148,7 +148,7 @@ func attach(ctx context.Context, c *cluster.Cluster, spec *sim.Spec, drive func(
 	}()
 	return live.Attach(ctx, c.Config, live.Options{
 		RealControlPlane: true,
-		Nodes: func(ctx context.Context, namespace string) (_ simcluster.Nodes, err error) {
+		Nodes: func(ctx context.Context, namespace string) (_ cluster.Nodes, err error) {
 			nodes, err = c.OpenNodes(ctx, namespace, spec)
 			return nodes, err
 		},
@@ -171,12 +171,12 @@ func (b *Backend) heal(ctx context.Context, restore func(context.Context) error)
 	}
 }
 
-func (b *Backend) open(ctx context.Context) (*cluster.Cluster, error) {
+func (b *Backend) open(ctx context.Context) (*kindcluster.Cluster, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.cluster == nil && b.broken == nil {
 		o := b.options
-		b.cluster, b.broken = cluster.Open(ctx, cluster.Options{
+		b.cluster, b.broken = kindcluster.Open(ctx, kindcluster.Options{
 			Name: o.Name, Image: o.Image, Workers: o.Workers, Keep: o.Keep, RealImages: o.RealImages, Log: o.Log,
 		})
 	}

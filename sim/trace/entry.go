@@ -9,9 +9,6 @@ import (
 // Version is the format version that [Trace.Write] writes.
 const Version = 1
 
-// ActorHeader is the HTTP header by which a client names the actor of its writes.
-const ActorHeader = "X-Podsim-Actor"
-
 // Actors that every run has. Stand-ins write under their own names.
 const (
 	ActorController = "controller" // the controller under test

@@ -63,8 +63,7 @@ func BenchmarkAgainstEnvtest(b *testing.B) {
 	const lives = 20
 	var onEnvtest time.Duration
 	options := scenarios.RunOptions{Backend: backend, FastKubelet: true}
-	empty := &scenarios.Scenario{Target: workspaceTarget}
-	result := scenarios.Improvise(b.Context(), empty, options, func(ctx context.Context, s *scenarios.Session) error {
+	result := scenarios.Improvise(b.Context(), &scenarios.Scenario{Target: workspaceTarget}, options, func(ctx context.Context, s *scenarios.Session) error {
 		var began time.Time
 		for i := range lives + 1 {
 			if i == 1 { // the first has warmed the server

@@ -19,7 +19,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
-	"github.com/podsim/podsim/sim/trace"
+	"github.com/podsim/podsim/internal/cluster/clients"
 )
 
 // maxBody is kube-apiserver's limit on a request.
@@ -149,7 +149,7 @@ func (r *request) parse() error {
 		return errNotAcceptable
 	}
 	r.contentType, _, _ = strings.Cut(header.Get("Content-Type"), ";")
-	r.actor = header.Get(trace.ActorHeader)
+	r.actor = header.Get(clients.ActorHeader)
 	program, _, _ := strings.Cut(header.Get("User-Agent"), "/")
 	r.manager = cmp.Or(r.query.Get("fieldManager"), program)
 	r.dryRun, r.force, r.fieldValidation = r.query.Has("dryRun"), r.flag("force"), r.query.Get("fieldValidation")

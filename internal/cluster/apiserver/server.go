@@ -70,7 +70,7 @@ func (s *Server) bootstrap(kind *kinds.Kind, obj kinds.Object) {
 	s.store.Put(kind, obj, nil)
 }
 
-// RoundTrip serves one request. The header trace.ActorHeader says whose changes it makes.
+// RoundTrip serves one request. The header clients.ActorHeader says whose changes it makes.
 func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	body, err := readBody(req)
 	if err != nil {

@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver"
+	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -185,10 +186,10 @@ func TestASeedReplaysByteForByte(t *testing.T) {
 
 func TestChangesNameTheirActorAndTheVersionBefore(t *testing.T) {
 	c := newCluster("")
-	c.send("POST /api/v1/namespaces", "metadata: {name: a}", trace.ActorHeader, "user")
-	c.send("DELETE /api/v1/namespaces/a", "", trace.ActorHeader, "controller")
+	c.send("POST /api/v1/namespaces", "metadata: {name: a}", clients.ActorHeader, "user")
+	c.send("DELETE /api/v1/namespaces/a", "", clients.ActorHeader, "controller")
 	c.send("PUT /api/v1/namespaces/a/finalize?dryRun=All", "metadata: {name: a}")
-	c.send("PUT /api/v1/namespaces/a/finalize", "metadata: {name: a}", trace.ActorHeader, "cleaner")
+	c.send("PUT /api/v1/namespaces/a/finalize", "metadata: {name: a}", clients.ActorHeader, "cleaner")
 	var got []string
 	var previous *trace.Object
 	for _, change := range c.changes {

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
+	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/internal/cluster/route"
 	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/sim/trace"
@@ -190,7 +191,7 @@ func writeOf(req *http.Request) *write {
 			schema.GroupResource{Group: info.APIGroup, Resource: info.Resource},
 			types.NamespacedName{Namespace: info.Namespace, Name: info.Name},
 		},
-		actor: cmp.Or(req.Header.Get(trace.ActorHeader), unknownActor), began: time.Now(),
+		actor: cmp.Or(req.Header.Get(clients.ActorHeader), unknownActor), began: time.Now(),
 		deletes: req.Method == http.MethodDelete || info.Subresource == "eviction", binds: info.Subresource == "binding",
 	}
 	if info.APIGroup == eventsGroup {

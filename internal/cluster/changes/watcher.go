@@ -189,7 +189,7 @@ func (c *Watcher) await(ctx context.Context, done func() bool) error {
 	}
 }
 
-// Attribute returns a transport to the watcher's server whose writes are reported under their [trace.ActorHeader].
+// Attribute returns a transport to the watcher's server whose writes are reported under their [clients.ActorHeader].
 // Any other write is put down to its field manager.
 func (c *Watcher) Attribute(next http.RoundTripper) http.RoundTripper { return attributing{c, next} }
 

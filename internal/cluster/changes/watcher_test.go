@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 
+	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -139,7 +140,7 @@ func (a answering) RoundTrip(*http.Request) (*http.Response, error) {
 // write makes a request that is answered after a while.
 func (r *rig) write(actor, method, path string, takes time.Duration, answer string) {
 	req, _ := http.NewRequestWithContext(r.Context(), method, "https://server.invalid/api/v1/namespaces/ns/"+path, nil)
-	req.Header.Set(trace.ActorHeader, actor)
+	req.Header.Set(clients.ActorHeader, actor)
 	go func() {
 		resp, _ := r.watcher.Attribute(answering(func() string { time.Sleep(takes); return answer })).RoundTrip(req)
 		_ = resp.Body.Close()

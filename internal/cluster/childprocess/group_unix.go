@@ -10,11 +10,11 @@ import (
 	"github.com/podsim/podsim/internal/atexit"
 )
 
-// A group is a process group led by a keeper, so that the group's number is not reused while that runs.
+// A group is a process group led by an atexit.Command, so that the group's number is not reused while that runs.
 type group struct {
 	mu     sync.Mutex
-	keeper *atexit.Command // nil once the group is dead
-	// program is also the number of the group that it leads if it has left the keeper's, as timeout and setsid do.
+	leader *atexit.Command // nil once the group is dead
+	// program is also the number of the group that it leads if it has left the leader's, as timeout and setsid do.
 	program int
 }
 
@@ -29,15 +29,15 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		return nil, err
 	}
 	_ = k.SetPID(cmd.Process.Pid) // It fails only if the program has killed its own group already.
-	return &group{keeper: k, program: cmd.Process.Pid}, nil
+	return &group{leader: k, program: cmd.Process.Pid}, nil
 }
 
 func (g *group) signal(s syscall.Signal) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.keeper != nil {
+	if g.leader != nil {
 		// Each fails only if nobody is in the group.
-		_ = syscall.Kill(-g.keeper.Group(), s)
+		_ = syscall.Kill(-g.leader.Group(), s)
 		_ = syscall.Kill(-g.program, s)
 	}
 }
@@ -46,8 +46,8 @@ func (g *group) kill() {
 	g.signal(syscall.SIGKILL)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.keeper != nil {
-		g.keeper.Cancel()
-		g.keeper = nil
+	if g.leader != nil {
+		g.leader.Cancel()
+		g.leader = nil
 	}
 }

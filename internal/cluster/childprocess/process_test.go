@@ -68,7 +68,7 @@ func TestStop(t *testing.T) {
 func TestNothingOutlivesAKilledParent(t *testing.T) {
 	switch program := os.Getenv("BE"); program {
 	case "":
-		t.Run("in the keeper's group", func(t *testing.T) { killParent(t, "parent") })
+		t.Run("in the leader's group", func(t *testing.T) { killParent(t, "parent") })
 		t.Run("in a group of its own", func(t *testing.T) { killParent(t, "parent of a leader") })
 	case "leader":
 		_ = syscall.Setpgid(0, 0)

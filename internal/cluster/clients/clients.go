@@ -10,9 +10,10 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/podsim/podsim/sim/trace"
 )
+
+// ActorHeader is the HTTP header by which a client names the actor of its writes.
+const ActorHeader = "X-Podsim-Actor"
 
 // A Factory makes the harness's own API clients, which are never faulted or parked.
 // Each names its actor in every request.
@@ -73,6 +74,6 @@ type asActor struct {
 func (t asActor) RoundTrip(req *http.Request) (*http.Response, error) {
 	named := *req
 	named.Header = req.Header.Clone()
-	named.Header.Set(trace.ActorHeader, t.actor)
+	named.Header.Set(ActorHeader, t.actor)
 	return t.next.RoundTrip(&named)
 }
