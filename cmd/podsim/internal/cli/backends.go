@@ -36,7 +36,7 @@ func backendTable() []backendEntry {
 }
 
 func memoryBackend(*pflag.FlagSet) opener {
-	return func() sim.Backend { return sim.Memory() }
+	return sim.Memory
 }
 
 func envtestBackend(flags *pflag.FlagSet) opener {
