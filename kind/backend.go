@@ -14,9 +14,10 @@ import (
 	"golang.org/x/sync/semaphore"
 	"k8s.io/client-go/rest"
 
-	simcluster "github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/live"
 	"github.com/podsim/podsim/internal/runspec"
-	"github.com/podsim/podsim/kind/internal/cluster"
+	"github.com/podsim/podsim/kind/internal/kindcluster"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -54,10 +55,10 @@ type Options struct {
 // Backend is a [sim.Backend] whose runs share one kind cluster, each in a namespace of its own.
 type Backend struct {
 	options Options
-	turns   *semaphore.Weighted
+	access  *semaphore.Weighted
 
 	mu      sync.Mutex
-	cluster *cluster.Cluster
+	cluster *kindcluster.Cluster
 	// broken is why no run can take place any more.
 	broken error
 }
@@ -67,7 +68,7 @@ func New(o Options) *Backend {
 	o.Image = cmp.Or(o.Image, os.Getenv(ImageVariable))
 	o.Workers = cmp.Or(o.Workers, defaultWorkers)
 	o.Log = cmp.Or(o.Log, io.Discard)
-	return &Backend{options: o, turns: semaphore.NewWeighted(wholeCluster)}
+	return &Backend{options: o, access: semaphore.NewWeighted(wholeCluster)}
 }
 
 // Name returns "kind".
@@ -95,7 +96,7 @@ func (b *Backend) NodeLogs(ctx context.Context) (map[string]string, error) {
 	}
 	logs := map[string]string{}
 	for _, node := range c.Workers() {
-		if logs[node], err = c.Machine(node).Journal(ctx); err != nil {
+		if logs[node], err = c.Worker(node).Journal(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -104,8 +105,8 @@ func (b *Backend) NodeLogs(ctx context.Context) (map[string]string, error) {
 
 // Run hands the cluster to drive. An exclusive run waits for all others, and its nodes are healed after it.
 func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) error {
-	if len(spec.Without) > 0 {
-		return runspec.Unsupported("a real control plane cannot go without its %s", spec.Without[0])
+	if err := cluster.CheckSupported(b.Capabilities(), spec); err != nil {
+		return err
 	}
 	c, err := b.open(ctx)
 	if err != nil {
@@ -119,10 +120,10 @@ func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 	if exclusive {
 		weight = wholeCluster
 	}
-	if err := b.turns.Acquire(ctx, weight); err != nil {
+	if err := b.access.Acquire(ctx, weight); err != nil {
 		return err
 	}
-	defer b.turns.Release(weight)
+	defer b.access.Release(weight)
 	// The run before may have broken the cluster.
 	if _, err := b.open(ctx); err != nil {
 		return err
@@ -138,18 +139,17 @@ func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 	return attach(ctx, c, spec, drive)
 }
 
-func attach(ctx context.Context, c *cluster.Cluster, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) (err error) {
-	var nodes *cluster.Nodes
+func attach(ctx context.Context, c *kindcluster.Cluster, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) (err error) {
+	var nodes *kindcluster.Nodes
 	defer func() {
 		if nodes != nil {
 			err = cmp.Or(err, nodes.Close())
 		}
 	}()
-	return simcluster.Attach(ctx, simcluster.Site{
-		Config:           c.Config,
+	return live.Attach(ctx, c.Config, live.Options{
 		RealControlPlane: true,
-		Nodes: func(ctx context.Context, namespace string) (_ simcluster.Nodes, err error) {
-			nodes, err = c.Stage(ctx, namespace, spec)
+		Nodes: func(ctx context.Context, namespace string) (_ cluster.Nodes, err error) {
+			nodes, err = c.OpenNodes(ctx, namespace, spec)
 			return nodes, err
 		},
 	}, spec, drive)
@@ -171,12 +171,12 @@ func (b *Backend) heal(ctx context.Context, restore func(context.Context) error)
 	}
 }
 
-func (b *Backend) open(ctx context.Context) (*cluster.Cluster, error) {
+func (b *Backend) open(ctx context.Context) (*kindcluster.Cluster, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.cluster == nil && b.broken == nil {
 		o := b.options
-		b.cluster, b.broken = cluster.Open(ctx, cluster.Options{
+		b.cluster, b.broken = kindcluster.Open(ctx, kindcluster.Options{
 			Name: o.Name, Image: o.Image, Workers: o.Workers, Keep: o.Keep, RealImages: o.RealImages, Log: o.Log,
 		})
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
 
-// pod is one pod, told from its namesakes by its UID.
+// pod is one pod, told from others of the same name by its UID.
 type pod struct {
 	task
 	api    *corev1.Pod
@@ -90,7 +90,7 @@ func (k *Kubelet) place(p *pod) {
 		now := time.Now()
 		p.node, n.pods[p] = n, struct{}{}
 		p.machine = machine.NewPod(now, p.api, machine.Config{
-			Node: &n.shared, Script: withDefaults{p.script}, Vary: k.options.Vary, Fast: k.options.Fast,
+			Node: &n.shared, Script: p.script, Reject: p.script.Reject, Vary: k.options.Vary, Fast: k.options.Fast,
 			Rand: rand.New(rand.NewPCG(k.options.Seed, id.Sum64())), //nolint:gosec // It must replay from the seed.
 		})
 		p.machine.SetRuntimeDown(now, n.runtimeDown)
@@ -189,5 +189,5 @@ func (k *Kubelet) Inject(_ context.Context, api *corev1.Pod, container string, c
 		return fmt.Errorf("pod %s: %w", keyOf(api), ErrNotRunning)
 	}
 	defer k.schedulePod(p)
-	return c.strike(target)
+	return c.applyTo(target)
 }

@@ -29,7 +29,8 @@ func life(name string) []scenarios.Step {
 
 // inMemory is a whole run: a new cluster and manager, the steps, every invariant, the clean-up and the shutdown.
 func inMemory(b *testing.B, steps ...scenarios.Step) *trace.Trace {
-	result := scenarios.Run(b.Context(), &scenarios.Scenario{Target: workspaceTarget, Steps: steps, Settle: new(time.Second)}, scenarios.RunOptions{})
+	life := &scenarios.Scenario{Target: workspaceTarget, Steps: steps, Settle: new(time.Second)}
+	result := scenarios.Run(b.Context(), life, scenarios.RunOptions{})
 	if result.Verdict != scenarios.Passed {
 		b.Fatal(result.Report(""))
 	}

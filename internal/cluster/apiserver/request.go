@@ -19,7 +19,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
-	"github.com/podsim/podsim/sim/trace"
+	"github.com/podsim/podsim/internal/cluster/clients"
 )
 
 // maxBody is kube-apiserver's limit on a request.
@@ -115,7 +115,7 @@ func (r *request) flag(name string) bool {
 	return len(values) > 0 && values[0] != "0" && !strings.EqualFold(values[0], "false")
 }
 
-// checkServed tells what no API server would do from what only this one can't.
+// checkServed rejects a request that any API server would, and refuses one that only this server cannot serve.
 func (r *request) checkServed() error {
 	verbs := r.kind.Verbs()
 	if r.subresource != "" {
@@ -149,7 +149,7 @@ func (r *request) parse() error {
 		return errNotAcceptable
 	}
 	r.contentType, _, _ = strings.Cut(header.Get("Content-Type"), ";")
-	r.actor = header.Get(trace.ActorHeader)
+	r.actor = header.Get(clients.ActorHeader)
 	program, _, _ := strings.Cut(header.Get("User-Agent"), "/")
 	r.manager = cmp.Or(r.query.Get("fieldManager"), program)
 	r.dryRun, r.force, r.fieldValidation = r.query.Has("dryRun"), r.flag("force"), r.query.Get("fieldValidation")
@@ -188,7 +188,8 @@ func (r *request) place(obj kinds.Object) error {
 		obj.SetNamespace(r.namespace)
 	}
 	if r.name != "" && obj.GetName() != r.name {
-		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)", obj.GetName(), r.name))
+		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)",
+			obj.GetName(), r.name))
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func curable(reason string) misfit   { return misfit{reasons: []string{reason}, 
 
 // search holds what is worked out once for a pod and then asked of each node.
 type search struct {
-	*tenant
+	*scheduledPod
 	*world
 	required  nodeaffinity.RequiredNodeAffinity
 	preferred *nodeaffinity.PreferredSchedulingTerms
@@ -34,11 +34,14 @@ type search struct {
 }
 
 // newSearch prepares to place t, or says why no node can take it.
-func (s *scheduler) newSearch(t *tenant) (_ *search, problem string) {
-	f := &search{tenant: t, world: s.world, required: nodeaffinity.GetRequiredNodeAffinity(t.pod), neighbourhood: s.neighbourhoodOf(t.pod)}
+func (s *scheduler) newSearch(t *scheduledPod) (_ *search, problem string) {
+	f := &search{
+		scheduledPod: t, world: s.world, required: nodeaffinity.GetRequiredNodeAffinity(t.pod), neighbourhood: s.neighbourhoodOf(t.pod),
+	}
 	if a := t.pod.Spec.Affinity; a != nil && a.NodeAffinity != nil {
 		var err error
-		if f.preferred, err = nodeaffinity.NewPreferredSchedulingTerms(a.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution); err != nil {
+		terms := a.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+		if f.preferred, err = nodeaffinity.NewPreferredSchedulingTerms(terms); err != nil {
 			return nil, err.Error()
 		}
 	}
@@ -63,7 +66,8 @@ func (s *scheduler) newSearch(t *tenant) (_ *search, problem string) {
 
 // check applies the filters in the real scheduler's order, since only the first to object is reported.
 func (f *search) check(h *host) misfit {
-	if h.node.Spec.Unschedulable && !tolerates(f.pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) {
+	if h.node.Spec.Unschedulable &&
+		!tolerates(f.pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) {
 		return incurable("node(s) were unschedulable")
 	}
 	for _, taint := range h.node.Spec.Taints {
@@ -91,14 +95,14 @@ func tolerates(pod *corev1.Pod, taint corev1.Taint) bool {
 }
 
 func (f *search) checkResources(h *host) misfit {
-	var promised []*tenant
+	var promised []*scheduledPod
 	for uid, nominee := range h.nominees {
 		if uid != f.pod.UID && nominee.priority >= f.priority {
 			promised = append(promised, nominee)
 		}
 	}
 	m := misfit{curable: true}
-	if int64(len(h.tenants)+len(promised)) >= h.allocatable[corev1.ResourcePods] {
+	if int64(len(h.scheduled)+len(promised)) >= h.allocatable[corev1.ResourcePods] {
 		m.reasons = append(m.reasons, "Too many pods")
 	}
 	for name, want := range f.requests {
@@ -129,19 +133,25 @@ func (f *search) checkVolumes(h *host) misfit {
 	return misfit{}
 }
 
-// score prefers a node without taints that discourage, then the preferred node affinity, then the emptiest.
+// The weights in a node's score. How full it is counts for at most 3, so each outweighs those after it.
+const (
+	taintWeight    = 1e6
+	affinityWeight = 10
+)
+
+// score prefers a node without PreferNoSchedule taints, then the preferred node affinity, then the emptiest.
 func (f *search) score(h *host) float64 {
 	var score float64
 	for _, taint := range h.node.Spec.Taints {
 		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(f.pod, taint) {
-			score -= 1e6
+			score -= taintWeight
 		}
 	}
 	if f.preferred != nil {
-		score += 10 * float64(f.preferred.Score(h.node))
+		score += affinityWeight * float64(f.preferred.Score(h.node))
 	}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 		score -= float64(h.requested[name]+f.requests[name]) / float64(max(h.allocatable[name], 1))
 	}
-	return score - float64(len(h.tenants))/float64(h.allocatable[corev1.ResourcePods])
+	return score - float64(len(h.scheduled))/float64(h.allocatable[corev1.ResourcePods])
 }

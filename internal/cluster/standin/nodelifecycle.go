@@ -43,7 +43,7 @@ type nodeLifecycle struct {
 func newNodeLifecycle(c *client) observer {
 	n := &nodeLifecycle{client: c, readySince: map[string]time.Time{}}
 	n.heartbeats, n.taints, n.readiness = c.queue(n.checkHeartbeat), c.queue(n.syncTaints), c.queue(n.markPodsNotReady)
-	n.heartbeats.watchdog = true
+	n.heartbeats.monitor = true
 	evict := newTaintEviction(c.plane.client(c.actor, "taint-eviction-controller"))
 	return func(c change) {
 		n.observe(c)
@@ -108,7 +108,9 @@ func (n *nodeLifecycle) checkHeartbeat(ctx context.Context, k key) error {
 	}
 	wasReady := nodeStatus(node, corev1.NodeReady) == corev1.ConditionTrue
 	node = node.DeepCopy()
-	for _, kind := range []corev1.NodeConditionType{corev1.NodeReady, corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure} {
+	for _, kind := range []corev1.NodeConditionType{
+		corev1.NodeReady, corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure,
+	} {
 		markUnknown(node, kind)
 	}
 	if err := n.keep(n.api().CoreV1().Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{})); err != nil {

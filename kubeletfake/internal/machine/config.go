@@ -9,6 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // SourceKind is a kind of object that a pod takes configuration from.
@@ -151,7 +153,7 @@ func (a *agent) rootProblem(spec *corev1.Container) string {
 	switch user := cmp.Or(own.RunAsUser, shared.RunAsUser); {
 	case user != nil && *user == 0:
 		return "container's runAsUser breaks non-root policy" + where
-	case user == nil && a.Script.Image(a.pod, spec.Name).RunsAsRoot:
+	case user == nil && script.RunsAsRoot(a.Script.For(a.pod, spec.Name), spec.Image):
 		return "container has runAsNonRoot and image will run as root" + where
 	default:
 		return ""
@@ -173,7 +175,7 @@ type mounts struct {
 }
 
 func (a *agent) awaitMounts(then func(mounted bool)) {
-	if a.runtime.mounted || a.stage != syncing {
+	if a.runtime.mounted || a.state != syncing {
 		then(a.runtime.mounted)
 		return
 	}
@@ -194,7 +196,8 @@ func (a *agent) tryMounts(retryIn time.Duration) {
 		for _, n := range all {
 			if problem := n.problem(a.pod.Namespace, contents); problem != "" {
 				a.runtime.mounted = false
-				a.event("", corev1.EventTypeWarning, "FailedMount", fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", n.volume, problem))
+				a.event("", corev1.EventTypeWarning, "FailedMount",
+					fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", n.volume, problem))
 			}
 		}
 		if a.runtime.mounted {

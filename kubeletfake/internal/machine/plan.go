@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // plan is what one sync is to do, in this order.
@@ -38,7 +40,7 @@ func (a *agent) plan(seen snapshot) plan {
 			if shouldRestart(a.pod, c) {
 				p.start = append(p.start, spec)
 			}
-		case a.planRunning(&p, spec, c, roleMain):
+		case a.planRunning(&p, spec, c, mainContainer):
 			kept++
 		}
 	}
@@ -100,10 +102,10 @@ func (a *agent) planSidecar(p *plan, spec *corev1.Container, c *container) bool 
 		p.start = append(p.start, spec)
 		return false
 	}
-	startup := a.probeResult(c.name, Startup, c.id)
+	startup := a.probeResult(c.name, script.Startup, c.id)
 	started := spec.StartupProbe == nil || startup == passed
 	if started || startup == failed {
-		a.planRunning(p, spec, c, roleSidecar)
+		a.planRunning(p, spec, c, sidecarContainer)
 	}
 	return started
 }
@@ -123,15 +125,15 @@ func (a *agent) planPlainInit(p *plan, spec *corev1.Container, c *container) boo
 }
 
 // planRunning reports whether a running container is left to run.
-func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r role) bool {
+func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r containerKind) bool {
 	order := stopOrder{id: c.id}
-	restart := r == roleSidecar || restartPolicy(a.pod) != corev1.RestartPolicyNever
+	restart := r == sidecarContainer || restartPolicy(a.pod) != corev1.RestartPolicyNever
 	switch {
 	case c.image != spec.Image:
 		order.why, restart = "definition changed", true
-	case a.probeResult(c.name, Liveness, c.id) == failed:
+	case a.probeResult(c.name, script.Liveness, c.id) == failed:
 		order.why, order.probe = "failed liveness probe", spec.LivenessProbe
-	case a.probeResult(c.name, Startup, c.id) == failed:
+	case a.probeResult(c.name, script.Startup, c.id) == failed:
 		order.why, order.probe = "failed startup probe", spec.StartupProbe
 	case resizeNeedsRestart(spec, c.resources, a.granted(spec)):
 		order.why, restart = "resize requires restart", true
@@ -141,7 +143,7 @@ func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r rol
 		}
 		return true
 	}
-	if r == roleSidecar {
+	if r == sidecarContainer {
 		order.why = "Init container " + spec.Name + " " + order.why
 	} else {
 		order.why = "Container " + spec.Name + " " + order.why
@@ -221,7 +223,7 @@ func (a *agent) replaceSandbox(then func()) {
 	}
 	a.forget(func(proc *process) bool {
 		_, r := specOf(a.pod, proc.name)
-		return r != roleMain
+		return r != mainContainer
 	})
 	a.after(a.latency(sandboxStartTakes), func() {
 		a.startSandbox()

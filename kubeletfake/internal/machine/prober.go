@@ -7,21 +7,19 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
-// ProbeKind is one of a container's three probes.
-type ProbeKind string
-
-// The kinds of probe, as Events name them.
+// The API server's defaults for a probe.
 const (
-	Readiness ProbeKind = "Readiness"
-	Liveness  ProbeKind = "Liveness"
-	Startup   ProbeKind = "Startup"
+	defaultPeriodSeconds    = 10
+	defaultFailureThreshold = 3
 )
 
 type probeKey struct {
 	container string
-	kind      ProbeKind
+	kind      script.ProbeKind
 }
 
 type result int
@@ -51,17 +49,19 @@ type prober struct {
 	streak     int32
 }
 
-func (w *prober) period() time.Duration { return seconds(cmp.Or(w.spec.PeriodSeconds, 10)) }
+func (w *prober) period() time.Duration {
+	return seconds(cmp.Or(w.spec.PeriodSeconds, defaultPeriodSeconds))
+}
 
 func (w *prober) initial() result {
-	return map[ProbeKind]result{Readiness: failed, Liveness: passed, Startup: undecided}[w.kind]
+	return map[script.ProbeKind]result{script.Readiness: failed, script.Liveness: passed, script.Startup: undecided}[w.kind]
 }
 
 func (w *prober) threshold(answer result) int32 {
 	if answer == passed {
 		return cmp.Or(w.spec.SuccessThreshold, 1)
 	}
-	return cmp.Or(w.spec.FailureThreshold, 3)
+	return cmp.Or(w.spec.FailureThreshold, defaultFailureThreshold)
 }
 
 // addProbers comes after the first report. So a restarted kubelet first takes a running container
@@ -72,19 +72,19 @@ func (a *agent) addProbers() {
 	}
 	a.probing = true
 	for spec, r := range containersOf(a.pod) {
-		if r != roleInit {
-			a.addProber(probeKey{spec.Name, Startup}, r, spec.StartupProbe)
-			a.addProber(probeKey{spec.Name, Readiness}, r, spec.ReadinessProbe)
-			a.addProber(probeKey{spec.Name, Liveness}, r, spec.LivenessProbe)
+		if r != plainInitContainer {
+			a.addProber(probeKey{spec.Name, script.Startup}, r, spec.StartupProbe)
+			a.addProber(probeKey{spec.Name, script.Readiness}, r, spec.ReadinessProbe)
+			a.addProber(probeKey{spec.Name, script.Liveness}, r, spec.LivenessProbe)
 		}
 	}
 }
 
-func (a *agent) addProber(key probeKey, r role, spec *corev1.Probe) {
+func (a *agent) addProber(key probeKey, r containerKind, spec *corev1.Probe) {
 	if spec == nil {
 		return
 	}
-	w := &prober{probeKey: key, spec: spec, ofSidecar: r == roleSidecar, origin: a.now}
+	w := &prober{probeKey: key, spec: spec, ofSidecar: r == sidecarContainer, origin: a.now}
 	if a.restarted {
 		w.origin = a.now.Add(a.pick(span{w.period() / 2, ms, w.period()}))
 	}
@@ -100,7 +100,7 @@ func (a *agent) removeProbers(match func(*prober) bool) {
 	})
 }
 
-func (a *agent) proberOf(container string, kind ProbeKind) *prober {
+func (a *agent) proberOf(container string, kind script.ProbeKind) *prober {
 	for _, w := range a.probers {
 		if w.container == container && w.kind == kind {
 			return w
@@ -109,7 +109,7 @@ func (a *agent) proberOf(container string, kind ProbeKind) *prober {
 	return nil
 }
 
-func (a *agent) probeResult(container string, kind ProbeKind, id string) result {
+func (a *agent) probeResult(container string, kind script.ProbeKind, id string) result {
 	if w := a.proberOf(container, kind); w != nil && w.containerID == id {
 		return w.result
 	}
@@ -147,13 +147,14 @@ func (a *agent) worthProbing(w *prober) bool {
 	if proc == nil || proc.exited {
 		return w.spec.Exec == nil
 	}
-	willFail := w.kind == Liveness && proc.script.UnhealthyAfter != nil && a.now.Sub(proc.startedAt) < *proc.script.UnhealthyAfter
+	unhealthyAfter := proc.script.Run.UnhealthyAfter
+	willFail := w.kind == script.Liveness && unhealthyAfter != nil && a.now.Sub(proc.startedAt) < *unhealthyAfter
 	return w.result != passed || w.lastAnswer == failed || willFail || a.answer(w) != passed
 }
 
 // applies is true of the startup probe until the container has started, and of the others from then on.
 func (w *prober) applies(s *corev1.ContainerStatus) bool {
-	return ptr.Deref(s.Started, false) != (w.kind == Startup)
+	return ptr.Deref(s.Started, false) != (w.kind == script.Startup)
 }
 
 // probeNow is what a sync does to the readiness probe of a container that is not ready.
@@ -203,7 +204,7 @@ func (a *agent) conclude(w *prober) {
 	if w.streak++; w.streak < w.threshold(answer) {
 		return
 	}
-	if w.kind == Startup || w.kind == Liveness && answer == failed {
+	if w.kind == script.Startup || w.kind == script.Liveness && answer == failed {
 		w.onHold, w.streak = true, 0
 	}
 	a.setResult(w, answer)
@@ -218,16 +219,9 @@ func (a *agent) answer(w *prober) result {
 		}
 		return failed
 	}
-	age, script := a.now.Sub(proc.startedAt), &proc.script
 	ok, overridden := a.runtime.probeAnswers[w.probeKey]
-	switch {
-	case overridden:
-	case w.kind == Readiness:
-		ok = age >= script.ReadyAfter
-	case w.kind == Startup:
-		ok = age >= script.StartedAfter
-	default:
-		ok = script.UnhealthyAfter == nil || age < *script.UnhealthyAfter
+	if !overridden {
+		ok = proc.script.Passes(w.kind, a.now.Sub(proc.startedAt))
 	}
 	if ok {
 		return passed
@@ -255,15 +249,15 @@ func (a *agent) setResult(w *prober, r result) {
 	}
 	w.result = r
 	switch w.kind {
-	case Readiness:
+	case script.Readiness:
 		a.amend(w.container, func(s *corev1.ContainerStatus) { s.Ready = r == passed })
-	case Startup:
+	case script.Startup:
 		a.amend(w.container, func(s *corev1.ContainerStatus) { s.Started = ptr.To(r == passed) })
 		if r == passed && a.sometimes(splitOdds) {
 			a.after(a.latency(admitTakes), a.requestSync)
 			return
 		}
-	case Liveness:
+	case script.Liveness:
 		if r == passed {
 			return
 		}
@@ -272,16 +266,16 @@ func (a *agent) setResult(w *prober, r result) {
 }
 
 // applyProbes sets started and ready.
-func (a *agent) applyProbes(s *corev1.ContainerStatus, r role) {
+func (a *agent) applyProbes(s *corev1.ContainerStatus, r containerKind) {
 	started := s.State.Running != nil &&
-		(a.proberOf(s.Name, Startup) == nil || a.probeResult(s.Name, Startup, s.ContainerID) == passed)
+		(a.proberOf(s.Name, script.Startup) == nil || a.probeResult(s.Name, script.Startup, s.ContainerID) == passed)
 	s.Started = &started
-	if r == roleInit {
+	if r == plainInitContainer {
 		s.Ready = s.State.Terminated != nil && s.State.Terminated.ExitCode == 0
 		return
 	}
-	w := a.proberOf(s.Name, Readiness)
-	s.Ready = started && (w == nil || a.probeResult(s.Name, Readiness, s.ContainerID) == passed)
+	w := a.proberOf(s.Name, script.Readiness)
+	s.Ready = started && (w == nil || a.probeResult(s.Name, script.Readiness, s.ContainerID) == passed)
 	if started && !s.Ready {
 		a.probeNow(w)
 	}
