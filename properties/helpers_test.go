@@ -20,29 +20,36 @@ type fields = map[string]any
 
 var widgetKind = schema.GroupKind{Group: "podsim.test", Kind: "Widget"}
 
-// A story writes a trace by hand, an entry a second. Objects have their names as UIDs.
-type story struct {
+// A testTrace is written by hand, an entry a second. Objects have their names as UIDs.
+type testTrace struct {
 	trace.Trace
 	latest map[types.UID]*trace.Object
+	next   time.Duration
 }
 
-func newStory() *story { return &story{latest: map[types.UID]*trace.Object{}} }
+func newTrace() *testTrace { return &testTrace{latest: map[types.UID]*trace.Object{}} }
 
-func (s *story) add(entry trace.Entry) *story {
-	entry.At = time.Duration(len(s.Entries)) * time.Second
+func (s *testTrace) add(entry trace.Entry) *testTrace {
+	entry.At, s.next = s.next, s.next+time.Second
 	s.Entries = append(s.Entries, entry)
 	return s
 }
 
-func (s *story) mark(kind trace.Type) *story {
+// after puts the next entry that long after the last.
+func (s *testTrace) after(d time.Duration) *testTrace {
+	s.next += d - time.Second
+	return s
+}
+
+func (s *testTrace) mark(kind trace.Type) *testTrace {
 	return s.add(trace.Entry{Change: trace.Change{Type: kind}})
 }
 
-func (s *story) fault(kind, object string) *story {
+func (s *testTrace) fault(kind, object string) *testTrace {
 	return s.add(trace.Entry{Change: trace.Change{Type: trace.FaultFired}, Fault: &trace.Fault{Kind: kind, Object: object}})
 }
 
-func (s *story) write(actor string, o *trace.Object) *story {
+func (s *testTrace) write(actor string, o *trace.Object) *testTrace {
 	change := trace.Change{Type: trace.Modified, Actor: actor, Object: o, Previous: s.latest[o.Meta().UID]}
 	if change.Previous == nil {
 		change.Type = trace.Added
@@ -51,11 +58,11 @@ func (s *story) write(actor string, o *trace.Object) *story {
 	return s.add(trace.Entry{Change: change})
 }
 
-func (s *story) remove(uid types.UID) *story {
+func (s *testTrace) remove(uid types.UID) *testTrace {
 	return s.add(trace.Entry{Change: trace.Change{Type: trace.Deleted, Object: s.latest[uid], Previous: s.latest[uid]}})
 }
 
-func (s *story) phases(phases ...string) *story {
+func (s *testTrace) phases(phases ...string) *testTrace {
 	for _, phase := range phases {
 		s.write(trace.ActorController, widget("w", fields{"phase": phase}))
 	}
@@ -91,12 +98,12 @@ func terminating(o metav1.Object) {
 
 func held(o metav1.Object) { o.SetFinalizers([]string{"podsim.test/hold"}) }
 
-func (s *story) judge(rules properties.Rules) []*properties.Violation {
+func (s *testTrace) judge(rules properties.Rules) []*properties.Violation {
 	return properties.Violations(rules, widgetKind, &s.Trace)
 }
 
-// breaks checks that the story breaks just that invariant, or none if it is "", in words that include says.
-func (s *story) breaks(t *testing.T, rules properties.Rules, invariant, says string) {
+// breaks checks that the trace breaks just that invariant, or none if it is "", in words that include says.
+func (s *testTrace) breaks(t *testing.T, rules properties.Rules, invariant, says string) {
 	t.Helper()
 	found := s.judge(rules)
 	if invariant == "" {

@@ -44,27 +44,31 @@ type Judge struct {
 	header     trace.Header
 	invariants []Invariant
 
+	hasDeadlines bool
+
 	world    trace.World
 	subjects []*subject // in order of creation
 	byUID    map[types.UID]*subject
 	last     trace.Entry
 	index    int
 
-	blind         bool // versions are missing, so what looks wrong may not have been
+	inGap         bool // versions are missing, so what looks wrong may not have been
 	impaired      bool
 	lastDisturbed time.Duration
 	stopped       map[nodePart]bool
-	// pins holds the finalizers that the scenario itself put on objects.
-	pins   map[types.UID][]string
-	writes writeStreaks
+	// scenarioFinalizers are those that the scenario itself put on objects.
+	scenarioFinalizers map[types.UID][]string
+	writes             writeStreaks
+	clock              deadlineClock
 }
 
 type subject struct {
-	object   *trace.Object
-	exists   bool
-	phase    string
-	monitors []Check // by invariant
-	broken   []bool  // by invariant
+	object    *trace.Object
+	exists    bool
+	phase     string
+	monitors  []Check // by invariant
+	deadlines []Check // by invariant
+	broken    []bool  // by invariant
 	// phaseFailed says that the failure of the phase's expression has been reported.
 	phaseFailed bool
 }
@@ -83,11 +87,13 @@ func NewJudge(rules Rules, kind schema.GroupKind, header trace.Header) *Judge {
 		rules: rules, kind: kind, header: header, index: -1,
 		byUID:   map[types.UID]*subject{},
 		stopped: map[nodePart]bool{},
-		pins:    map[types.UID][]string{},
+
+		scenarioFinalizers: map[types.UID][]string{},
 	}
 	// The target's own guarantees say more than the general ones, so they are reported first.
 	j.invariants = slices.Concat(phaseInvariants(&j.rules), stickyInvariants(rules.Sticky), rules.Invariants, j.restInvariants())
 	j.invariants = slices.DeleteFunc(j.invariants, func(i Invariant) bool { return slices.Contains(rules.Waive, i.Name) })
+	j.hasDeadlines = slices.ContainsFunc(j.invariants, Invariant.hasDeadline)
 	return j
 }
 
@@ -121,38 +127,69 @@ func (j *Judge) Observe(entry trace.Entry) []*Violation {
 	j.last = entry
 	j.world.Apply(entry.Change)
 	j.trackFaults(&entry)
-	j.trackPins(&entry)
+	j.advanceClock(&entry)
+	j.trackScenarioFinalizers(&entry)
 	j.writes.track(&entry)
 	if entry.Defect != nil {
 		return j.judgeDefect(&entry)
 	}
 	touched := j.touched(&entry)
-	audience := touched
+	var found []*Violation
 	if len(touched) == 0 {
-		audience = j.subjects
+		for _, s := range j.subjects {
+			found = append(found, j.judgeSubject(s, &entry, aboutNoSubject)...)
+		}
+		return found
+	}
+	for _, s := range touched {
+		found = append(found, j.judgeSubject(s, &entry, aboutThisSubject)...)
+	}
+	if j.hasDeadlines {
+		for _, s := range j.subjects {
+			if !slices.Contains(touched, s) {
+				found = append(found, j.judgeSubject(s, &entry, aboutOtherSubjects)...)
+			}
+		}
+	}
+	return found
+}
+
+// A relation is how an entry stands to a subject.
+type relation int
+
+const (
+	aboutThisSubject relation = iota
+	aboutNoSubject
+	aboutOtherSubjects
+)
+
+func (j *Judge) judgeSubject(s *subject, entry *trace.Entry, about relation) []*Violation {
+	// With no phase to go by, whatever the rules said of the subject would be the wrong thing to blame.
+	if cause := phaseMistake(s.phase); cause != "" {
+		if s.phaseFailed {
+			return nil
+		}
+		s.phaseFailed = true
+		return []*Violation{{Invariant: "phase", Detail: cause, Subject: s.object, Entry: *entry, Index: j.index, Mistake: true}}
 	}
 	var found []*Violation
-	for _, s := range audience {
-		// With no phase to go by, whatever the rules said of the subject would be the wrong thing to blame.
-		if cause := phaseMistake(s.phase); cause != "" {
-			if !s.phaseFailed {
-				found = append(found, &Violation{Invariant: "phase", Detail: cause, Subject: s.object, Entry: entry, Index: j.index, Mistake: true})
-			}
-			s.phaseFailed = true
-			continue
+	for i, invariant := range j.invariants {
+		check := s.monitors[i]
+		switch {
+		case about == aboutOtherSubjects:
+			check = nil // only a deadline sees these, since its check may read any object
+		case invariant.Always != nil && s.exists && about == aboutThisSubject:
+			check = invariant.Always
+		case invariant.Eventually != nil && s.exists && entry.Type == trace.Settled:
+			check = invariant.Eventually
 		}
-		for i, invariant := range j.invariants {
-			check := s.monitors[i]
-			switch {
-			case invariant.Always != nil && s.exists && len(touched) > 0:
-				check = invariant.Always
-			case invariant.Eventually != nil && s.exists && entry.Type == trace.Settled:
-				check = invariant.Eventually
-			}
-			if v := j.check(s, i, check, &entry); v != nil && (!j.blind || entry.Type == trace.Settled) {
-				s.broken[i] = true
-				found = append(found, v)
-			}
+		v := j.check(s, i, check, entry)
+		if v == nil {
+			v = j.check(s, i, s.deadlines[i], entry)
+		}
+		if v != nil && (!j.inGap || entry.Type == trace.Settled) {
+			s.broken[i] = true
+			found = append(found, v)
 		}
 	}
 	return found
@@ -231,10 +268,14 @@ func (j *Judge) touched(entry *trace.Entry) []*subject {
 }
 
 func (j *Judge) addSubject(uid types.UID) *subject {
-	s := &subject{monitors: make([]Check, len(j.invariants)), broken: make([]bool, len(j.invariants))}
+	n := len(j.invariants)
+	s := &subject{monitors: make([]Check, n), deadlines: make([]Check, n), broken: make([]bool, n)}
 	for i, invariant := range j.invariants {
 		if invariant.Monitor != nil {
 			s.monitors[i] = invariant.Monitor()
+		}
+		if invariant.hasDeadline() {
+			s.deadlines[i] = invariant.newDeadline()
 		}
 	}
 	j.byUID[uid] = s
@@ -247,7 +288,7 @@ func (j *Judge) trackFaults(entry *trace.Entry) {
 		j.impaired, j.lastDisturbed = entry.Type == trace.Impaired, entry.At
 	}
 	if entry.Type == trace.Gap || entry.Type == trace.Resynced {
-		j.blind = entry.Type == trace.Gap
+		j.inGap = entry.Type == trace.Gap
 	}
 	if entry.Fault == nil {
 		return

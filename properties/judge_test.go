@@ -19,13 +19,13 @@ var forward = properties.Rules{
 }
 
 func TestPhases(t *testing.T) {
-	newStory().phases("", "Pending", "Pending", "Running").mark(trace.Settled).breaks(t, forward, "", "")
-	newStory().phases("Running").breaks(t, forward, properties.LegalTransitions, "it may begin in Pending")
-	newStory().phases("Pending", "Running", "Pending").breaks(t, forward, properties.LegalTransitions,
+	newTrace().phases("", "Pending", "Pending", "Running").mark(trace.Settled).breaks(t, forward, "", "")
+	newTrace().phases("Running").breaks(t, forward, properties.LegalTransitions, "it may begin in Pending")
+	newTrace().phases("Pending", "Running", "Pending").breaks(t, forward, properties.LegalTransitions,
 		"only Done may follow Running (controller wrote Widget/w at 2s)")
-	newStory().phases("Pending", "").breaks(t, forward, properties.LegalTransitions, "to no phase")
-	newStory().phases("Done", "Running").breaks(t, properties.Rules{Terminal: []string{"Done"}}, properties.TerminalIsFinal, "from Done to Running")
-	newStory().phases("Pending").mark(trace.Settled).breaks(t, forward, properties.Converges, "still in Pending")
+	newTrace().phases("Pending", "").breaks(t, forward, properties.LegalTransitions, "to no phase")
+	newTrace().phases("Done", "Running").breaks(t, properties.Rules{Terminal: []string{"Done"}}, properties.TerminalIsFinal, "from Done to Running")
+	newTrace().phases("Pending").mark(trace.Settled).breaks(t, forward, properties.Converges, "still in Pending")
 }
 
 // Whatever the graph, and however subjects interleave, each is charged with its own first illegal step and no other.
@@ -36,7 +36,7 @@ func TestTheFirstIllegalStepOfEachSubjectIsReported(t *testing.T) {
 		for _, from := range append(phases, "") {
 			rules.Transitions[from] = rapid.SliceOfN(rapid.SampledFrom(phases), 0, 4).Draw(t, "after "+from)
 		}
-		s, at, charged := newStory(), map[string]string{}, map[string]bool{}
+		s, at, charged := newTrace(), map[string]string{}, map[string]bool{}
 		var want, got []int
 		for i := range rapid.IntRange(1, 12).Draw(t, "writes") {
 			name, to := rapid.SampledFrom([]string{"x", "y"}).Draw(t, "subject"), rapid.SampledFrom(phases).Draw(t, "phase")
@@ -63,8 +63,8 @@ func TestMain(m *testing.M) {
 
 func TestWhatSticks(t *testing.T) {
 	rules := properties.Rules{Sticky: []properties.Sticky{{Field: "status.url"}, {Name: "first-failure", Condition: "Failed"}}}
-	writes := func(statuses ...fields) *story {
-		s := newStory()
+	writes := func(statuses ...fields) *testTrace {
+		s := newTrace()
 		for _, status := range statuses {
 			s.write(trace.ActorController, widget("w", status))
 		}
@@ -86,7 +86,7 @@ func TestAlwaysAndEventuallyInCEL(t *testing.T) {
 		{Name: "one-pod", Always: properties.MustCEL("size(pods) <= 1")},
 		{Name: "had-a-pod", Eventually: properties.MustCEL("phase != 'Running' || size(allPods) > 0")},
 	}}
-	running := func() *story { return newStory().phases("Running") }
+	running := func() *testTrace { return newTrace().phases("Running") }
 	running().write("a", pod("p", "w")).remove("p").write("a", pod("q", "w")).write("a", pod("r", "other")).mark(trace.Settled).breaks(t, rules, "", "")
 	running().write("a", pod("p", "w")).write("rival", pod("grandchild", "p")).breaks(t, rules, "one-pod", "rival wrote Pod/grandchild")
 	running().breaks(t, rules, "", "")
@@ -103,17 +103,17 @@ func TestBadCELIsRefused(t *testing.T) {
 		}
 	}
 	dear := properties.MustCEL("lists.range(200).all(a, lists.range(200).all(b, lists.range(200).all(c, c >= 0)))")
-	newStory().phases("A").breaks(t, properties.Rules{Invariants: []properties.Invariant{{Name: "dear", Always: dear}}}, "dear", "cost limit")
+	newTrace().phases("A").breaks(t, properties.Rules{Invariants: []properties.Invariant{{Name: "dear", Always: dear}}}, "dear", "cost limit")
 }
 
 func TestDeletion(t *testing.T) {
 	var none properties.Rules
-	newStory().write(trace.ActorController, widget("w", nil, held)).write(trace.ActorScenario, widget("w", nil, held, terminating)).
+	newTrace().write(trace.ActorController, widget("w", nil, held)).write(trace.ActorScenario, widget("w", nil, held, terminating)).
 		mark(trace.Settled).breaks(t, none, properties.DeletionFinishes, "podsim.test/hold")
-	newStory().write(trace.ActorScenario, widget("w", nil, held)).write(trace.ActorScenario, widget("w", nil, held, terminating)).
+	newTrace().write(trace.ActorScenario, widget("w", nil, held)).write(trace.ActorScenario, widget("w", nil, held, terminating)).
 		mark(trace.Settled).breaks(t, none, "", "") // the scenario's own finalizer
 
-	orphaned := func() *story { return newStory().phases("A").write("a", pod("p", "w", terminating)).remove("w") }
+	orphaned := func() *testTrace { return newTrace().phases("A").write("a", pod("p", "w", terminating)).remove("w") }
 	orphaned().mark(trace.Settled).breaks(t, none, properties.NothingLeftBehind, "left Pod/p")
 	orphaned().remove("p").mark(trace.Settled).breaks(t, none, "", "")
 	orphaned().fault("node/down", "Node/node-1").mark(trace.Settled).breaks(t, none, "", "")
@@ -122,7 +122,7 @@ func TestDeletion(t *testing.T) {
 
 func TestGoingQuiet(t *testing.T) {
 	var none properties.Rules
-	busy := func() *story { return newStory().phases(slices.Repeat([]string{"A"}, 12)...) }
+	busy := func() *testTrace { return newTrace().phases(slices.Repeat([]string{"A"}, 12)...) }
 	busy().mark(trace.Settled).breaks(t, none, properties.GoesQuiet, "12 times")
 	busy().write(trace.ActorKubelet, pod("p", "w")).phases("A").mark(trace.Settled).breaks(t, none, "", "")
 
@@ -133,11 +133,11 @@ func TestGoingQuiet(t *testing.T) {
 
 func TestADefectIsAViolation(t *testing.T) {
 	panicked := trace.Entry{Change: trace.Change{Type: trace.Misbehaved}, Defect: &trace.Defect{Kind: trace.Panic, Summary: "boom"}}
-	newStory().add(panicked).breaks(t, properties.Rules{}, properties.NoPanic, "boom")
+	newTrace().add(panicked).breaks(t, properties.Rules{}, properties.NoPanic, "boom")
 }
 
 func TestAGapExcusesOnlyWhatFallsInIt(t *testing.T) {
-	newStory().phases("Pending", "Done").mark(trace.Gap).phases("Running").mark(trace.Resynced).phases("Running", "Pending").
+	newTrace().phases("Pending", "Done").mark(trace.Gap).phases("Running").mark(trace.Resynced).phases("Running", "Pending").
 		breaks(t, forward, properties.LegalTransitions, "from Running to Pending")
 }
 
@@ -147,14 +147,14 @@ func TestOnlyUndisturbedTimeCounts(t *testing.T) {
 		got = append(got, s.Undisturbed()/time.Second)
 		return nil
 	}}}}
-	newStory().phases("A", "A").mark(trace.Impaired).phases("A").mark(trace.Restored).phases("A", "A").fault("api/error", "").phases("A").judge(rules)
+	newTrace().phases("A", "A").mark(trace.Impaired).phases("A").mark(trace.Restored).phases("A", "A").fault("api/error", "").phases("A").judge(rules)
 	if want := []time.Duration{0, 1, 0, 1, 2, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %d seconds, want %d", got, want)
 	}
 }
 
 func TestPruningForgetsOnlyWhatCanBreakNothing(t *testing.T) {
-	s := newStory().write("a", widget("clean", nil)).remove("clean").phases("A").write("a", pod("p", "w")).remove("w")
+	s := newTrace().write("a", widget("clean", nil)).remove("clean").phases("A").write("a", pod("p", "w")).remove("w")
 	judge := properties.NewJudge(properties.Rules{}, widgetKind, s.Header)
 	for _, entry := range s.Entries {
 		judge.Observe(entry)

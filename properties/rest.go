@@ -58,7 +58,7 @@ func (j *Judge) deletionFinishes(s *State) error {
 }
 
 func (j *Judge) nothingLeftBehind(s *State) error {
-	if s.Exists || s.Entry.Type != trace.Settled {
+	if s.Exists || !s.Settled() {
 		return nil
 	}
 	var left []string
@@ -102,25 +102,26 @@ func (j *Judge) heldByScenario(o *trace.Object) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(j.pins[meta.UID], func(pin string) bool { return slices.Contains(meta.Finalizers, pin) })
+	added := j.scenarioFinalizers[meta.UID]
+	return slices.ContainsFunc(meta.Finalizers, func(finalizer string) bool { return slices.Contains(added, finalizer) })
 }
 
-func (j *Judge) trackPins(entry *trace.Entry) {
+func (j *Judge) trackScenarioFinalizers(entry *trace.Entry) {
 	if entry.Object == nil {
 		return
 	}
 	meta := entry.Object.Meta()
 	if entry.Type == trace.Deleted {
-		delete(j.pins, meta.UID)
+		delete(j.scenarioFinalizers, meta.UID)
 		return
 	}
-	// A deletion's own finalizers, such as foregroundDeletion, are no pins.
+	// A deletion's own finalizers, such as foregroundDeletion, are not the scenario's.
 	if entry.Actor != trace.ActorScenario || meta.DeletionTimestamp != nil {
 		return
 	}
 	for _, finalizer := range meta.Finalizers {
 		if entry.Previous == nil || !slices.Contains(entry.Previous.Meta().Finalizers, finalizer) {
-			j.pins[meta.UID] = append(j.pins[meta.UID], finalizer)
+			j.scenarioFinalizers[meta.UID] = append(j.scenarioFinalizers[meta.UID], finalizer)
 		}
 	}
 }
@@ -152,12 +153,13 @@ func (w *writeStreaks) track(entry *trace.Entry) {
 }
 
 func (j *Judge) goesQuiet(s *State) error {
-	// A burst that ended is no fault: the writes must reach into the last quarter of the calm.
-	recent := s.Entry.At - (s.Entry.At-j.writes.since)/4
+	// A burst that ended is no fault: the writes must reach into the last quarter of the time in which nobody else wrote.
+	const quarters = 4
+	alone := s.Entry.At - j.writes.since
+	recent := s.Entry.At - alone/quarters
 	for _, o := range append(s.World.Owned(s.Object.Meta().UID), s.Object) {
 		if streak := j.writes.streaks[o.Meta().UID]; streak.count > endlessWrites && streak.last >= recent {
-			calm := (s.Entry.At - j.writes.since).Round(time.Second)
-			return fmt.Errorf("it wrote %s %d times in the last %s, while nothing else changed", o, streak.count, calm)
+			return fmt.Errorf("it wrote %s %d times in the last %s, while nothing else changed", o, streak.count, alone.Round(time.Second))
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package properties
 import (
 	"maps"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -71,7 +72,10 @@ type Invariant struct {
 	Always Check
 	// Eventually is checked on each existing subject once the run has settled.
 	Eventually Check
-	// Monitor is for guarantees that need memory or a deadline. It is called once
+	// Within gives Eventually a deadline. It is then also checked after every entry, and may fail of a
+	// subject for no longer than this at a stretch, as [State.Overdue] counts time.
+	Within time.Duration
+	// Monitor is for guarantees that need memory, or that outlive the subject. It is called once
 	// for each subject. The check that it returns sees every later entry but changes
 	// to other subjects and what they own, also after the subject is gone.
 	Monitor func() Check

@@ -1,6 +1,7 @@
 package properties
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,6 +41,19 @@ func (s *State) Pods() []*corev1.Pod { return podsOf(s.World.Owned(s.Object.Meta
 // AllPods returns the latest version of every pod that the subject has ever owned.
 func (s *State) AllPods() []*corev1.Pod { return podsOf(s.World.EverOwned(s.Object.Meta().UID)) }
 
+// PodChange returns one of the subject's pods before and after Entry. Both are nil if
+// Entry is about something else, and before is nil for a new pod.
+func (s *State) PodChange() (before, after *corev1.Pod) {
+	changed := s.Entry.Object
+	if changed == nil || changed.Pod() == nil || !slices.Contains(s.World.Owners(changed.Meta().UID), s.Object.Meta().UID) {
+		return nil, nil
+	}
+	return trace.As[corev1.Pod](s.Entry.Previous), changed.Pod()
+}
+
+// Settled reports whether Entry is where the run settled, so that all that should eventually hold must.
+func (s *State) Settled() bool { return s.Entry.Type == trace.Settled }
+
 func podsOf(objects []*trace.Object) []*corev1.Pod {
 	var pods []*corev1.Pod
 	for _, o := range objects {
@@ -57,7 +71,7 @@ func (s *State) Now() time.Time { return s.judge.header.Start.Add(s.Entry.At) }
 func (s *State) Option(name string) string { return s.judge.header.Options[name] }
 
 // Undisturbed returns for how long, up to Entry, the controller has been running
-// with a fresh cache and no failed request. A deadline should count only such time.
+// with a fresh cache and no failed request. For a deadline use [State.Overdue], which also lets it recover.
 func (s *State) Undisturbed() time.Duration {
 	if s.judge.impaired {
 		return 0

@@ -26,7 +26,7 @@ func (p *progress) update(s *properties.State) {
 		if workspaceOf(s).Status.IsTrue(kind) && !slices.Contains(p.reached, kind) {
 			// The write may be delayed, but the condition has the time of the pass.
 			made := workspaceOf(s).Status.LastProgressTime
-			p.reached, p.last = append(p.reached, kind), s.Entry.At-min(max(s.Now().Sub(made.Time), 0), targetkit.Recovery)
+			p.reached, p.last = append(p.reached, kind), s.Entry.At-min(max(s.Now().Sub(made.Time), 0), targetkit.RetryTime)
 		}
 	}
 }
@@ -35,11 +35,11 @@ func startingTimesOut() properties.Check {
 	var p progress
 	var erring bool
 	return func(s *properties.State) error {
-		bound := targetkit.Prompt
+		bound := targetkit.QuickResponseTime
 		if erring {
-			bound = targetkit.Recovery
+			bound = targetkit.RetryTime
 		}
-		if idle := s.Entry.At - p.last; p.reached != nil && targetkit.Missed(s, p.last+progressTimeout(s), bound) {
+		if idle := s.Entry.At - p.last; p.reached != nil && s.Overdue(p.last+progressTimeout(s)) > bound {
 			return fmt.Errorf("it was still Starting after %s without progress", idle.Round(time.Second))
 		}
 		p.update(s)
@@ -50,20 +50,24 @@ func startingTimesOut() properties.Check {
 
 func failureHasCause() properties.Check {
 	var p progress
-	var well targetkit.Spell
+	var wasHealthy bool
+	var healthyFor, lastEntry time.Duration
 	shown := map[string]time.Duration{} // until when each reason was shown
 	var showing []sign
 	return func(s *properties.State) error {
 		for _, sign := range showing {
 			shown[sign.reason] = s.Entry.At
 		}
+		if healthyFor += s.Entry.At - lastEntry; !wasHealthy {
+			healthyFor = 0
+		}
 		var err error
 		if p.reached != nil && in(s, dw.Failing) {
-			err = judgeFailure(s, s.Entry.At-p.last, well.Length(s), shown)
+			err = judgeFailure(s, s.Entry.At-p.last, healthyFor, shown)
 		}
 		p.update(s)
 		showing = signs(s)
-		well.Update(s, healthy(s))
+		wasHealthy, lastEntry = healthy(s), s.Entry.At
 		return err
 	}
 }
@@ -76,14 +80,14 @@ func judgeFailure(s *properties.State, idle, healthyFor time.Duration, shown map
 		if status.IsTrue(dw.Resolved) {
 			return errors.New("it failed for an invalid spec, but Resolved is True")
 		}
-	case healthyFor > targetkit.Recovery && !status.IsTrue(dw.Error):
+	case healthyFor > targetkit.RetryTime && !status.IsTrue(dw.Error):
 		return fmt.Errorf("it failed with %s, though it had been healthy for %s", reason, healthyFor.Round(time.Second))
 	case reason == dw.ReasonTimeout:
 		if idle < progressTimeout(s)-time.Second {
 			return fmt.Errorf("it timed out only %s after its last progress", idle.Round(time.Second))
 		}
 	default:
-		if until, ever := shown[reason]; !ever || s.Entry.At-until > targetkit.Recovery {
+		if until, ever := shown[reason]; !ever || s.Entry.At-until > targetkit.RetryTime {
 			return fmt.Errorf("it failed with %s, which no pod of its shows", reason)
 		}
 	}
@@ -91,37 +95,42 @@ func judgeFailure(s *properties.State, idle, healthyFor time.Duration, shown map
 }
 
 func failureIsReported() properties.Check {
-	var doomed targetkit.Spell
-	var reason string
+	var deadline properties.Deadline
 	return func(s *properties.State) error {
-		if doomed.Outlasts(s, targetkit.Prompt) {
-			return fmt.Errorf("its pod has shown %s for %s, and it was not failed", reason, doomed.Length(s).Round(time.Second))
-		}
-		reason = ""
-		if in(s, dw.Starting) && provisioned(s) && !deploymentReady(s) {
-			for _, sign := range signs(s) {
-				if sign.plain {
-					reason = sign.reason
-				}
-			}
-		}
-		doomed.Update(s, reason != "")
-		return nil
+		return deadline.Check(s, targetkit.QuickResponseTime, unreportedFailure(s))
 	}
 }
 
-func phaseFollowsHealth() properties.Check {
-	var late, stale targetkit.Spell
-	return func(s *properties.State) error {
-		if late.Outlasts(s, targetkit.DurationOption(s, "healthRetry")+targetkit.Prompt) {
-			return fmt.Errorf("it was still Starting after being healthy for %s", late.Length(s).Round(time.Second))
-		}
-		if stale.Outlasts(s, targetkit.DurationOption(s, "healthInterval")+targetkit.Prompt) {
-			return fmt.Errorf("it was still Running after being unhealthy for %s", stale.Length(s).Round(time.Second))
-		}
-		well := healthy(s)
-		late.Update(s, in(s, dw.Starting) && well && provisioned(s))
-		stale.Update(s, in(s, dw.Running) && !well)
+func unreportedFailure(s *properties.State) error {
+	if !in(s, dw.Starting) || !provisioned(s) || deploymentReady(s) {
 		return nil
+	}
+	for _, sign := range slices.Backward(signs(s)) {
+		if sign.plain {
+			return fmt.Errorf("its pod shows %s, and it was not failed", sign.reason)
+		}
+	}
+	return nil
+}
+
+var (
+	errStillStarting = errors.New("it is healthy, and still Starting")
+	errStillRunning  = errors.New("it is unhealthy, and still Running")
+)
+
+func phaseFollowsHealth() properties.Check {
+	var toRun, toLeaveRunning properties.Deadline
+	return func(s *properties.State) error {
+		var starting, running error
+		switch isHealthy := healthy(s); {
+		case in(s, dw.Starting) && isHealthy && provisioned(s):
+			starting = errStillStarting
+		case in(s, dw.Running) && !isHealthy:
+			running = errStillRunning
+		}
+		return errors.Join(
+			toRun.Check(s, targetkit.DurationOption(s, "healthRetry")+targetkit.QuickResponseTime, starting),
+			toLeaveRunning.Check(s, targetkit.DurationOption(s, "healthInterval")+targetkit.QuickResponseTime, running),
+		)
 	}
 }

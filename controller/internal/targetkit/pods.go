@@ -25,20 +25,6 @@ func Node(s *properties.State, name string) *corev1.Node {
 	return trace.As[corev1.Node](s.World.Get(schema.GroupKind{Kind: "Node"}, types.NamespacedName{Name: name}))
 }
 
-// PodChange returns the versions of the subject's pod before and after the entry. Both are nil if
-// the entry is about something else, and before is for a new pod.
-func PodChange(s *properties.State) (before, after *corev1.Pod) {
-	if s.Entry.Object == nil || s.Entry.Object.Pod() == nil {
-		return nil, nil
-	}
-	for _, owner := range s.World.Owners(s.Entry.Object.Meta().UID) {
-		if owner == s.Object.Meta().UID {
-			return trace.As[corev1.Pod](s.Entry.Previous), s.Entry.Object.Pod()
-		}
-	}
-	return nil, nil
-}
-
 // EndedBefore reports whether a container had ended by the time its pod was told to stop, which only
 // the trace knows exactly. A status has whole seconds, so within one the generation decides.
 func EndedBefore(stop time.Time, pod *corev1.Pod, end *corev1.ContainerStateTerminated) bool {

@@ -98,7 +98,7 @@ func failureHasCause() properties.Check {
 	pods := histories{}
 	judge := eachWritten(pods.judge)
 	return func(s *properties.State) error {
-		if was, pod := targetkit.PodChange(s); pod != nil {
+		if was, pod := s.PodChange(); pod != nil {
 			pods.of(pod.UID).note(was, pod)
 		}
 		return judge(s)
@@ -143,24 +143,17 @@ func endedPod(was, is *ms.Member) types.UID {
 }
 
 func failureIsReported() properties.Check {
-	type wait struct {
-		targetkit.Spell
-		what string
-	}
-	waits := map[string]*wait{}
+	deadlines := map[string]*properties.Deadline{} // by member
 	uncharged := eachWritten(chargedIfTerminated)
 	overdue := eachMember(func(s *properties.State, m *ms.Member) error {
-		w := waits[m.ID]
-		if w == nil {
-			w = &wait{}
-			waits[m.ID] = w
+		if deadlines[m.ID] == nil {
+			deadlines[m.ID] = &properties.Deadline{}
 		}
-		if w.Outlasts(s, targetkit.Prompt) {
-			return fmt.Errorf("did not report for %s that its pod %s", w.Length(s).Round(time.Second), w.what)
+		var wrong error
+		if what := unreported(s, m); what != "" {
+			wrong = fmt.Errorf("did not report that its pod %s", what)
 		}
-		w.what = unreported(s, m)
-		w.Update(s, w.what != "")
-		return nil
+		return deadlines[m.ID].Check(s, targetkit.QuickResponseTime, wrong)
 	})
 	return func(s *properties.State) error { return errors.Join(overdue(s), uncharged(s)) }
 }

@@ -131,7 +131,7 @@ func finalizerHeld() properties.Check {
 			return nil
 		}
 		m := memberByID(setOf(s), was.Labels[ms.MemberLabel])
-		if back, ever := missing[was.Spec.NodeName]; m == nil || m.PodUID != was.UID || !serverRuns(was) || targetkit.Node(s, was.Spec.NodeName) == nil || (ever && s.Entry.At-back < targetkit.Recovery) {
+		if back, ever := missing[was.Spec.NodeName]; m == nil || m.PodUID != was.UID || !serverRuns(was) || targetkit.Node(s, was.Spec.NodeName) == nil || (ever && s.Entry.At-back < targetkit.RetryTime) {
 			return nil
 		}
 		reachable := m.Conditions.Get(ms.Reachable)

@@ -19,8 +19,12 @@ import (
 
 func causes() []properties.Invariant {
 	return []properties.Invariant{
-		targetkit.Promptly("failure-is-reported",
-			"A dead step, a failed or deleted pod, a container that cannot start or a cancellation ends the run within a minute.", failureIsReported),
+		{
+			Name:       "failure-is-reported",
+			Guarantee:  "A dead step, a failed or deleted pod, a container that cannot start or a cancellation ends the run within a minute.",
+			Eventually: failureIsReported,
+			Within:     targetkit.ResponseTime,
+		},
 		{
 			Name:      "success-means-clean-steps",
 			Guarantee: "A run succeeds only if every step ran to a clean exit 0.",
@@ -102,7 +106,7 @@ func onVerdict(status metav1.ConditionStatus, judge func(*history, *properties.S
 }
 
 func (h *history) record(s *properties.State) {
-	before, after := targetkit.PodChange(s)
+	before, after := s.PodChange()
 	if after != nil {
 		if before == nil {
 			h.stop = time.Time{}

@@ -36,8 +36,18 @@ func rules() properties.Rules {
 				Guarantee: "At most one pod ever gets the annotation, after its UID is recorded and its sidecars are ready or have ended.",
 				Always:    stepsStartOnce,
 			},
-			targetkit.Promptly("steps-start", "The steps start within a minute of every sidecar being ready or having ended.", stepsStart),
-			targetkit.Promptly("success-is-reported", "A run has its verdict within a minute of its last step's end.", successIsReported),
+			{
+				Name:       "steps-start",
+				Guarantee:  "The steps start within a minute of every sidecar being ready or having ended.",
+				Eventually: stepsStart,
+				Within:     targetkit.ResponseTime,
+			},
+			{
+				Name:       "success-is-reported",
+				Guarantee:  "A run has its verdict within a minute of its last step's end.",
+				Eventually: successIsReported,
+				Within:     targetkit.ResponseTime,
+			},
 			{Name: "finished-run-is-stopped", Guarantee: "No container of a finished run is left running.", Eventually: finishedRunIsStopped},
 		}, causes()...),
 	}
@@ -98,7 +108,7 @@ func onePod(s *properties.State) error {
 }
 
 func stepsStartOnce(s *properties.State) error {
-	before, after := targetkit.PodChange(s)
+	before, after := s.PodChange()
 	switch {
 	case annotated(before) || !annotated(after) || s.Entry.Actor != trace.ActorController:
 		return nil

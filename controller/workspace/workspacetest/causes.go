@@ -113,7 +113,7 @@ func gist(text string) string {
 // unreported remembers a failure from when it is shown until it is reported.
 type unreported struct {
 	shown    *cause
-	deadline targetkit.Deadline
+	deadline properties.Deadline
 }
 
 func (u *unreported) check(s *properties.State) error {
@@ -123,13 +123,13 @@ func (u *unreported) check(s *properties.State) error {
 		u.shown = nil
 	}
 	if u.shown == nil {
-		return u.deadline.Check(s, nil)
+		return u.deadline.Check(s, targetkit.ResponseTime, nil)
 	}
 	owed := fmt.Errorf("it should have %s, and is %s without it", u.shown, s.Phase)
 	if w.Status.Phase == workspace.Stopped {
 		return owed
 	}
-	return u.deadline.Check(s, owed)
+	return u.deadline.Check(s, targetkit.ResponseTime, owed)
 }
 
 func (u *unreported) track(s *properties.State, w *workspace.Workspace) {
@@ -138,7 +138,7 @@ func (u *unreported) track(s *properties.State, w *workspace.Workspace) {
 		return
 	}
 	pod, exists := targetkit.Pod(s, w.Status.Runtime.PodUID)
-	before, after := targetkit.PodChange(s)
+	before, after := s.PodChange()
 	deletedByOthers := before != nil && before.DeletionTimestamp == nil && after.DeletionTimestamp != nil && s.Entry.Actor != trace.ActorController
 	switch {
 	case pod == nil || toldToStop(w) || deletedByOthers:

@@ -79,12 +79,24 @@ func safety() []properties.Invariant {
 
 func liveness() []properties.Invariant {
 	return []properties.Invariant{
-		targetkit.Promptly("ended-pod-stops",
-			"A workspace whose pod has ended, is being deleted or is gone is Stopping within a minute, so a Running one has a live pod.", endedPodStops),
-		targetkit.Promptly("stops-when-told",
-			"A workspace that has failed, timed out, was stopped or is being deleted is Stopping within a minute.", stopsWhenTold),
-		targetkit.Promptly("no-waiting-for-a-lost-node",
-			"Within a minute of its node's deletion, no backup is owed any more.", noWaitingForALostNode),
+		{
+			Name:       "ended-pod-stops",
+			Guarantee:  "A workspace whose pod has ended, is being deleted or is gone is Stopping within a minute, so a Running one has a live pod.",
+			Eventually: endedPodStops,
+			Within:     targetkit.ResponseTime,
+		},
+		{
+			Name:       "stops-when-told",
+			Guarantee:  "A workspace that has failed, timed out, was stopped or is being deleted is Stopping within a minute.",
+			Eventually: stopsWhenTold,
+			Within:     targetkit.ResponseTime,
+		},
+		{
+			Name:       "no-waiting-for-a-lost-node",
+			Guarantee:  "Within a minute of its node's deletion, no backup is owed any more.",
+			Eventually: noWaitingForALostNode,
+			Within:     targetkit.ResponseTime,
+		},
 		{
 			Name:       "stopped-is-cleaned-up",
 			Guarantee:  "A Stopped workspace and its pod go away.",
@@ -117,7 +129,7 @@ func controllersWrite(s *properties.State) (before, after *corev1.Pod) {
 	if s.Entry.Actor != trace.ActorController {
 		return nil, nil
 	}
-	return targetkit.PodChange(s)
+	return s.PodChange()
 }
 
 func released(before, after *corev1.Pod) bool {
