@@ -11,6 +11,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 
 	"github.com/podsim/podsim/internal/expression"
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -25,7 +26,7 @@ type mistake struct{ error }
 
 func (m mistake) Unwrap() error { return m.error }
 
-// An Expr is a compiled CEL condition over object, phase, pods and allPods.
+// An Expr is a compiled CEL condition over object, phase, pods, allPods and outside.
 type Expr struct {
 	source  string
 	program cel.Program
@@ -71,6 +72,7 @@ func (e *Expr) eval(object *trace.Object, phase string, world *trace.World) (ref
 		"phase":   phase,
 		"pods":    func() any { return podFields(world.Owned(uid)) },
 		"allPods": func() any { return podFields(world.EverOwned(uid)) },
+		"outside": func() any { return outside.Values(world) },
 	})
 	if err == nil {
 		return value, nil

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -244,10 +245,13 @@ func (j *Judge) check(s *subject, i int, check Check, entry *trace.Entry) *Viola
 }
 
 // touched brings the changed subject up to date, and returns the subjects that
-// are the changed object or have ever owned it.
+// are the changed object or have ever owned it. An outside state touches them all.
 func (j *Judge) touched(entry *trace.Entry) []*subject {
 	if entry.Object == nil {
 		return nil
+	}
+	if outside.Is(entry.Object) {
+		return j.subjects
 	}
 	uid := entry.Object.Meta().UID
 	var touched []*subject

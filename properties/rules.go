@@ -68,7 +68,7 @@ type Invariant struct {
 	Name string
 	// Guarantee restates it in a sentence, for reports.
 	Guarantee string
-	// Always is checked after each change to an existing subject or to what it owns.
+	// Always is checked after each change to an existing subject or to what it owns, and to an outside state.
 	Always Check
 	// Eventually is checked on each existing subject once the run has settled.
 	Eventually Check

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -74,7 +75,8 @@ func (t *test) bears(q query, entry *trace.Entry) bool {
 	if entry == nil || entry.Object == nil {
 		return entry == nil
 	}
-	return entry.Object.GroupKind().Kind == q.Kind || entry.Object.Meta().UID == q.uid || t.readsPods && entry.Object.Pod() != nil
+	return entry.Object.GroupKind().Kind == q.Kind || entry.Object.Meta().UID == q.uid || t.readsPods && entry.Object.Pod() != nil ||
+		outside.Is(entry.Object)
 }
 
 func (s *Session) expect(ctx context.Context, e *Expect) error {

@@ -20,6 +20,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/turns"
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -43,6 +44,8 @@ type backing struct {
 	without []string
 	// launchProcesses runs a controller's Processes.
 	launchProcesses launcher
+	// awaitWrites, on a live cluster, waits until the API writes made so far are in the journal.
+	awaitWrites func(context.Context) error
 
 	// These two are nil on a real clock.
 	bubble *bubble.Bubble
@@ -52,7 +55,7 @@ type backing struct {
 // run assembles a cluster, starts its controller, drives it, and stops the controller.
 func run(ctx context.Context, spec *Spec, b backing, drive func(context.Context, *Cluster) error) error {
 	c := &Cluster{spec: spec, backing: b, journal: b.journal, reported: map[trace.DefectKind]bool{}}
-	c.faults = newFaults(b)
+	c.faults, c.outside = newFaults(b), outside.NewStore(b.journal.addChange)
 	var err error
 	if c.env, err = c.envFor(trace.ActorScenario); err != nil {
 		return err
@@ -79,7 +82,8 @@ func run(ctx context.Context, spec *Spec, b backing, drive func(context.Context,
 
 func (c *Cluster) envFor(actor string) (Env, error) {
 	generic, err := c.backing.clients.generic(actor, cmp.Or(c.spec.Scheme, scheme.Scheme), c.backing.mapper)
-	return Env{Namespace: c.backing.namespace, Options: c.spec.Options, Client: generic, NodeUp: c.nodeUp}, err
+	env := Env{Namespace: c.backing.namespace, Options: c.spec.Options, Client: generic, NodeUp: c.nodeUp}
+	return c.withOutside(context.Background(), env, actor), err
 }
 
 func (c *Cluster) createNamespace(ctx context.Context) error {

@@ -157,7 +157,7 @@ func (l *live) run(ctx context.Context, site Site, spec *Spec, drive func(contex
 	if b.mapper, err = l.newMapper(); err != nil {
 		return err
 	}
-	b.journal = newJournal()
+	b.journal, b.awaitWrites = newJournal(), l.feed.AwaitWrites
 	view.exclude(l.feed)
 	defer l.feed.Subscribe(func(c trace.Change) {
 		if c.Object == nil || view.shows(c.Object) {

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/internal/cluster/standin"
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
@@ -23,6 +24,7 @@ type Cluster struct {
 	backing backing
 	journal *journal
 	env     Env
+	outside *outside.Store
 
 	nodes      Nodes
 	kubelet    *kubeletfake.Kubelet // nil on real nodes

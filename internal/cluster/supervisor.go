@@ -114,7 +114,7 @@ func (s *supervisor) start(ctx context.Context) {
 	l.cut, s.current = cut, l
 	transport := &faultyTransport{faults: c.faults, life: wire, faulted: &l.faulted, whole: c.spec.Controller.WholeReconciles}
 	arguments := launch{
-		config: restConfig(c.backing.clients.host, transport), env: c.env, output: c.output(wire),
+		config: restConfig(c.backing.clients.host, transport), env: c.withOutside(wire, c.env, trace.ActorController), output: c.output(wire),
 		ready: func() { l.ready.Store(true); c.journal.wake() },
 	}
 	// Processes hold their ports until they have ended.

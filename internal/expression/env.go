@@ -8,7 +8,7 @@ import (
 	"github.com/google/cel-go/ext"
 )
 
-// Env returns the environment, with object, phase, pods and allPods.
+// Env returns the environment, with object, phase, pods, allPods and outside.
 var Env = sync.OnceValues(func() (*cel.Env, error) {
 	object := cel.MapType(cel.StringType, cel.DynType)
 	return cel.NewEnv(
@@ -16,6 +16,7 @@ var Env = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("phase", cel.StringType),
 		cel.Variable("pods", cel.ListType(object)),
 		cel.Variable("allPods", cel.ListType(object)),
+		cel.Variable("outside", object),
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -68,6 +69,8 @@ type Env struct {
 	// NodeUp reports whether a node is really up. Its Node object learns of an
 	// outage only most of a minute later.
 	NodeUp func(name string) bool
+
+	outside *outside.Client
 }
 
 // A StandIn plays another actor of the controller's world, such as a node

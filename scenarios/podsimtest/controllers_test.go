@@ -15,12 +15,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/podsim/podsim/sim"
+	"github.com/podsim/podsim/scenarios/podsimtest"
 )
 
 // These are two ways to write one controller, which deletes pods that have failed.
 
-func reapWithInformers(ctx context.Context, config *rest.Config, env sim.Env) error {
+func reapWithInformers(ctx context.Context, config *rest.Config, env podsimtest.Env) error {
 	api, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func reapWithInformers(ctx context.Context, config *rest.Config, env sim.Env) er
 	return nil
 }
 
-func reapWithManager(mgr manager.Manager, _ sim.Env) error {
+func reapWithManager(mgr manager.Manager, _ podsimtest.Env) error {
 	reap := func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		var pod corev1.Pod
 		err := mgr.GetClient().Get(ctx, request.NamespacedName, &pod)

@@ -6,13 +6,12 @@ import (
 
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/podsimtest"
-	"github.com/podsim/podsim/sim"
 )
 
 // In a test, suite.RunFiles(t, "testdata") does the same, with a subtest for each scenario.
 func ExampleSuite() {
-	suite := podsimtest.Suite{Target: &scenarios.Target{
-		Controller: sim.Controller{Manager: reapWithManager},
+	suite := podsimtest.Suite{Target: &podsimtest.Target{
+		Controller: podsimtest.Controller{Manager: reapWithManager},
 		Sample:     podsimtest.MustSample("testdata/pod.yaml"),
 	}}
 	for _, scenario := range suite.MustLoad("testdata") {

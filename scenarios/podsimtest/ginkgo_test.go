@@ -8,7 +8,7 @@ import (
 
 	"github.com/podsim/podsim/scenarios"
 	. "github.com/podsim/podsim/scenarios/matchers"
-	"github.com/podsim/podsim/sim"
+	"github.com/podsim/podsim/scenarios/podsimtest"
 )
 
 func TestInGinkgo(t *testing.T) {
@@ -17,11 +17,19 @@ func TestInGinkgo(t *testing.T) {
 }
 
 var _ = Describe("the reaper", func() {
-	suite := reaper(sim.Controller{Manager: reapWithManager})
+	suite := reaper(podsimtest.Controller{Manager: reapWithManager})
 
 	for _, scenario := range suite.MustLoad("testdata") {
 		It(scenario.Name, func() { suite.Run(GinkgoT(), scenario) })
 	}
+
+	DescribeTable("says how to replay a spec", func(spec func() podsimtest.T) {
+		message := failureOf(spec(), func(t podsimtest.T) { suite.Run(t, suite.Parse(t, "steps: [create, expect: {absent: true}]")) })
+		Expect(message).To(ContainSubstring("-ginkgo.focus 'the reaper says how to replay a spec from Ginkgo"))
+	},
+		Entry("from GinkgoT", func() podsimtest.T { return GinkgoT() }),
+		Entry("from GinkgoTB", func() podsimtest.T { return GinkgoTB() }),
+	)
 
 	It("leaves a pod that succeeds", func() {
 		result := suite.Run(GinkgoT(), &scenarios.Scenario{Steps: []scenarios.Step{

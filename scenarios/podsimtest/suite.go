@@ -1,6 +1,7 @@
 package podsimtest
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,8 +28,8 @@ type T interface {
 // A Suite is a controller, and where to test it.
 type Suite struct {
 	// Target is the target of every scenario that has none of its own.
-	Target *scenarios.Target
-	// Backend defaults to [sim.Memory].
+	Target *Target
+	// Backend defaults to memory and a virtual clock. See [Envtest].
 	Backend sim.Backend
 }
 
@@ -116,7 +117,7 @@ func (s Suite) Try(t T, scenario *scenarios.Scenario) *scenarios.Result {
 
 // MustSample reads a manifest with one object, such as a kubebuilder project has
 // in config/samples, for a target's Sample. It panics on bad input.
-func MustSample(path string) scenarios.Fields {
+func MustSample(path string) Fields {
 	objects, err := scenarios.Loader{}.Manifests(path)
 	if err != nil {
 		panic(err)
@@ -162,7 +163,7 @@ func fail(t T, result *scenarios.Result, replay string) {
 
 // replayCommand returns the command that runs this test alone, from any folder.
 func replayCommand(t T, seed uint64) string {
-	filter := []string{"-ginkgo.focus", regexp.QuoteMeta(t.Name()) + "$"}
+	filter := []string{"-" + ginkgoFocusFlag, regexp.QuoteMeta(t.Name()) + "$"}
 	if !isGinkgo(t) {
 		filter = []string{"-run", "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"}
 	}
@@ -170,4 +171,10 @@ func replayCommand(t T, seed uint64) string {
 	return fmt.Sprintf("PODSIM_SEED=%d %s", seed, shellescape.QuoteCommand(append([]string{"go", "test", "-C", folder}, filter...)))
 }
 
-func isGinkgo(t T) bool { return strings.Contains(fmt.Sprintf("%T", t), "inkgo") }
+const ginkgoFocusFlag = "ginkgo.focus"
+
+// goTestName matches what package testing calls a test. It replaces spaces, with which Ginkgo joins the parts of a name.
+var goTestName = regexp.MustCompile(`^(Test|Fuzz|Benchmark)\S*$`)
+
+// isGinkgo reports whether t is a spec: the program takes Ginkgo's flag, and -run could not select t by its name.
+func isGinkgo(t T) bool { return flag.Lookup(ginkgoFocusFlag) != nil && !goTestName.MatchString(t.Name()) }

@@ -16,25 +16,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/podsimtest"
-	"github.com/podsim/podsim/sim"
 )
 
-func reaper(controller sim.Controller) podsimtest.Suite {
-	return podsimtest.Suite{Target: &scenarios.Target{Controller: controller, Sample: podsimtest.MustSample("testdata/pod.yaml")}}
+func reaper(controller podsimtest.Controller) podsimtest.Suite {
+	return podsimtest.Suite{Target: &podsimtest.Target{Controller: controller, Sample: podsimtest.MustSample("testdata/pod.yaml")}}
 }
 
 func TestAManager(t *testing.T) {
-	reaper(sim.Controller{Manager: reapWithManager}).RunFiles(t, "testdata")
+	reaper(podsimtest.Controller{Manager: reapWithManager}).RunFiles(t, "testdata")
 }
 
 func TestPlainInformers(t *testing.T) {
-	reaper(sim.Controller{Run: reapWithInformers}).RunFiles(t, "testdata")
+	reaper(podsimtest.Controller{Run: reapWithInformers}).RunFiles(t, "testdata")
 }
 
 func TestTheManagersOwnCacheOptionsApply(t *testing.T) {
-	suite := reaper(sim.Controller{Manager: reapWithManager, ManagerOptions: func() manager.Options {
+	suite := reaper(podsimtest.Controller{Manager: reapWithManager, ManagerOptions: func() manager.Options {
 		chosen := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{"reap": "true"})}
 		return manager.Options{Cache: cache.Options{ByObject: map[client.Object]cache.ByObject{&corev1.Pod{}: chosen}}}
 	}})
@@ -50,9 +48,10 @@ func TestTheManagersOwnCacheOptionsApply(t *testing.T) {
 
 // An index makes the manager itself wait for the cache, before any controller starts.
 func TestAManagerWithAnIndexCanEndWhileItStarts(t *testing.T) {
-	suite := reaper(sim.Controller{Manager: func(mgr manager.Manager, env sim.Env) error {
+	suite := reaper(podsimtest.Controller{Manager: func(mgr manager.Manager, env podsimtest.Env) error {
 		byName := func(o client.Object) []string { return []string{o.GetName()} }
-		return errors.Join(mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, "name", byName), reapWithManager(mgr, env))
+		err := mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, "name", byName)
+		return errors.Join(err, reapWithManager(mgr, env))
 	}})
 	suite.Run(t, suite.Parse(t, `
 		steps:
@@ -71,7 +70,7 @@ func TestAManagerWithAnIndexCanEndWhileItStarts(t *testing.T) {
 
 // A failingT keeps what a test would fail with.
 type failingT struct {
-	*testing.T
+	podsimtest.T
 	message string
 }
 
@@ -80,7 +79,7 @@ func (f *failingT) Fatalf(format string, args ...any) {
 	runtime.Goexit()
 }
 
-func failureOf(t *testing.T, test func(podsimtest.T)) string {
+func failureOf(t podsimtest.T, test func(podsimtest.T)) string {
 	f := &failingT{T: t}
 	var running sync.WaitGroup
 	running.Go(func() { test(f) })
@@ -92,10 +91,11 @@ func TestAFailureSaysHowToReplayIt(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("PODSIM_SEED", "42")
 	t.Setenv("PODSIM_HTML", folder)
-	suite := reaper(sim.Controller{})
+	suite := reaper(podsimtest.Controller{})
 	t.Run("no (reaper)", func(t *testing.T) {
 		message := failureOf(t, func(t podsimtest.T) { suite.Run(t, suite.Parse(t, "steps:\n- create\n- expect: {absent: true}")) })
-		for _, want := range []string{"inline.yaml:3: step 2", "PODSIM_SEED=42 go test -C ", `-run '^TestAFailureSaysHowToReplayIt$/^no_\(reaper\)$'`} {
+		const filter = `-run '^TestAFailureSaysHowToReplayIt$/^no_\(reaper\)$'`
+		for _, want := range []string{"inline.yaml:3: step 2", "PODSIM_SEED=42 go test -C ", filter} {
 			if !strings.Contains(message, want) {
 				t.Errorf("%q is not in:\n%s", want, message)
 			}
@@ -107,7 +107,7 @@ func TestAFailureSaysHowToReplayIt(t *testing.T) {
 }
 
 func TestBadInlineYAMLFailsTheTest(t *testing.T) {
-	message := failureOf(t, func(t podsimtest.T) { reaper(sim.Controller{}).Parse(t, "\n\tsteps: [craete]") })
+	message := failureOf(t, func(t podsimtest.T) { reaper(podsimtest.Controller{}).Parse(t, "\n\tsteps: [craete]") })
 	if want := `inline.yaml:2: unknown verb "craete"`; !strings.Contains(message, want) {
 		t.Errorf("got %q, want %q", message, want)
 	}

@@ -16,15 +16,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/scenarios/podsimtest"
-	"github.com/podsim/podsim/sim"
 )
 
 // newSuite joins the rules in target.yaml to the controller, set up as its own main function does.
 func newSuite(t *testing.T) podsimtest.Suite {
-	target, err := scenarios.LoadTarget("target.yaml")
+	target, err := podsimtest.LoadTarget("target.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +37,7 @@ func newSuite(t *testing.T) podsimtest.Suite {
 			ByObject:         map[client.Object]cache.ByObject{&corev1.Pod{}: {Transform: controllers.PodCacheTransform}},
 		}}
 	}
-	target.Controller.Manager = func(mgr manager.Manager, _ sim.Env) error {
+	target.Controller.Manager = func(mgr manager.Manager, _ podsimtest.Env) error {
 		return (&controllers.SandboxReconciler{
 			Client: mgr.GetClient(), APIReader: mgr.GetAPIReader(), Scheme: mgr.GetScheme(),
 			Recorder: mgr.GetEventRecorder("sandbox-controller"), Tracer: noTracing{}, ClusterDomain: "cluster.local",
@@ -79,7 +76,7 @@ func TestExplore(t *testing.T) {
 			suite := newSuite(t)
 			suite.Target.Rules.Waive = []string{"suspended-means-no-pod"}
 			suite.Target.Exploration.Avoid = []string{avoided}
-			suite.Explore(t, explore.Options{Runs: 150, Seed: 1})
+			suite.Explore(t, podsimtest.ExploreOptions{Runs: 150, Seed: 1})
 		})
 	}
 }

@@ -6,19 +6,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/scenarios/podsimtest"
-	"github.com/podsim/podsim/sim"
 )
 
 func TestJobController(t *testing.T) {
-	target, err := scenarios.LoadTarget("target.yaml")
+	target, err := podsimtest.LoadTarget("target.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	// A program needs a cluster to itself, so there is a server for each of the two subtests.
-	suite := podsimtest.Suite{Target: target, Backend: sim.Envtest(sim.EnvtestOptions{Servers: 2})}
+	suite := podsimtest.Suite{Target: target, Backend: podsimtest.Envtest(podsimtest.EnvtestOptions{Servers: 2})}
 	t.Cleanup(func() {
 		if err := suite.Backend.Close(); err != nil {
 			t.Error(err)
@@ -35,6 +32,6 @@ func TestJobController(t *testing.T) {
 	})
 	t.Run("exploration", func(t *testing.T) {
 		t.Parallel()
-		suite.Explore(t, explore.Options{Runs: 3, Seed: 1, TargetName: "../target.yaml"})
+		suite.Explore(t, podsimtest.ExploreOptions{Runs: 3, Seed: 1, TargetName: "../target.yaml"})
 	})
 }
