@@ -11,9 +11,10 @@ import (
 )
 
 func ExampleViolations() {
+	const backup = `"apiVersion":"a.test/v1","kind":"Backup","metadata":{"name":"b","uid":"1"}`
 	stored, err := trace.Read("run.jsonl", strings.NewReader(`{"version":1}
-{"t":1,"type":"ADDED","actor":"controller","object":{"apiVersion":"a.test/v1","kind":"Backup","metadata":{"name":"b","uid":"1"},"status":{"phase":"Failed"}}}
-{"t":2,"type":"MODIFIED","actor":"controller","object":{"apiVersion":"a.test/v1","kind":"Backup","metadata":{"name":"b","uid":"1"},"status":{"phase":"Running"}}}`))
+{"t":1,"type":"ADDED","actor":"controller","object":{`+backup+`,"status":{"phase":"Failed"}}}
+{"t":2,"type":"MODIFIED","actor":"controller","object":{`+backup+`,"status":{"phase":"Running"}}}`))
 	if err != nil {
 		panic(err)
 	}

@@ -24,7 +24,8 @@ func TestPhases(t *testing.T) {
 	newTrace().phases("Pending", "Running", "Pending").breaks(t, forward, properties.LegalTransitions,
 		"only Done may follow Running (controller wrote Widget/w at 2s)")
 	newTrace().phases("Pending", "").breaks(t, forward, properties.LegalTransitions, "to no phase")
-	newTrace().phases("Done", "Running").breaks(t, properties.Rules{Terminal: []string{"Done"}}, properties.TerminalIsFinal, "from Done to Running")
+	newTrace().phases("Done", "Running").breaks(t, properties.Rules{Terminal: []string{"Done"}},
+		properties.TerminalIsFinal, "from Done to Running")
 	newTrace().phases("Pending").mark(trace.Settled).breaks(t, forward, properties.Converges, "still in Pending")
 }
 
@@ -87,7 +88,8 @@ func TestAlwaysAndEventuallyInCEL(t *testing.T) {
 		{Name: "had-a-pod", Eventually: properties.MustCEL("phase != 'Running' || size(allPods) > 0")},
 	}}
 	running := func() *testTrace { return newTrace().phases("Running") }
-	running().write("a", pod("p", "w")).remove("p").write("a", pod("q", "w")).write("a", pod("r", "other")).mark(trace.Settled).breaks(t, rules, "", "")
+	running().write("a", pod("p", "w")).remove("p").write("a", pod("q", "w")).write("a", pod("r", "other")).
+		mark(trace.Settled).breaks(t, rules, "", "")
 	running().write("a", pod("p", "w")).write("rival", pod("grandchild", "p")).breaks(t, rules, "one-pod", "rival wrote Pod/grandchild")
 	running().breaks(t, rules, "", "")
 	running().mark(trace.Settled).breaks(t, rules, "had-a-pod", "is false")
@@ -103,7 +105,8 @@ func TestBadCELIsRefused(t *testing.T) {
 		}
 	}
 	dear := properties.MustCEL("lists.range(200).all(a, lists.range(200).all(b, lists.range(200).all(c, c >= 0)))")
-	newTrace().phases("A").breaks(t, properties.Rules{Invariants: []properties.Invariant{{Name: "dear", Always: dear}}}, "dear", "cost limit")
+	rules := properties.Rules{Invariants: []properties.Invariant{{Name: "dear", Always: dear}}}
+	newTrace().phases("A").breaks(t, rules, "dear", "cost limit")
 }
 
 func TestDeletion(t *testing.T) {
@@ -117,7 +120,8 @@ func TestDeletion(t *testing.T) {
 	orphaned().mark(trace.Settled).breaks(t, none, properties.NothingLeftBehind, "left Pod/p")
 	orphaned().remove("p").mark(trace.Settled).breaks(t, none, "", "")
 	orphaned().fault("node/down", "Node/node-1").mark(trace.Settled).breaks(t, none, "", "")
-	orphaned().fault("node/down", "Node/node-1").fault("node/up", "Node/node-1").mark(trace.Settled).breaks(t, none, properties.NothingLeftBehind, "")
+	orphaned().fault("node/down", "Node/node-1").fault("node/up", "Node/node-1").mark(trace.Settled).
+		breaks(t, none, properties.NothingLeftBehind, "")
 }
 
 func TestGoingQuiet(t *testing.T) {
@@ -147,7 +151,8 @@ func TestOnlyUndisturbedTimeCounts(t *testing.T) {
 		got = append(got, s.Undisturbed()/time.Second)
 		return nil
 	}}}}
-	newTrace().phases("A", "A").mark(trace.Impaired).phases("A").mark(trace.Restored).phases("A", "A").fault("api/error", "").phases("A").judge(rules)
+	newTrace().phases("A", "A").mark(trace.Impaired).phases("A").mark(trace.Restored).phases("A", "A").
+		fault("api/error", "").phases("A").judge(rules)
 	if want := []time.Duration{0, 1, 0, 1, 2, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %d seconds, want %d", got, want)
 	}

@@ -177,4 +177,6 @@ const ginkgoFocusFlag = "ginkgo.focus"
 var goTestName = regexp.MustCompile(`^(Test|Fuzz|Benchmark)\S*$`)
 
 // isGinkgo reports whether t is a spec: the program takes Ginkgo's flag, and -run could not select t by its name.
-func isGinkgo(t T) bool { return flag.Lookup(ginkgoFocusFlag) != nil && !goTestName.MatchString(t.Name()) }
+func isGinkgo(t T) bool {
+	return flag.Lookup(ginkgoFocusFlag) != nil && !goTestName.MatchString(t.Name())
+}

@@ -53,10 +53,10 @@ func failureHasCause() properties.Check {
 	var wasHealthy bool
 	var healthyFor, lastEntry time.Duration
 	shown := map[string]time.Duration{} // until when each reason was shown
-	var showing []sign
+	var showing []symptom
 	return func(s *properties.State) error {
-		for _, sign := range showing {
-			shown[sign.reason] = s.Entry.At
+		for _, symptom := range showing {
+			shown[symptom.reason] = s.Entry.At
 		}
 		if healthyFor += s.Entry.At - lastEntry; !wasHealthy {
 			healthyFor = 0
@@ -66,7 +66,7 @@ func failureHasCause() properties.Check {
 			err = judgeFailure(s, s.Entry.At-p.last, healthyFor, shown)
 		}
 		p.update(s)
-		showing = signs(s)
+		showing = symptoms(s)
 		wasHealthy, lastEntry = healthy(s), s.Entry.At
 		return err
 	}
@@ -105,9 +105,9 @@ func unreportedFailure(s *properties.State) error {
 	if !in(s, dw.Starting) || !provisioned(s) || deploymentReady(s) {
 		return nil
 	}
-	for _, sign := range slices.Backward(signs(s)) {
-		if sign.plain {
-			return fmt.Errorf("its pod shows %s, and it was not failed", sign.reason)
+	for _, symptom := range slices.Backward(symptoms(s)) {
+		if symptom.plain {
+			return fmt.Errorf("its pod shows %s, and it was not failed", symptom.reason)
 		}
 	}
 	return nil

@@ -39,7 +39,8 @@ func progressTimeout(s *properties.State) time.Duration {
 
 func deploymentReady(s *properties.State) bool {
 	meta := s.Object.Meta()
-	d := trace.As[appsv1.Deployment](s.World.Get(deploymentKind, types.NamespacedName{Namespace: meta.Namespace, Name: devworkspace.ChildName(meta.Name)}))
+	key := types.NamespacedName{Namespace: meta.Namespace, Name: devworkspace.ChildName(meta.Name)}
+	d := trace.As[appsv1.Deployment](s.World.Get(deploymentKind, key))
 	return d != nil && d.DeletionTimestamp == nil && *d.Spec.Replicas == 1 && d.Status.ObservedGeneration == d.Generation &&
 		d.Status.Replicas == 1 && d.Status.UpdatedReplicas == 1 && d.Status.ReadyReplicas == 1
 }
@@ -64,33 +65,33 @@ func provisioned(s *properties.State) bool {
 	return status.IsTrue(devworkspace.ServiceAccountReady) && !status.IsTrue(devworkspace.Error)
 }
 
-// A sign is an unrecoverable reason that a pod shows.
-type sign struct {
+// A symptom is an unrecoverable reason that a pod shows.
+type symptom struct {
 	reason string
 	// plain is false for an Event that the pod may have got over.
 	plain bool
 }
 
-// signs lists what the workspace's live pods show, less the reasons that configuration exempts.
-func signs(s *properties.State) []sign {
-	var found []sign
+// symptoms lists what the workspace's live pods show, less the reasons that configuration exempts.
+func symptoms(s *properties.State) []symptom {
+	var found []symptom
 	for _, pod := range s.Pods() {
 		if pod.DeletionTimestamp != nil || podstatus.Ended(pod) {
 			continue
 		}
 		for _, c := range podstatus.Containers(pod) {
 			if w := c.State.Waiting; w != nil && slices.Contains(waitingReasons, w.Reason) {
-				found = append(found, sign{w.Reason, true})
+				found = append(found, symptom{w.Reason, true})
 			}
 		}
 		for _, o := range s.World.List(eventKind) {
 			if e := trace.As[corev1.Event](o); e.InvolvedObject.UID == pod.UID && isFatal(e) {
-				found = append(found, sign{e.Reason, isStuckOn(pod, e)})
+				found = append(found, symptom{e.Reason, isStuckOn(pod, e)})
 			}
 		}
 	}
 	ignored := strings.Split(s.Option("ignoredReasons"), ",")
-	return slices.DeleteFunc(found, func(s sign) bool { return slices.Contains(ignored, s.reason) })
+	return slices.DeleteFunc(found, func(s symptom) bool { return slices.Contains(ignored, s.reason) })
 }
 
 var waitingReasons = []string{"CrashLoopBackOff", "ImagePullBackOff", "CreateContainerError", "RunContainerError"}

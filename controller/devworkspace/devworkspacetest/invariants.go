@@ -26,22 +26,56 @@ func rules() properties.Rules {
 		Invariants: []properties.Invariant{
 			{Name: "conditions-in-order", Guarantee: "Conditions come in their fixed order.", Always: conditionsInOrder},
 			{Name: "running-is-complete", Guarantee: "In Running, every ordered condition is True.", Always: runningIsComplete},
-			{Name: "honest-transition-times", Guarantee: "A condition's time moves only when its status, reason or message does.", Always: honestTimes},
-			{Name: "failed-start-stays", Guarantee: "Failing and Failed have FailedStart, which does not change until a restart.", Always: failedStartStays},
-			{Name: "failing-comes-first", Guarantee: "The controller turns started off only once Failing is written.", Always: failingComesFirst},
-			{Name: "failure-has-a-cause", Guarantee: "A workspace fails only for something that happened to it, and never while it is healthy.", Monitor: failureHasCause},
-			{Name: "failure-is-reported", Guarantee: "An unrecoverable reason that lasts for 5 s fails the start.", Monitor: failureIsReported},
-			{Name: "starting-times-out", Guarantee: "Starting ends within 5 s of the progress time-out, or 20 s while passes end in errors.", Monitor: startingTimesOut},
-			{Name: "phase-follows-health", Guarantee: "A started workspace's phase follows its health within 5 s of the next check.", Monitor: phaseFollowsHealth},
-			{Name: "rest-matches-spec", Guarantee: "Once faults stop, Running is started and healthy; Stopped and Failed are not started.", Eventually: restMatchesSpec},
+			{
+				Name:      "honest-transition-times",
+				Guarantee: "A condition's time moves only when its status, reason or message does.",
+				Always:    honestTimes,
+			},
+			{
+				Name:      "failed-start-stays",
+				Guarantee: "Failing and Failed have FailedStart, which does not change until a restart.",
+				Always:    failedStartStays,
+			},
+			{
+				Name:      "failing-comes-first",
+				Guarantee: "The controller turns started off only once Failing is written.",
+				Always:    failingComesFirst,
+			},
+			{
+				Name:      "failure-has-a-cause",
+				Guarantee: "A workspace fails only for something that happened to it, and never while it is healthy.",
+				Monitor:   failureHasCause,
+			},
+			{
+				Name:      "failure-is-reported",
+				Guarantee: "An unrecoverable reason that lasts for 5 s fails the start.",
+				Monitor:   failureIsReported,
+			},
+			{
+				Name:      "starting-times-out",
+				Guarantee: "Starting ends within 5 s of the progress time-out, or 20 s while passes end in errors.",
+				Monitor:   startingTimesOut,
+			},
+			{
+				Name:      "phase-follows-health",
+				Guarantee: "A started workspace's phase follows its health within 5 s of the next check.",
+				Monitor:   phaseFollowsHealth,
+			},
+			{
+				Name:       "rest-matches-spec",
+				Guarantee:  "Once faults stop, Running is started and healthy; Stopped and Failed are not started.",
+				Eventually: restMatchesSpec,
+			},
 			{Name: "no-pod-when-stopped", Guarantee: "Once faults stop, Stopped and Failed have no pod.", Eventually: noPodWhenStopped},
 		},
 	}
 }
 
 var (
-	ordered = []dw.ConditionType{dw.Started, dw.Resolved, dw.StorageReady, dw.RoutingReady, dw.ServiceAccountReady, dw.DeploymentReady, dw.Ready}
-	order   = slices.Concat(ordered, []dw.ConditionType{dw.Error, dw.FailedStart, dw.Warning})
+	ordered = []dw.ConditionType{
+		dw.Started, dw.Resolved, dw.StorageReady, dw.RoutingReady, dw.ServiceAccountReady, dw.DeploymentReady, dw.Ready,
+	}
+	order = slices.Concat(ordered, []dw.ConditionType{dw.Error, dw.FailedStart, dw.Warning})
 )
 
 func conditionsInOrder(s *properties.State) error {
@@ -80,7 +114,8 @@ func honestTimes(s *properties.State) error {
 	}
 	for _, c := range after.Status.Conditions {
 		old := before.Status.Condition(c.Type)
-		if c.Status == old.Status && c.Reason == old.Reason && c.Message == old.Message && !c.LastTransitionTime.Equal(&old.LastTransitionTime) {
+		unchanged := c.Status == old.Status && c.Reason == old.Reason && c.Message == old.Message
+		if unchanged && !c.LastTransitionTime.Equal(&old.LastTransitionTime) {
 			return fmt.Errorf("%s is still %s, but has a new time", c.Type, c.Status)
 		}
 	}

@@ -34,9 +34,11 @@ func Target() *scenarios.Target {
 			"kind":       "DevWorkspace",
 			"metadata":   fields{"name": "a"},
 			"spec": fields{
-				"started":    true,
-				"containers": []any{fields{"name": "tools", "image": "podsim.test/editor:1", "postStart": []any{"true"}, "readiness": []any{"true"}}},
-				"endpoints":  []any{fields{"name": "editor", "port": int64(8080), "main": true}},
+				"started": true,
+				"containers": []any{fields{
+					"name": "tools", "image": "podsim.test/editor:1", "postStart": []any{"true"}, "readiness": []any{"true"},
+				}},
+				"endpoints": []any{fields{"name": "editor", "port": int64(8080), "main": true}},
 			},
 		},
 		Rules: rules(),
@@ -63,7 +65,9 @@ func Target() *scenarios.Target {
 				spec(fields{"configMaps": []any{"missing"}}),
 				spec(fields{"containers": []any{fields{"name": "tools", "cpuRequest": "64"}}}),
 			},
-			Steps:         []scenarios.Step{patch(spec(fields{"containers": []any{fields{"name": "tools", "image": "podsim.test/editor:2", "readiness": []any{"true"}}}}))},
+			Steps: []scenarios.Step{patch(spec(fields{"containers": []any{
+				fields{"name": "tools", "image": "podsim.test/editor:2", "readiness": []any{"true"}},
+			}}))},
 			NodesStayDown: true,
 		},
 	}
@@ -89,7 +93,9 @@ func setUp(mgr manager.Manager, env sim.Env) error {
 
 // takeName gives the name of the workspace's ServiceAccount to someone else, so that every pass ends in an error.
 func takeName(ctx context.Context, env sim.Env, subject *trace.Object, _ map[string]string) error {
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: subject.Meta().Namespace, Name: devworkspace.ChildName(subject.Meta().Name)}}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{
+		Namespace: subject.Meta().Namespace, Name: devworkspace.ChildName(subject.Meta().Name),
+	}}
 	_, err := controllerutil.CreateOrUpdate(ctx, env.Client, account, func() error {
 		account.Labels, account.OwnerReferences = nil, nil
 		return nil

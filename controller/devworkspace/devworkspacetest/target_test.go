@@ -34,7 +34,9 @@ steps:
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]float64{"devworkspace_started_total": 1, "devworkspace_running_total": 1, "devworkspace_failed_total": 1} {
+	for name, want := range map[string]float64{
+		"devworkspace_started_total": 1, "devworkspace_running_total": 1, "devworkspace_failed_total": 1,
+	} {
 		if got := after[name] - before[name]; got != want {
 			t.Errorf("%s moved by %v, want %v", name, got, want)
 		}

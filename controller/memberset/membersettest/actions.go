@@ -17,7 +17,9 @@ import (
 
 func actions() map[string]scenarios.Action {
 	member := scenarios.Param{Name: "member", Default: "1", Examples: []string{"2"}}
-	view := scenarios.Param{Name: "view", Default: viewUnreachable, Values: []string{viewNormal, viewUnreachable, viewMaintenance, viewError}}
+	view := scenarios.Param{
+		Name: "view", Default: viewUnreachable, Values: []string{viewNormal, viewUnreachable, viewMaintenance, viewError},
+	}
 	count := scenarios.Param{Name: "count", Type: scenarios.Integer, Default: "2", Examples: []string{"0", "1", "4"}}
 	image := scenarios.Param{Name: "image", Default: "podsim.test/database:2", Examples: []string{"podsim.test/database:3"}}
 	return map[string]scenarios.Action{
@@ -27,9 +29,7 @@ func actions() map[string]scenarios.Action {
 			set.Spec.Image = args["image"]
 			return nil
 		})},
-		"database": {Params: []scenarios.Param{member, view}, Run: func(ctx context.Context, env sim.Env, subject *trace.Object, args map[string]string) error {
-			return tellDatabase(ctx, env, subject, args["member"], args["view"])
-		}},
+		"database": {Params: []scenarios.Param{member, view}, Run: tellDatabase},
 	}
 }
 

@@ -27,8 +27,8 @@ type history struct {
 	exits []exit
 	// lost counts, by container, the runs that the runtime lost. They have no id to tell them apart.
 	lost map[string]int
-	// hopeless says that the pod has shown a state which ends it without a second exit.
-	hopeless bool
+	// fatal says that the pod has shown a state which ends it without a second exit.
+	fatal bool
 	// runsOnce says that the pod ends with its first exit.
 	runsOnce bool
 	recorded []ms.Termination
@@ -45,18 +45,27 @@ func (h *history) note(was, pod *corev1.Pod) {
 			if e := (exit{c.Name, end.ContainerID, end.ExitCode}); !slices.Contains(h.exits, e) {
 				h.exits = append(h.exits, e)
 			}
-			h.hopeless = h.hopeless || !restarts || end.ExitCode == ms.UpgradeRequiredCode
+			h.fatal = h.fatal || !restarts || end.ExitCode == ms.UpgradeRequiredCode
 		}
-		if isLost(c) && (was == nil || !isLost(podstatus.Container(was, c.Name)) || podstatus.Container(was, c.Name).RestartCount < c.RestartCount) {
+		if isLost(c) && !wasLost(was, c) {
 			h.lost[c.Name]++
 		}
-		h.hopeless = h.hopeless || (c.State.Waiting != nil && c.State.Waiting.Reason == podstatus.CrashLoopBackOff)
+		h.fatal = h.fatal || (c.State.Waiting != nil && c.State.Waiting.Reason == podstatus.CrashLoopBackOff)
 	}
 }
 
 func isLost(c corev1.ContainerStatus) bool {
 	lost := func(end *corev1.ContainerStateTerminated) bool { return end != nil && end.FinishedAt.IsZero() }
 	return lost(c.State.Terminated) || lost(c.LastTerminationState.Terminated)
+}
+
+// wasLost reports whether an earlier version of the pod showed the same run of the container as lost.
+func wasLost(was *corev1.Pod, c corev1.ContainerStatus) bool {
+	if was == nil {
+		return false
+	}
+	earlier := podstatus.Container(was, c.Name)
+	return isLost(earlier) && earlier.RestartCount >= c.RestartCount
 }
 
 // admit checks a new record against what happened. over says that the pod has ended or is gone.
@@ -120,10 +129,11 @@ func (hs histories) judge(s *properties.State, was, is *ms.Member) error {
 			return err
 		}
 	}
-	if pod := endedPod(was, is); pod != "" && !over(pod) && !hs.of(pod).hopeless && len(hs.of(pod).recorded) < 2 {
+	if pod := endedPod(was, is); pod != "" && !over(pod) && !hs.of(pod).fatal && len(hs.of(pod).recorded) < 2 {
 		return errors.New("is Terminated, but its pod is alive and has not exited twice")
 	}
-	if limit, _ := strconv.Atoi(s.Option("failureLimit")); is.Phase == ms.Failed && was.Phase != ms.Failed && len(is.RecentTerminations) < limit {
+	limit, _ := strconv.Atoi(s.Option("failureLimit"))
+	if is.Phase == ms.Failed && was.Phase != ms.Failed && len(is.RecentTerminations) < limit {
 		return fmt.Errorf("is Failed after only %d terminations", len(is.RecentTerminations))
 	}
 	return nil

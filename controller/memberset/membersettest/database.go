@@ -62,9 +62,9 @@ func viewOf(told *corev1.ConfigMap, pod *corev1.Pod) ms.View {
 	}
 }
 
-func tellDatabase(ctx context.Context, env sim.Env, subject *trace.Object, member, view string) error {
+func tellDatabase(ctx context.Context, env sim.Env, subject *trace.Object, args map[string]string) error {
 	set := trace.As[ms.MemberSet](subject)
-	id, err := memberID(set, member)
+	id, err := memberID(set, args["member"])
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func tellDatabase(ctx context.Context, env sim.Env, subject *trace.Object, membe
 		if told.Data == nil {
 			told.Data = map[string]string{}
 		}
-		told.Data[ms.PodName(set.Name, id)] = view
+		told.Data[ms.PodName(set.Name, id)] = args["view"]
 		return nil
 	})
 	return err

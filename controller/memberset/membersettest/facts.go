@@ -22,8 +22,8 @@ var (
 
 func setOf(s *properties.State) *ms.MemberSet { return trace.As[ms.MemberSet](s.Object) }
 
-// tended reports whether the controller is still meant to look after the set's members.
-func tended(s *properties.State) bool { return s.Exists && s.Object.Meta().DeletionTimestamp == nil }
+// isManaged reports whether the controller is still meant to look after the set's members.
+func isManaged(s *properties.State) bool { return s.Exists && s.Object.Meta().DeletionTimestamp == nil }
 
 // podOf returns the pod that the member's status names, or nil if that is gone.
 func podOf(s *properties.State, m *ms.Member) *corev1.Pod {
@@ -71,7 +71,7 @@ func death(pod *corev1.Pod) string {
 // eachMember checks the members of a set that is still looked after.
 func eachMember(check func(*properties.State, *ms.Member) error) properties.Check {
 	return func(s *properties.State) error {
-		if !tended(s) {
+		if !isManaged(s) {
 			return nil
 		}
 		members := setOf(s).Status.Members

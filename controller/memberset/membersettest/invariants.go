@@ -20,18 +20,67 @@ func rules() properties.Rules {
 		Transitions: map[string][]string{"Ready": {"NotReady"}, "NotReady": {"Ready"}},
 		Invariants: []properties.Invariant{
 			{Name: "one-pod-per-member", Guarantee: "No member has two pods.", Always: onePodPerMember},
-			{Name: "member-transitions", Guarantee: "A member's phase changes only as its diagram allows.", Always: eachWritten(legalTransition)},
-			{Name: "conditions-agree", Guarantee: "Ready implies Serving, Started and initialized; Terminated implies neither Ready nor Serving.", Always: eachWritten(conditionsAgree)},
-			{Name: "ready-has-a-pod", Guarantee: "A member that is known to have no pod is neither Ready nor Serving.", Always: eachWritten(readyHasPod)},
-			{Name: "set-follows-members", Guarantee: "The set is Ready exactly when all members are, and at most one is Upgrading.", Always: setFollowsMembers},
-			{Name: "finalizer-held", Guarantee: "A member's finalizer stays while its server runs, is reachable and has a node.", Monitor: finalizerHeld},
-			{Name: "failure-has-a-cause", Guarantee: "Every termination on record happened, and is on record once; Terminated and Failed have their causes.", Monitor: failureHasCause},
-			{Name: "failure-is-reported", Guarantee: "A pod that is dead or gone for 5 s makes its member Terminated, and an exit is on record as soon.", Monitor: failureIsReported},
-			{Name: "members-recover", Guarantee: "Once faults stop, dead pods are replaced, and every member is Ready or Failed unless its live pod is not ready.", Eventually: eachMember(recovers)},
-			{Name: "terminating-ends", Guarantee: "Once faults stop, no pod lingers but for someone else's finalizer.", Eventually: terminatingEnds},
-			{Name: "status-follows-pods", Guarantee: "Once faults stop, each member's conditions and its pod's labels and finalizer match what is so.", Eventually: eachMember(followsPod)},
-			{Name: "members-match-spec", Guarantee: "Once faults stop, each group has as many members as the spec says.", Eventually: membersMatchSpec},
-			{Name: "scheduling-is-reported", Guarantee: "Once faults stop, the set has PodSchedulingFailure exactly when a pod is unscheduled.", Eventually: schedulingIsReported},
+			{
+				Name:      "member-transitions",
+				Guarantee: "A member's phase changes only as its diagram allows.",
+				Always:    eachWritten(legalTransition),
+			},
+			{
+				Name:      "conditions-agree",
+				Guarantee: "Ready implies Serving, Started and initialized; Terminated implies neither Ready nor Serving.",
+				Always:    eachWritten(conditionsAgree),
+			},
+			{
+				Name:      "ready-has-a-pod",
+				Guarantee: "A member that is known to have no pod is neither Ready nor Serving.",
+				Always:    eachWritten(readyHasPod),
+			},
+			{
+				Name:      "set-follows-members",
+				Guarantee: "The set is Ready exactly when all members are, and at most one is Upgrading.",
+				Always:    setFollowsMembers,
+			},
+			{
+				Name:      "finalizer-held",
+				Guarantee: "A member's finalizer stays while its server runs, is reachable and has a node.",
+				Monitor:   finalizerHeld,
+			},
+			{
+				Name:      "failure-has-a-cause",
+				Guarantee: "Every termination on record happened, and is on record once; Terminated and Failed have their causes.",
+				Monitor:   failureHasCause,
+			},
+			{
+				Name:      "failure-is-reported",
+				Guarantee: "A pod that is dead or gone for 5 s makes its member Terminated, and an exit is on record as soon.",
+				Monitor:   failureIsReported,
+			},
+			{
+				Name: "members-recover",
+				Guarantee: "Once faults stop, dead pods are replaced, " +
+					"and every member is Ready or Failed unless its live pod is not ready.",
+				Eventually: eachMember(recovers),
+			},
+			{
+				Name:       "terminating-ends",
+				Guarantee:  "Once faults stop, no pod lingers but for someone else's finalizer.",
+				Eventually: terminatingEnds,
+			},
+			{
+				Name:       "status-follows-pods",
+				Guarantee:  "Once faults stop, each member's conditions and its pod's labels and finalizer match what is so.",
+				Eventually: eachMember(followsPod),
+			},
+			{
+				Name:       "members-match-spec",
+				Guarantee:  "Once faults stop, each group has as many members as the spec says.",
+				Eventually: membersMatchSpec,
+			},
+			{
+				Name:       "scheduling-is-reported",
+				Guarantee:  "Once faults stop, the set has PodSchedulingFailure exactly when a pod is unscheduled.",
+				Eventually: schedulingIsReported,
+			},
 		},
 	}
 }
@@ -123,19 +172,23 @@ func finalizerHeld() properties.Check {
 		if o := s.Entry.Object; o != nil && o.GroupKind() == nodeKind && s.Entry.Type == trace.Added {
 			missing[o.Meta().Name] = s.Entry.At
 		}
-		if s.Entry.Actor != trace.ActorController || s.Entry.Previous == nil || !tended(s) {
+		if s.Entry.Actor != trace.ActorController || s.Entry.Previous == nil || !isManaged(s) {
 			return nil
 		}
 		was := s.Entry.Previous.Pod()
-		if was == nil || !slices.Contains(was.Finalizers, ms.Finalizer) || (s.Entry.Type != trace.Deleted && slices.Contains(s.Entry.Object.Meta().Finalizers, ms.Finalizer)) {
+		kept := s.Entry.Type != trace.Deleted && slices.Contains(s.Entry.Object.Meta().Finalizers, ms.Finalizer)
+		if was == nil || !slices.Contains(was.Finalizers, ms.Finalizer) || kept {
 			return nil
 		}
 		m := memberByID(setOf(s), was.Labels[ms.MemberLabel])
-		if back, ever := missing[was.Spec.NodeName]; m == nil || m.PodUID != was.UID || !serverRuns(was) || targetkit.Node(s, was.Spec.NodeName) == nil || (ever && s.Entry.At-back < targetkit.RetryTime) {
+		back, ever := missing[was.Spec.NodeName]
+		nodeGone := targetkit.Node(s, was.Spec.NodeName) == nil || (ever && s.Entry.At-back < targetkit.RetryTime)
+		if m == nil || m.PodUID != was.UID || !serverRuns(was) || nodeGone {
 			return nil
 		}
 		reachable := m.Conditions.Get(ms.Reachable)
-		if reachable.Status == corev1.ConditionFalse && s.Now().Sub(reachable.LastTransitionTime.Time) >= targetkit.DurationOption(s, "unreachableTimeout") {
+		if reachable.Status == corev1.ConditionFalse &&
+			s.Now().Sub(reachable.LastTransitionTime.Time) >= targetkit.DurationOption(s, "unreachableTimeout") {
 			return nil
 		}
 		if was.DeletionTimestamp != nil && s.Now().Sub(deletionBegan(was, m)) >= targetkit.DurationOption(s, "forceDeleteAfter") {

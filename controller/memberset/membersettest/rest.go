@@ -14,9 +14,10 @@ import (
 	"github.com/podsim/podsim/sim/trace"
 )
 
-// pinned reports whether only someone else's finalizer keeps the pod.
-func pinned(pod *corev1.Pod) bool {
-	return pod != nil && pod.DeletionTimestamp != nil && *pod.DeletionGracePeriodSeconds == 0 && !slices.Contains(pod.Finalizers, ms.Finalizer)
+// heldByOthers reports whether only someone else's finalizer keeps the pod.
+func heldByOthers(pod *corev1.Pod) bool {
+	return pod != nil && pod.DeletionTimestamp != nil && *pod.DeletionGracePeriodSeconds == 0 &&
+		!slices.Contains(pod.Finalizers, ms.Finalizer)
 }
 
 // nameTaken reports whether a pod that is not the set's has the member's pod name.
@@ -28,7 +29,7 @@ func nameTaken(s *properties.State, m *ms.Member) bool {
 func recovers(s *properties.State, m *ms.Member) error {
 	pod := podOf(s, m)
 	switch {
-	case pinned(pod), m.Phase == ms.Pending && nameTaken(s, m):
+	case heldByOthers(pod), m.Phase == ms.Pending && nameTaken(s, m):
 		return nil
 	case m.Phase == ms.Failed && pod != nil:
 		return errors.New("is Failed, and still has a pod")
@@ -44,7 +45,8 @@ func recovers(s *properties.State, m *ms.Member) error {
 		return errors.New("is still Terminated")
 	case podstatus.Is(pod, corev1.PodReady) && !m.Conditions.IsTrue(ms.Ready):
 		return errors.New("is not Ready, though its pod is")
-	case hasDeadSidecar(pod) && !slices.ContainsFunc(setOf(s).Status.Members, func(other ms.Member) bool { return holdsUpOthers(s, &other) }):
+	case hasDeadSidecar(pod) &&
+		!slices.ContainsFunc(setOf(s).Status.Members, func(other ms.Member) bool { return holdsUpOthers(s, &other) }):
 		return errors.New("still has a pod whose sidecar has ended for good")
 	}
 	return nil
@@ -58,13 +60,14 @@ func hasDeadSidecar(pod *corev1.Pod) bool {
 // holdsUpOthers reports whether the member is down in a way that rightly keeps others from being restarted.
 func holdsUpOthers(s *properties.State, m *ms.Member) bool {
 	pod := podOf(s, m)
-	return !m.Conditions.IsTrue(ms.Ready) && (pod == nil || pinned(pod) || !hasDeadSidecar(pod) || s.NodeDown(pod.Spec.NodeName))
+	return !m.Conditions.IsTrue(ms.Ready) && (pod == nil || heldByOthers(pod) || !hasDeadSidecar(pod) || s.NodeDown(pod.Spec.NodeName))
 }
 
 func terminatingEnds(s *properties.State) error {
 	for _, pod := range s.Pods() {
-		if tended(s) && pod.DeletionTimestamp != nil && !pinned(pod) && pod.Labels[ms.MemberLabel] != "" {
-			return fmt.Errorf("pod %s is still being deleted, with a grace of %d s and the finalizers %v", pod.Name, *pod.DeletionGracePeriodSeconds, pod.Finalizers)
+		if isManaged(s) && pod.DeletionTimestamp != nil && !heldByOthers(pod) && pod.Labels[ms.MemberLabel] != "" {
+			return fmt.Errorf("pod %s is still being deleted, with a grace of %d s and the finalizers %v",
+				pod.Name, *pod.DeletionGracePeriodSeconds, pod.Finalizers)
 		}
 	}
 	return nil
@@ -81,7 +84,8 @@ func followsPod(s *properties.State, m *ms.Member) error {
 	is := m.Conditions.IsTrue
 	scheduled, server := pod.Spec.NodeName != "", podstatus.Container(pod, ms.ServerContainer)
 	told := trace.As[corev1.ConfigMap](s.World.Get(configMapKind, types.NamespacedName{Namespace: pod.Namespace, Name: viewMap}))
-	blind := slices.ContainsFunc(s.Pods(), func(p *corev1.Pod) bool { return toldOf(told, p) == viewError })
+	viewFails := slices.ContainsFunc(s.Pods(), func(p *corev1.Pod) bool { return toldOf(told, p) == viewError })
+	reported := ms.View{Reachable: is(ms.Reachable), Maintenance: is(ms.MemberMaintenanceMode)}
 	for _, fact := range []struct {
 		what    string
 		matches bool
@@ -90,7 +94,7 @@ func followsPod(s *properties.State, m *ms.Member) error {
 		{"Active", is(ms.Active) == serverRuns(pod)},
 		{"Ready", !is(ms.Ready) || podstatus.Is(pod, corev1.PodReady)},
 		{"Serving", (!is(ms.Serving) || server.Ready) && (is(ms.Serving) || !podstatus.Is(pod, corev1.ContainersReady))},
-		{"the database's view", blind || viewOf(told, pod) == ms.View{Reachable: is(ms.Reachable), Maintenance: is(ms.MemberMaintenanceMode)}},
+		{"the database's view", viewFails || viewOf(told, pod) == reported},
 		{"the scheduled label", (pod.Labels[ms.ScheduledLabel] != "") == scheduled},
 		{"the active label", (pod.Labels[ms.ActiveLabel] != "") == serverRuns(pod)},
 		{"the zone label", pod.Labels[ms.ZoneLabel] == m.Zone && (m.Zone == "" || setOf(s).Spec.TopologyLabel != "")},
@@ -104,7 +108,7 @@ func followsPod(s *properties.State, m *ms.Member) error {
 }
 
 func membersMatchSpec(s *properties.State) error {
-	if !tended(s) {
+	if !isManaged(s) {
 		return nil
 	}
 	set, surplus := setOf(s), map[string]int{}
@@ -126,7 +130,7 @@ func membersMatchSpec(s *properties.State) error {
 }
 
 func schedulingIsReported(s *properties.State) error {
-	if !tended(s) {
+	if !isManaged(s) {
 		return nil
 	}
 	unscheduled := func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" && pod.DeletionTimestamp == nil }

@@ -20,8 +20,9 @@ import (
 func causes() []properties.Invariant {
 	return []properties.Invariant{
 		{
-			Name:       "failure-is-reported",
-			Guarantee:  "A dead step, a failed or deleted pod, a container that cannot start or a cancellation ends the run within a minute.",
+			Name: "failure-is-reported",
+			Guarantee: "A dead step, a failed or deleted pod, a container that cannot start " +
+				"or a cancellation ends the run within a minute.",
 			Eventually: failureIsReported,
 			Within:     targetkit.ResponseTime,
 		},
@@ -66,7 +67,8 @@ func failureIsReported(s *properties.State) error {
 		}
 	}
 	c, stuck := podstatus.WaitingFor(pod, podstatus.InvalidImageName, podstatus.CreateContainerConfigError, podstatus.ImagePullBackOff)
-	if stuck && (c.State.Waiting.Reason != podstatus.ImagePullBackOff || pastGrace(s, podstatus.Condition(pod, corev1.PodInitialized).LastTransitionTime)) {
+	if stuck && (c.State.Waiting.Reason != podstatus.ImagePullBackOff ||
+		pastGrace(s, podstatus.Condition(pod, corev1.PodInitialized).LastTransitionTime)) {
 		return fmt.Errorf("container %s waits with %s, and there is no verdict", c.Name, c.State.Waiting.Reason)
 	}
 	return nil

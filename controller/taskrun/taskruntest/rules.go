@@ -48,7 +48,11 @@ func rules() properties.Rules {
 				Eventually: successIsReported,
 				Within:     targetkit.ResponseTime,
 			},
-			{Name: "finished-run-is-stopped", Guarantee: "No container of a finished run is left running.", Eventually: finishedRunIsStopped},
+			{
+				Name:       "finished-run-is-stopped",
+				Guarantee:  "No container of a finished run is left running.",
+				Eventually: finishedRunIsStopped,
+			},
 		}, causes()...),
 	}
 }
@@ -94,8 +98,10 @@ func verdictStays(s *properties.State) error {
 	if previous == nil || !previous.Done() {
 		return nil
 	}
-	if was, is := previous.Verdict(), subject(s).Verdict(); was.Status != is.Status || was.Reason != is.Reason || was.Message != is.Message {
-		return fmt.Errorf("it was %s (%s: %q), and became %s (%s: %q)", was.Status, was.Reason, was.Message, is.Status, is.Reason, is.Message)
+	was, is := previous.Verdict(), subject(s).Verdict()
+	if was.Status != is.Status || was.Reason != is.Reason || was.Message != is.Message {
+		return fmt.Errorf("it was %s (%s: %q), and became %s (%s: %q)",
+			was.Status, was.Reason, was.Message, is.Status, is.Reason, is.Message)
 	}
 	return nil
 }

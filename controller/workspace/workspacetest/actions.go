@@ -72,7 +72,9 @@ func maintain(ctx context.Context, env sim.Env, subject *trace.Object, args map[
 	if subject != nil {
 		namespace = subject.Meta().Namespace
 	}
-	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(config.MaintenanceNamespace, namespace), Name: config.MaintenanceConfigMap}}
+	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{
+		Namespace: cmp.Or(config.MaintenanceNamespace, namespace), Name: config.MaintenanceConfigMap,
+	}}
 	_, err = controllerutil.CreateOrUpdate(ctx, env.Client, cm, func() error {
 		cm.Data = map[string]string{workspace.MaintenanceEndKey: time.Now().Add(lasts).UTC().Format(time.RFC3339Nano)}
 		return nil

@@ -139,7 +139,8 @@ func (u *unreported) track(s *properties.State, w *workspace.Workspace) {
 	}
 	pod, exists := targetkit.Pod(s, w.Status.Runtime.PodUID)
 	before, after := s.PodChange()
-	deletedByOthers := before != nil && before.DeletionTimestamp == nil && after.DeletionTimestamp != nil && s.Entry.Actor != trace.ActorController
+	deletedByOthers := before != nil && before.DeletionTimestamp == nil && after.DeletionTimestamp != nil &&
+		s.Entry.Actor != trace.ActorController
 	switch {
 	case pod == nil || toldToStop(w) || deletedByOthers:
 		// A deletion for another reason may overtake the failure, and wipe out its traces.

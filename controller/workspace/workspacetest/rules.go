@@ -80,8 +80,9 @@ func safety() []properties.Invariant {
 func liveness() []properties.Invariant {
 	return []properties.Invariant{
 		{
-			Name:       "ended-pod-stops",
-			Guarantee:  "A workspace whose pod has ended, is being deleted or is gone is Stopping within a minute, so a Running one has a live pod.",
+			Name: "ended-pod-stops",
+			Guarantee: "A workspace whose pod has ended, is being deleted or is gone is Stopping within a minute, " +
+				"so a Running one has a live pod.",
 			Eventually: endedPodStops,
 			Within:     targetkit.ResponseTime,
 		},
@@ -185,7 +186,8 @@ func statusBeforeDeletion(s *properties.State) error {
 	if after.UID != w.Status.Runtime.PodUID || stopping(w) || toldToStop(w) || w.Is(workspace.Failed) {
 		return nil
 	}
-	return fmt.Errorf("pod %s was deleted while the workspace is %s with no reason to stop: a lost write would now hide the cause", after.Name, s.Phase)
+	return fmt.Errorf("pod %s was deleted while the workspace is %s with no reason to stop: a lost write would now hide the cause",
+		after.Name, s.Phase)
 }
 
 func endedPodStops(s *properties.State) error {
