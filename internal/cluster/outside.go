@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/podsim/podsim/internal/cluster/turns"
+	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/sim/trace"
@@ -13,8 +13,12 @@ import (
 // recordingTimeout bounds the wait for API writes to reach the trace. A broken watch can make them late for longer.
 const recordingTimeout = 30 * time.Second
 
+func (c *Cluster) controllerEnv(connected context.Context) runspec.Env {
+	return c.withOutside(connected, c.env, trace.ActorController)
+}
+
 // withOutside gives an actor the run's outside state, for as long as lifetime lasts.
-func (c *Cluster) withOutside(lifetime context.Context, env Env, actor string) Env {
+func (c *Cluster) withOutside(lifetime context.Context, env runspec.Env, actor string) runspec.Env {
 	wait := func(name string, encoded []byte) error {
 		c.awaitEarlierWrites(lifetime)
 		if actor != trace.ActorController {
@@ -27,21 +31,23 @@ func (c *Cluster) withOutside(lifetime context.Context, env Env, actor string) E
 
 // awaitEarlierWrites keeps a change from overtaking, in the trace of a live cluster, the API writes that came before it.
 func (c *Cluster) awaitEarlierWrites(ctx context.Context) {
-	if c.backing.awaitWrites == nil {
+	if c.parts.AwaitWrites == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, recordingTimeout)
 	defer cancel()
-	_ = c.backing.awaitWrites(ctx) // the controller must not see a failure that no scenario asked for
+	_ = c.parts.AwaitWrites(ctx) // the controller must not see a failure that no scenario asked for
 }
 
 // awaitOutsideTurn orders a change as the transport orders a request.
 func (c *Cluster) awaitOutsideTurn(ctx context.Context, name string, encoded []byte) error {
-	gate := c.backing.gate
-	step := turns.Step{Kind: turns.Request, Name: "update outside " + name, Content: turns.Hash(0, string(encoded)), Collection: true}
+	gate := c.parts.Gate
+	op := ordering.Operation{
+		Kind: ordering.Request, Name: "update outside " + name, Content: ordering.Hash(0, string(encoded)), Collection: true,
+	}
 	if gate != nil && c.spec.Controller.WholeReconciles {
-		gate.Tally(step)
+		gate.Count(op)
 		return nil
 	}
-	return gate.Wait(ctx, step)
+	return gate.Wait(ctx, op)
 }

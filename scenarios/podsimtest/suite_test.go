@@ -1,7 +1,6 @@
 package podsimtest_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -50,7 +49,7 @@ func TestTheManagersOwnCacheOptionsApply(t *testing.T) {
 func TestAManagerWithAnIndexCanEndWhileItStarts(t *testing.T) {
 	suite := reaper(podsimtest.Controller{Manager: func(mgr manager.Manager, env podsimtest.Env) error {
 		byName := func(o client.Object) []string { return []string{o.GetName()} }
-		err := mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, "name", byName)
+		err := mgr.GetFieldIndexer().IndexField(env.Context, &corev1.Pod{}, "name", byName)
 		return errors.Join(err, reapWithManager(mgr, env))
 	}})
 	suite.Run(t, suite.Parse(t, `
