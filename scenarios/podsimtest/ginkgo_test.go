@@ -23,14 +23,6 @@ var _ = Describe("the reaper", func() {
 		It(scenario.Name, func() { suite.Run(GinkgoT(), scenario) })
 	}
 
-	DescribeTable("says how to replay a spec", func(spec func() podsimtest.T) {
-		message := failureOf(spec(), func(t podsimtest.T) { suite.Run(t, suite.Parse(t, "steps: [create, expect: {absent: true}]")) })
-		Expect(message).To(ContainSubstring("-ginkgo.focus 'the reaper says how to replay a spec from Ginkgo"))
-	},
-		Entry("from GinkgoT", func() podsimtest.T { return GinkgoT() }),
-		Entry("from GinkgoTB", func() podsimtest.T { return GinkgoTB() }),
-	)
-
 	It("leaves a pod that succeeds", func() {
 		result := suite.Run(GinkgoT(), &scenarios.Scenario{Steps: []scenarios.Step{
 			{Create: &scenarios.Fields{}},
@@ -39,4 +31,12 @@ var _ = Describe("the reaper", func() {
 		}})
 		Expect(result).To(HavePhases("Pending", "Running", "Succeeded"))
 	})
+
+	DescribeTable("says how to replay a spec", func(spec func() podsimtest.T) {
+		message := failureOf(spec(), func(t podsimtest.T) { suite.Run(t, suite.Parse(t, "steps: [create, expect: {absent: true}]")) })
+		Expect(message).To(ContainSubstring("-ginkgo.focus 'the reaper says how to replay a spec from Ginkgo"))
+	},
+		Entry("from GinkgoT", func() podsimtest.T { return GinkgoT() }),
+		Entry("from GinkgoTB", func() podsimtest.T { return GinkgoTB() }),
+	)
 })
