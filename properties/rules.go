@@ -3,6 +3,7 @@ package properties
 import (
 	"maps"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -67,11 +68,14 @@ type Invariant struct {
 	Name string
 	// Guarantee restates it in a sentence, for reports.
 	Guarantee string
-	// Always is checked after each change to an existing subject or to what it owns.
+	// Always is checked after each change to an existing subject or to what it owns, and to an outside state.
 	Always Check
 	// Eventually is checked on each existing subject once the run has settled.
 	Eventually Check
-	// Monitor is for guarantees that need memory or a deadline. It is called once
+	// Within gives Eventually a deadline. It is then also checked after every entry, and may fail of a
+	// subject for no longer than this at a stretch, as [State.Overdue] counts time.
+	Within time.Duration
+	// Monitor is for guarantees that need memory, or that outlive the subject. It is called once
 	// for each subject. The check that it returns sees every later entry but changes
 	// to other subjects and what they own, also after the subject is gone.
 	Monitor func() Check

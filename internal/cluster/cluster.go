@@ -7,6 +7,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/faults"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
@@ -15,10 +16,11 @@ import (
 // A Cluster is one run in progress. One goroutine drives it: the fake kubelet
 // and the stand-ins work only while that goroutine is inside [Cluster.Next].
 type Cluster struct {
-	spec   *runspec.Spec
-	parts  Parts
-	env    runspec.Env
-	driver *driver
+	spec    *runspec.Spec
+	parts   Parts
+	env     runspec.Env
+	driver  *driver
+	outside *outside.Store
 
 	nodes      Nodes
 	kubelet    *kubeletfake.Kubelet // nil on real nodes

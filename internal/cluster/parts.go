@@ -46,6 +46,8 @@ type Parts struct {
 	RealControlPlane bool
 	// LaunchProcesses runs a controller's Processes.
 	LaunchProcesses supervisor.Launcher
+	// AwaitWrites, on a live cluster, waits until the API writes made so far are in the journal.
+	AwaitWrites func(context.Context) error
 
 	// These two are nil on a real clock.
 	Bubble *bubble.Bubble

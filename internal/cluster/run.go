@@ -17,6 +17,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/faults"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/kubeletfake"
@@ -61,7 +62,7 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 		}
 	}
 	return &Cluster{
-		spec: spec, parts: parts,
+		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange),
 		driver: &driver{journal: parts.Journal, log: log, bubble: parts.Bubble, gate: parts.Gate, reported: map[trace.DefectKind]bool{}},
 		faults: faults.New(faults.Options{
 			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
@@ -79,7 +80,7 @@ func (c *Cluster) envFor(ctx context.Context, actor string) (env runspec.Env, er
 		env.NodeUp = func(string) bool { return true }
 	}
 	env.Client, err = c.parts.Clients.Generic(actor, c.scheme(), c.parts.Mapper)
-	return env, err
+	return c.withOutside(ctx, env, actor), err
 }
 
 func (c *Cluster) createNamespace(ctx context.Context) error {
@@ -176,7 +177,7 @@ func (c *Cluster) addSupervisor() {
 		parts.Gate.NoteUnordered("requests that are sent side by side under WholeReconciles")
 	}
 	c.supervisor = supervisor.New(supervisor.Options{
-		Launcher: launcher, Processes: len(controller.Processes) > 0, Host: parts.Clients.Host, Env: c.env,
+		Launcher: launcher, Processes: len(controller.Processes) > 0, Host: parts.Clients.Host, Env: c.controllerEnv,
 		Faults: c.faults, Journal: parts.Journal, Log: c.driver.log, Gate: parts.Gate, Bubble: parts.Bubble,
 	})
 	c.driver.add("supervisor", c.supervisor)

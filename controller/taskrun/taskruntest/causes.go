@@ -19,8 +19,13 @@ import (
 
 func causes() []properties.Invariant {
 	return []properties.Invariant{
-		targetkit.Promptly("failure-is-reported",
-			"A dead step, a failed or deleted pod, a container that cannot start or a cancellation ends the run within a minute.", failureIsReported),
+		{
+			Name: "failure-is-reported",
+			Guarantee: "A dead step, a failed or deleted pod, a container that cannot start " +
+				"or a cancellation ends the run within a minute.",
+			Eventually: failureIsReported,
+			Within:     targetkit.ResponseTime,
+		},
 		{
 			Name:      "success-means-clean-steps",
 			Guarantee: "A run succeeds only if every step ran to a clean exit 0.",
@@ -62,7 +67,8 @@ func failureIsReported(s *properties.State) error {
 		}
 	}
 	c, stuck := podstatus.WaitingFor(pod, podstatus.InvalidImageName, podstatus.CreateContainerConfigError, podstatus.ImagePullBackOff)
-	if stuck && (c.State.Waiting.Reason != podstatus.ImagePullBackOff || pastGrace(s, podstatus.Condition(pod, corev1.PodInitialized).LastTransitionTime)) {
+	if stuck && (c.State.Waiting.Reason != podstatus.ImagePullBackOff ||
+		pastGrace(s, podstatus.Condition(pod, corev1.PodInitialized).LastTransitionTime)) {
 		return fmt.Errorf("container %s waits with %s, and there is no verdict", c.Name, c.State.Waiting.Reason)
 	}
 	return nil
@@ -102,7 +108,7 @@ func onVerdict(status metav1.ConditionStatus, judge func(*history, *properties.S
 }
 
 func (h *history) record(s *properties.State) {
-	before, after := targetkit.PodChange(s)
+	before, after := s.PodChange()
 	if after != nil {
 		if before == nil {
 			h.stop = time.Time{}

@@ -36,9 +36,23 @@ func rules() properties.Rules {
 				Guarantee: "At most one pod ever gets the annotation, after its UID is recorded and its sidecars are ready or have ended.",
 				Always:    stepsStartOnce,
 			},
-			targetkit.Promptly("steps-start", "The steps start within a minute of every sidecar being ready or having ended.", stepsStart),
-			targetkit.Promptly("success-is-reported", "A run has its verdict within a minute of its last step's end.", successIsReported),
-			{Name: "finished-run-is-stopped", Guarantee: "No container of a finished run is left running.", Eventually: finishedRunIsStopped},
+			{
+				Name:       "steps-start",
+				Guarantee:  "The steps start within a minute of every sidecar being ready or having ended.",
+				Eventually: stepsStart,
+				Within:     targetkit.ResponseTime,
+			},
+			{
+				Name:       "success-is-reported",
+				Guarantee:  "A run has its verdict within a minute of its last step's end.",
+				Eventually: successIsReported,
+				Within:     targetkit.ResponseTime,
+			},
+			{
+				Name:       "finished-run-is-stopped",
+				Guarantee:  "No container of a finished run is left running.",
+				Eventually: finishedRunIsStopped,
+			},
 		}, causes()...),
 	}
 }
@@ -84,8 +98,10 @@ func verdictStays(s *properties.State) error {
 	if previous == nil || !previous.Done() {
 		return nil
 	}
-	if was, is := previous.Verdict(), subject(s).Verdict(); was.Status != is.Status || was.Reason != is.Reason || was.Message != is.Message {
-		return fmt.Errorf("it was %s (%s: %q), and became %s (%s: %q)", was.Status, was.Reason, was.Message, is.Status, is.Reason, is.Message)
+	was, is := previous.Verdict(), subject(s).Verdict()
+	if was.Status != is.Status || was.Reason != is.Reason || was.Message != is.Message {
+		return fmt.Errorf("it was %s (%s: %q), and became %s (%s: %q)",
+			was.Status, was.Reason, was.Message, is.Status, is.Reason, is.Message)
 	}
 	return nil
 }
@@ -98,7 +114,7 @@ func onePod(s *properties.State) error {
 }
 
 func stepsStartOnce(s *properties.State) error {
-	before, after := targetkit.PodChange(s)
+	before, after := s.PodChange()
 	switch {
 	case annotated(before) || !annotated(after) || s.Entry.Actor != trace.ActorController:
 		return nil

@@ -51,7 +51,7 @@ func (c *connection) run(
 	if parts.Mapper, err = c.newMapper(); err != nil {
 		return err
 	}
-	parts.Journal = journal.New()
+	parts.Journal, parts.AwaitWrites = journal.New(), c.watcher.AwaitWrites
 	view.exclude(c.watcher)
 	defer c.watcher.Subscribe(func(change trace.Change) {
 		if change.Object == nil || view.shows(change.Object) {

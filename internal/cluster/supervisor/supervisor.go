@@ -43,8 +43,9 @@ type Options struct {
 	// Processes says that the launcher starts programs, which hold ports and may make requests as they stop.
 	Processes bool
 	// Host is the API server's URL.
-	Host    string
-	Env     runspec.Env
+	Host string
+	// Env returns the Env of an instance whose calls must fail once connected has ended.
+	Env     func(connected context.Context) runspec.Env
 	Faults  *faults.Injector
 	Journal *journal.Journal
 	Log     func(text string)
@@ -126,7 +127,7 @@ func (s *Supervisor) start(ctx context.Context) {
 	i := &instance{stop: stop, disconnect: disconnect, transport: s.o.Faults.Transport(connected), done: make(chan struct{})}
 	s.current = i
 	launch := Launch{
-		Config: clients.Config(s.o.Host, i.transport), Env: s.o.Env, Output: output,
+		Config: clients.Config(s.o.Host, i.transport), Env: s.o.Env(connected), Output: output,
 		Ready: func() { i.ready.Store(true); s.o.Journal.Wake() },
 	}
 	launch.Env.Context = ctx

@@ -36,6 +36,9 @@ var fieldHelp = map[string]map[string]string{
 		"waive":          "Built-in checks to turn off.",
 		"exploration":    "Widens or narrows what generated scenarios do.",
 	},
+	"invariantEntry": {
+		"within": "With eventually: the longest that it may be false while the controller is undisturbed.",
+	},
 	"Exploration": {
 		"variants":      "Merged into the sample, to make other kinds of subject.",
 		"messages":      "Termination messages and logs that are worth trying.",

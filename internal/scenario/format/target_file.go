@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -77,10 +78,11 @@ type paramTypeName string
 func (paramTypeName) Values() []string { return []string{"text", "duration", "integer", "boolean"} }
 
 type invariantEntry struct {
-	Name       string `json:"name"`
-	Guarantee  string `json:"guarantee,omitempty"`
-	Always     string `json:"always,omitempty"`
-	Eventually string `json:"eventually,omitempty"`
+	Name       string         `json:"name"`
+	Guarantee  string         `json:"guarantee,omitempty"`
+	Always     string         `json:"always,omitempty"`
+	Eventually string         `json:"eventually,omitempty"`
+	Within     *time.Duration `json:"within,omitempty"`
 }
 
 // target builds the Target, and records in d what is wrong with the parts that only files have.
@@ -150,8 +152,15 @@ func (f *targetFile) rules(d *document) properties.Rules {
 		if entry.Always == "" {
 			guarantee = "Once faults have stopped: " + entry.Eventually
 		}
+		var within time.Duration
+		if entry.Within != nil {
+			if within = *entry.Within; within == 0 {
+				d.Fail(at.To("within"), `"within" must be longer than zero; for what may never be false, use "always"`)
+			}
+			guarantee = fmt.Sprintf("Never false for longer than %s: %s", yamlfile.Duration(within), entry.Eventually)
+		}
 		rules.Invariants = append(rules.Invariants, properties.Invariant{
-			Name: entry.Name, Guarantee: cmp.Or(entry.Guarantee, guarantee),
+			Name: entry.Name, Guarantee: cmp.Or(entry.Guarantee, guarantee), Within: within,
 			Always:     compileCheck(d, at.To("always"), entry.Always),
 			Eventually: compileCheck(d, at.To("eventually"), entry.Eventually),
 		})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/match"
 	"github.com/podsim/podsim/internal/scenario/result"
@@ -124,7 +125,7 @@ func (p *predicate) dependsOn(q selection.Query, entry *trace.Entry) bool {
 		return entry == nil
 	}
 	o := entry.Object
-	return o.GroupKind().Kind == q.Kind || o.Meta().UID == q.UID || p.readsPods && o.Pod() != nil
+	return o.GroupKind().Kind == q.Kind || o.Meta().UID == q.UID || p.readsPods && o.Pod() != nil || outside.Is(o)
 }
 
 func (f standing) describe(failure *result.Failure) *result.Failure {

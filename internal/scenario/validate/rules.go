@@ -49,6 +49,8 @@ func (c *Checker) Rules() {
 		always, eventually := invariant.Always != nil, invariant.Eventually != nil
 		c.Need(always || eventually || invariant.Monitor != nil, at.To("always"), `the invariant needs "always" or "eventually"`)
 		c.Conflict(always && eventually, at, "always", "eventually")
+		c.Values(at.To("within"), invariant.Within)
+		c.Need(invariant.Within == 0 || eventually, at.To("within"), `"within" is a deadline for "eventually", so it needs that`)
 	}
 	waivable := slices.AppendSeq(append(properties.BuiltIn(), SpellingCheck), maps.Keys(names))
 	for i, name := range rules.Waive {
