@@ -9,11 +9,11 @@ import (
 	"github.com/podsim/podsim/sim/trace"
 )
 
-func within(limit time.Duration, check properties.Check) properties.Rules {
-	return properties.Rules{Invariants: []properties.Invariant{{Name: "prompt", Eventually: check, Within: limit}}}
+func withinAMinute(check properties.Check) properties.Rules {
+	return properties.Rules{Invariants: []properties.Invariant{{Name: "prompt", Eventually: check, Within: time.Minute}}}
 }
 
-var readyInAMinute = within(time.Minute, properties.MustCEL("phase == 'Ready'"))
+var readyInAMinute = withinAMinute(properties.MustCEL("phase == 'Ready'"))
 
 func TestWithin(t *testing.T) {
 	starting := func() *testTrace { return newTrace().phases("Starting") }
@@ -72,7 +72,7 @@ func TestWithin(t *testing.T) {
 }
 
 func TestWithinSeesWhatOtherSubjectsDo(t *testing.T) {
-	rules := within(time.Minute, func(s *properties.State) error {
+	rules := withinAMinute(func(s *properties.State) error {
 		if len(s.World.List(widgetKind)) < 2 {
 			return errors.New("it is alone")
 		}
@@ -82,11 +82,11 @@ func TestWithinSeesWhatOtherSubjectsDo(t *testing.T) {
 }
 
 func TestWithinWaitsForAMissingFieldButForNoOtherMistake(t *testing.T) {
-	hasURL := within(time.Minute, properties.MustCEL("object.status.url != ''"))
+	hasURL := withinAMinute(properties.MustCEL("object.status.url != ''"))
 	newTrace().phases("A").write("a", widget("w", fields{"url": "x"})).mark(trace.Settled).breaks(t, hasURL, "", "")
 	for name, found := range map[string][]*properties.Violation{
 		"a field that stays missing": newTrace().phases("A").after(time.Hour).phases("A").judge(hasURL),
-		"a wrong type":               newTrace().phases("A").judge(within(time.Minute, properties.MustCEL("object.status.phase > 1"))),
+		"a wrong type":               newTrace().phases("A").judge(withinAMinute(properties.MustCEL("object.status.phase > 1"))),
 	} {
 		if len(found) != 1 || !found[0].Mistake {
 			t.Errorf("%s: got %v, want one mistake", name, found)

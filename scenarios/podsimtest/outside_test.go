@@ -35,12 +35,11 @@ steps:
   - expect: {cel: outside.cloud.created == 1 && size(outside.cloud.disks) == 0}
 `
 
-func wantBroken(t *testing.T, result *scenarios.Result, invariant string) *properties.Violation {
+func wantBroken(t *testing.T, result *scenarios.Result, invariant string) {
 	t.Helper()
 	if f := result.Failure; f == nil || f.Violation == nil || f.Violation.Invariant != invariant {
 		t.Fatalf("%s is not broken:\n%s", invariant, result.Report(""))
 	}
-	return result.Failure.Violation
 }
 
 func encoded(t *testing.T, result *scenarios.Result) string {
@@ -55,7 +54,8 @@ func encoded(t *testing.T, result *scenarios.Result) string {
 func TestACrashLeaksADisk(t *testing.T) {
 	leaky := diskSuite(false, 0)
 	result := leaky.Try(t, leaky.Parse(t, crashBeforeRecording))
-	live := wantBroken(t, result, "one-disk")
+	wantBroken(t, result, "one-disk")
+	live := result.Failure.Violation
 	if live.Entry.Object.String() != "OutsideState/cloud" || live.Entry.Actor != trace.ActorController {
 		t.Errorf("it broke later than at the change to the cloud: %v", live)
 	}
@@ -240,7 +240,7 @@ func TestMisusedOutsideStateIsRefused(t *testing.T) {
 		got["needs a Name"] = podsimtest.Outside[int]{}.Update(env, increment)
 		got["not one that podsim gave"] = counter.Update(podsimtest.Env{}, increment)
 		err := counter.Update(env, increment)
-		_, got["cannot unmarshal"] = podsimtest.Outside[string]{Name: counter.Name}.Get(env)
+		_, got["cannot unmarshal"] = podsimtest.Outside[string](counter).Get(env)
 		return 0, err
 	})
 	suite.Run(t, suite.Parse(t, "steps: [create, expect: {cel: size(outside) == 1}]"))
