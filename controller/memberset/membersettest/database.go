@@ -5,23 +5,20 @@ import (
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/podsim/podsim/controller/internal/kube"
 	"github.com/podsim/podsim/controller/internal/podstatus"
 	ms "github.com/podsim/podsim/controller/memberset"
-	"github.com/podsim/podsim/properties"
-	"github.com/podsim/podsim/scenarios/podsimtest"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
 
-// answers are what scenarios have made the database say, by namespace and then by a member's pod name.
-type answers map[string]map[string]string
-
-func (a answers) about(pod *corev1.Pod) string { return a[pod.Namespace][pod.Name] }
-
-// The controller learns of a change to this only on its next pass.
-var databaseState = podsimtest.Outside[answers]{Name: "database"}
+// viewMap is the ConfigMap that holds what scenarios have made the database say, by a member's pod
+// name. The controller does not watch it, so it learns of a change only on its next pass.
+const viewMap = "database-view"
 
 // What the database can be made to say of a member.
 const (
@@ -35,14 +32,14 @@ const (
 // each member whose server runs on a node that still answers.
 type database struct{ env sim.Env }
 
-func (d database) View(_ context.Context, _ *ms.MemberSet, pods []*corev1.Pod) (map[string]ms.View, error) {
-	told, err := databaseState.Get(d.env)
+func (d database) View(ctx context.Context, set *ms.MemberSet, pods []*corev1.Pod) (map[string]ms.View, error) {
+	told, err := kube.Find[corev1.ConfigMap](ctx, d.env.Client, client.ObjectKey{Namespace: set.Namespace, Name: viewMap})
 	if err != nil {
 		return nil, err
 	}
 	views := make(map[string]ms.View, len(pods))
 	for _, pod := range pods {
-		if told.about(pod) == viewError {
+		if toldOf(told, pod) == viewError {
 			return nil, errors.New("the database does not answer")
 		}
 		views[pod.Name] = viewOf(told, pod)
@@ -50,37 +47,34 @@ func (d database) View(_ context.Context, _ *ms.MemberSet, pods []*corev1.Pod) (
 	return views, nil
 }
 
-func viewOf(told answers, pod *corev1.Pod) ms.View {
+func toldOf(told *corev1.ConfigMap, pod *corev1.Pod) string {
+	if told == nil {
+		return viewNormal
+	}
+	return told.Data[pod.Name]
+}
+
+func viewOf(told *corev1.ConfigMap, pod *corev1.Pod) ms.View {
 	nodeLost := podstatus.Is(pod, corev1.ContainersReady) && !podstatus.Is(pod, corev1.PodReady)
 	return ms.View{
-		Reachable:   serverRuns(pod) && !nodeLost && told.about(pod) != viewUnreachable,
-		Maintenance: told.about(pod) == viewMaintenance,
+		Reachable:   serverRuns(pod) && !nodeLost && toldOf(told, pod) != viewUnreachable,
+		Maintenance: toldOf(told, pod) == viewMaintenance,
 	}
 }
 
-// answersAt also reads traces that were stored when the answers were kept in a ConfigMap.
-func answersAt(s *properties.State) answers {
-	key := types.NamespacedName{Namespace: s.Object.Meta().Namespace, Name: "database-view"}
-	if stored := trace.As[corev1.ConfigMap](s.World.Get(configMapKind, key)); stored != nil {
-		return answers{key.Namespace: stored.Data}
-	}
-	return databaseState.At(s)
-}
-
-func tellDatabase(_ context.Context, env sim.Env, subject *trace.Object, args map[string]string) error {
+func tellDatabase(ctx context.Context, env sim.Env, subject *trace.Object, args map[string]string) error {
 	set := trace.As[ms.MemberSet](subject)
 	id, err := memberID(set, args["member"])
 	if err != nil {
 		return err
 	}
-	return databaseState.Update(env, func(told *answers) error {
-		if *told == nil {
-			*told = answers{}
+	told := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: set.Namespace, Name: viewMap}}
+	_, err = controllerutil.CreateOrUpdate(ctx, env.Client, told, func() error {
+		if told.Data == nil {
+			told.Data = map[string]string{}
 		}
-		if (*told)[set.Namespace] == nil {
-			(*told)[set.Namespace] = map[string]string{}
-		}
-		(*told)[set.Namespace][ms.PodName(set.Name, id)] = args["view"]
+		told.Data[ms.PodName(set.Name, id)] = args["view"]
 		return nil
 	})
+	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/podsim/podsim/controller/internal/podstatus"
 	ms "github.com/podsim/podsim/controller/memberset"
 	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/sim/trace"
 )
 
 // heldByOthers reports whether only someone else's finalizer keeps the pod.
@@ -82,8 +83,8 @@ func followsPod(s *properties.State, m *ms.Member) error {
 	}
 	is := m.Conditions.IsTrue
 	scheduled, server := pod.Spec.NodeName != "", podstatus.Container(pod, ms.ServerContainer)
-	told := answersAt(s)
-	viewFails := slices.ContainsFunc(s.Pods(), func(p *corev1.Pod) bool { return told.about(p) == viewError })
+	told := trace.As[corev1.ConfigMap](s.World.Get(configMapKind, types.NamespacedName{Namespace: pod.Namespace, Name: viewMap}))
+	viewFails := slices.ContainsFunc(s.Pods(), func(p *corev1.Pod) bool { return toldOf(told, p) == viewError })
 	reported := ms.View{Reachable: is(ms.Reachable), Maintenance: is(ms.MemberMaintenanceMode)}
 	for _, fact := range []struct {
 		what    string
