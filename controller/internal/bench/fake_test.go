@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/recorder"
 
 	"github.com/podsim/podsim/controller/workspace"
+	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -48,7 +48,7 @@ func othersWrites(run *trace.Trace) (script []trace.Change) {
 // onFakeClient makes each of those writes, and then reconciles until the controller writes no more.
 func onFakeClient(b *testing.B, script []trace.Change) {
 	ctx, wrote := b.Context(), false
-	mgr := &byHand{Manager: idleManager()}
+	mgr := &byHand{Manager: upstream.WithEventRecorder(idleManager(), func(string) events.EventRecorder { return &events.FakeRecorder{} })}
 	mgr.builder = fake.NewClientBuilder().WithScheme(scheme).WithStatusSubresource(&workspace.Workspace{}, &corev1.Pod{})
 	reconciler := &workspace.Reconciler{Config: workspace.DefaultConfig()}
 	check(b, reconciler.SetupWithManager(mgr))
@@ -127,8 +127,6 @@ func (m *byHand) GetClient() client.Client             { return &m.client }
 func (m *byHand) GetAPIReader() client.Reader          { return &m.client }
 func (m *byHand) GetFieldIndexer() client.FieldIndexer { return m }
 func (m *byHand) Add(manager.Runnable) error           { return nil }
-
-func (m *byHand) GetEventRecorder(string) recorder.EventRecorder { return &events.FakeRecorder{} }
 
 func (m *byHand) IndexField(_ context.Context, o client.Object, field string, extract client.IndexerFunc) error {
 	m.builder.WithIndex(o, field, extract)

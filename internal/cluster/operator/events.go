@@ -4,31 +4,52 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/tools/record"
-	"sigs.k8s.io/controller-runtime/pkg/recorder"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // tick moves the clock after an event. An Event's name comes from the clock, so
 // under virtual time two in one reconcile would collide, and one be dropped.
 func tick() { time.Sleep(time.Microsecond) }
 
-func (m *gatedManager) GetEventRecorder(name string) recorder.EventRecorder {
-	return tickingRecorder{m.Manager.GetEventRecorder(name)}
+func withTickingRecorders(m manager.Manager) manager.Manager {
+	return upstream.WithEventRecorder(m, func(name string) events.EventRecorder {
+		inner := m.GetEventRecorder(name)
+		if annotated, ok := inner.(annotatedRecorder); ok {
+			return tickingAnnotatedRecorder{tickingRecorder{inner}, annotated}
+		}
+		return tickingRecorder{inner}
+	})
 }
 
 func (m *gatedManager) GetEventRecorderFor(name string) record.EventRecorder {
 	return tickingLegacyRecorder{m.Manager.GetEventRecorderFor(name)} //nolint:staticcheck // Controllers still use it.
 }
 
-type tickingRecorder struct{ recorder.EventRecorder }
+type tickingRecorder struct{ events.EventRecorder }
 
 func (r tickingRecorder) Eventf(regarding, related runtime.Object, kind, reason, action, note string, args ...any) {
 	r.EventRecorder.Eventf(regarding, related, kind, reason, action, note, args...)
 	tick()
 }
 
-func (r tickingRecorder) AnnotatedEventf(regarding, related runtime.Object, annotations map[string]string, kind, reason, action, note string, args ...any) {
-	r.EventRecorder.AnnotatedEventf(regarding, related, annotations, kind, reason, action, note, args...)
+// annotatedRecorder is what a recorder can also do from controller-runtime v0.25 on.
+type annotatedRecorder interface {
+	AnnotatedEventf(regarding, related runtime.Object, annotations map[string]string, kind, reason, action, note string, args ...any)
+}
+
+type tickingAnnotatedRecorder struct {
+	tickingRecorder
+	inner annotatedRecorder
+}
+
+func (r tickingAnnotatedRecorder) AnnotatedEventf(
+	regarding, related runtime.Object, annotations map[string]string, kind, reason, action, note string, args ...any,
+) {
+	r.inner.AnnotatedEventf(regarding, related, annotations, kind, reason, action, note, args...)
 	tick()
 }
 

@@ -53,7 +53,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	mgr := &gatedManager{Manager: inner, life: ctx, gate: o.Gate}
+	mgr := &gatedManager{Manager: withTickingRecorders(inner), life: ctx, gate: o.Gate}
 	if err := o.Setup(mgr); err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // customRules are the rules of one version of a CRD.
@@ -147,7 +149,7 @@ func (r *customRules) Validate(obj, old Object, subresource string) field.ErrorL
 	errs := r.validateScale(fields)
 	if subresource != "status" {
 		errs = append(errs, r.validateMetadata(obj, old)...)
-		errs = append(errs, objectmeta.Validate(context.Background(), nil, fields, r.schema, false)...)
+		errs = append(errs, upstream.ValidateEmbeddedObjects(fields, r.schema)...)
 	}
 	lists := listtype.ValidateListSetsAndMaps(nil, r.schema, fields)
 	if old == nil {

@@ -8,6 +8,8 @@ import (
 	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 func definition(obj *apiextensionsv1.CustomResourceDefinition, old metav1.Object, subresource string) field.ErrorList {
@@ -23,7 +25,7 @@ func definition(obj *apiextensionsv1.CustomResourceDefinition, old metav1.Object
 		return field.ErrorList{field.InternalError(nil, err)}
 	}
 	if subresource == "status" {
-		return crdvalidation.ValidateUpdateCustomResourceDefinitionStatus(context.Background(), &crd, &before)
+		return upstream.ValidateCRDStatusUpdate(&crd, &before)
 	}
 	return crdvalidation.ValidateCustomResourceDefinitionUpdate(context.Background(), &crd, &before)
 }
