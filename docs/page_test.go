@@ -92,12 +92,15 @@ func (p *page) add(n ast.Node, source []byte) {
 }
 
 func newBlock(n *ast.FencedCodeBlock, source []byte) block {
-	b := block{language: string(n.Language(source)), text: string(n.Lines().Value(source)), words: map[string]string{}}
+	b := block{language: string(n.Language(source)), words: map[string]string{}}
+	for _, line := range n.Lines().Sliced(0, n.Lines().Len()) {
+		b.text += string(line.Value(source))
+	}
 	if n.Lines().Len() > 0 {
 		b.line = strings.Count(string(source[:n.Lines().At(0).Start]), "\n")
 	}
 	if n.Info != nil {
-		for _, word := range strings.Fields(string(n.Info.Value(source)))[1:] {
+		for _, word := range strings.Fields(string(n.Info.Segment.Value(source)))[1:] {
 			key, value, _ := strings.Cut(word, "=")
 			b.words[key] = value
 		}
@@ -107,7 +110,7 @@ func newBlock(n *ast.FencedCodeBlock, source []byte) block {
 
 func textOf(n ast.Node, source []byte) (all string) {
 	if leaf, ok := n.(*ast.Text); ok {
-		return strings.ReplaceAll(string(leaf.Value(source)), "\n", " ")
+		return strings.ReplaceAll(string(leaf.Segment.Value(source)), "\n", " ")
 	}
 	for child := n.FirstChild(); child != nil; child = child.NextSibling() {
 		all += textOf(child, source)
