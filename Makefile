@@ -3,7 +3,7 @@ CONTROLLER_GEN = go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 CONTROLLERS = workspace taskrun devworkspace memberset
 TOOLS = $(CURDIR)/.tools
 
-.PHONY: help build test lint generate mutants bench replay api-check
+.PHONY: help build test test-newest lint generate mutants bench replay deps-check api-check api-record
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 22
@@ -13,6 +13,9 @@ build: ## Build podsim and podsim-controllers in bin
 
 test: ## Run every test that needs neither Docker nor a browser
 	GOGC=400 go test -vet=off -timeout=30m ./...
+
+test-newest: ## Run the catalog and the replay test with the newest supported Kubernetes libraries
+	.ci/test-newest
 
 lint: $(TOOLS)/lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint ## Run golangci-lint and go vet
 	$< run --allow-serial-runners ./...
@@ -47,10 +50,13 @@ bench: ## Measure the figures in docs/figures.md; takes over an hour
 replay: ## Run 1,000 seeds in each of two processes, and compare their traces
 	GOGC=400 go test -vet=off -count 1 -run SeedReplays ./controller -seeds 1000
 
-api-check: $(TOOLS)/apidiff ## Compare the exported Go API with the last release's
-	.ci/api-check $<
+deps-check: ## Check that go.mod asks for nothing newer than controller-runtime does
+	.ci/deps-check
 
-$(TOOLS)/apidiff:
-	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@v0.0.0-20260410095643-746e56fc9e2f
+api-check: ## Compile the last release's documented names and examples against the working tree
+	.ci/api-check
+
+api-record: ## Record the documented names, once a release is marked in .ci/released
+	.ci/api-record
 
 include $(wildcard */*.mk cmd/*/*.mk)
