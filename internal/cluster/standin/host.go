@@ -3,8 +3,9 @@ package standin
 import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/component-helpers/resource"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
+
+	"github.com/podsim/podsim/internal/podresources"
 )
 
 // amounts counts resources: CPU in thousandths, all others whole.
@@ -33,7 +34,7 @@ type tenant struct {
 }
 
 func newTenant(pod *corev1.Pod) *tenant {
-	t := &tenant{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
+	t := &tenant{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(podresources.Requests(pod))}
 	for i := range pod.Spec.Containers {
 		t.ports = append(t.ports, filter(pod.Spec.Containers[i].Ports, func(p corev1.ContainerPort) bool { return p.HostPort > 0 })...)
 	}

@@ -5,7 +5,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/resource"
+
+	"github.com/podsim/podsim/internal/podresources"
 )
 
 // Target is a running container that something is about to happen to. Use it once, and at once.
@@ -128,6 +129,6 @@ func evictionMessage(pod *corev1.Pod) string {
 			return fmt.Sprintf("Usage of EmptyDir volume %q exceeds the limit %q. ", v.Name, v.EmptyDir.SizeLimit.String())
 		}
 	}
-	limit := resource.PodLimits(pod, resource.PodResourcesOptions{})[corev1.ResourceEphemeralStorage]
+	limit := podresources.Limits(pod)[corev1.ResourceEphemeralStorage]
 	return fmt.Sprintf("Pod ephemeral local storage usage exceeds the total limit of containers %s. ", limit.String())
 }

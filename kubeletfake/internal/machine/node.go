@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/resource"
 	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
+
+	"github.com/podsim/podsim/internal/podresources"
 )
 
 // Node is what the pods of one node share.
@@ -74,7 +75,7 @@ func amountsOf(list corev1.ResourceList) map[corev1.ResourceName]int64 {
 }
 
 func claimOf(pod *corev1.Pod) *claim {
-	c := &claim{amounts: amountsOf(resource.PodRequests(pod, resource.PodResourcesOptions{}))}
+	c := &claim{amounts: amountsOf(podresources.Requests(pod))}
 	c.amounts[corev1.ResourcePods] = 1
 	for spec, r := range containersOf(pod) {
 		for _, p := range spec.Ports {
