@@ -30,7 +30,7 @@ endif
 
 generate: ## Generate the reference controllers' CRDs, RBAC and deep copies
 	for c in $(CONTROLLERS); do \
-		$(CONTROLLER_GEN) object crd rbac:roleName=podsim-$$c paths=./controller/$$c \
+		$(CONTROLLER_GEN) object crd:maxDescLen=0 rbac:roleName=podsim-$$c paths=./controller/$$c \
 			output:crd:dir=controller/$$c/config/crd output:rbac:dir=controller/$$c/config/rbac || exit; \
 	done
 

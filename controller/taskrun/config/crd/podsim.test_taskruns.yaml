@@ -180,8 +180,6 @@ spec:
                           type: integer
                         grpc:
                           properties:
-                            mode:
-                              type: string
                             port:
                               format: int32
                               type: integer
@@ -215,8 +213,6 @@ spec:
                               - type: integer
                               - type: string
                               x-kubernetes-int-or-string: true
-                            protocol:
-                              type: string
                             scheme:
                               type: string
                           required:
