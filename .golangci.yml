@@ -13,6 +13,7 @@ linters:
     - errorlint
     - ginkgolinter
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -23,6 +24,7 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    lll: {line-length: 140, tab-width: 4}
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -39,23 +41,43 @@ linters:
         - name: unexported-return
         - name: unreachable-code
         - name: var-declaration
-    # Imports run one way: cmd, controller, kind, scenarios, properties, sim, kubeletfake.
-    # Only tests may import upward.
+    # Imports run down the layout in docs/architecture.md. Only tests may import upward.
     depguard:
       rules:
         kubeletfake:
           files: ["${base-path}/kubeletfake/**", "!$test"]
           list-mode: lax
-          allow: [github.com/podsim/podsim/kubeletfake]
+          allow:
+            - github.com/podsim/podsim/kubeletfake
+            - github.com/podsim/podsim/internal/podresources
+            - github.com/podsim/podsim/internal/script
           deny: [{pkg: github.com/podsim/podsim, desc: kubeletfake stands alone}]
-        trace:
-          files: ["${base-path}/sim/trace/*", "!$test"]
-          deny: [{pkg: github.com/podsim/podsim, desc: sim/trace is a leaf}]
-        sim:
-          files: ["${base-path}/sim/**", "!$test"]
+        leaves:
+          files: ["${base-path}/sim/trace/*", "${base-path}/internal/script/*", "${base-path}/internal/upstream/**", "!$test"]
+          deny: [{pkg: github.com/podsim/podsim, desc: this package is a leaf}]
+        runspec:
+          files: ["${base-path}/internal/runspec/*", "!$test"]
           list-mode: lax
-          allow: [github.com/podsim/podsim/sim, github.com/podsim/podsim/kubeletfake, github.com/podsim/podsim/internal]
-          deny: [{pkg: github.com/podsim/podsim, desc: sim imports only kubeletfake}]
+          allow:
+            - github.com/podsim/podsim/internal/outside
+            - github.com/podsim/podsim/kubeletfake
+            - github.com/podsim/podsim/sim/trace
+          deny: [{pkg: github.com/podsim/podsim, desc: a spec knows no backend}]
+        cluster:
+          files: ["${base-path}/sim/*.go", "${base-path}/internal/cluster/**", "!$test"]
+          deny:
+            - {pkg: github.com/podsim/podsim/sim$, desc: imports run one way}
+            - {pkg: github.com/podsim/podsim/properties, desc: imports run one way}
+            - {pkg: github.com/podsim/podsim/internal/scenario, desc: imports run one way}
+            - {pkg: github.com/podsim/podsim/scenarios, desc: imports run one way}
+            - {pkg: github.com/podsim/podsim/kind, desc: imports run one way}
+            - {pkg: github.com/podsim/podsim/controller, desc: imports run one way}
+            - {pkg: github.com/podsim/podsim/cmd, desc: imports run one way}
+        verbs:
+          files: ["${base-path}/internal/scenario/verbs/*", "!$test"]
+          deny:
+            - {pkg: github.com/podsim/podsim/sim$, desc: the judge reads the table and must not link a backend}
+            - {pkg: github.com/podsim/podsim/internal/cluster, desc: the judge reads the table and must not link a backend}
         properties:
           files: ["${base-path}/properties/**", "!$test"]
           list-mode: lax
@@ -63,9 +85,11 @@ linters:
             - github.com/podsim/podsim/sim/trace
             - github.com/podsim/podsim/internal/expression
             - github.com/podsim/podsim/internal/fieldpath
+            - github.com/podsim/podsim/internal/outside
+            - github.com/podsim/podsim/internal/scenario/verbs
           deny: [{pkg: github.com/podsim/podsim, desc: a judge sees only the trace}]
         scenarios:
-          files: ["${base-path}/scenarios/**", "!$test"]
+          files: ["${base-path}/scenarios/**", "${base-path}/internal/scenario/**", "!$test"]
           deny:
             - {pkg: github.com/podsim/podsim/kind, desc: imports run one way}
             - {pkg: github.com/podsim/podsim/controller, desc: the harness knows no controller}

@@ -113,9 +113,6 @@ func (c Controls) Calm() {
 	}
 }
 
-// Virtual reports whether the clock is virtual.
-func (c Controls) Virtual() bool { return c.parts.virtual() }
-
 // Place puts a namespaced object that names no namespace, or "default", in the run's own.
 func (c Controls) Place(object *unstructured.Unstructured) error {
 	namespaced, err := c.env.Client.IsObjectNamespaced(object)

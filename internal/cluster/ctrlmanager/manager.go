@@ -55,7 +55,7 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	mgr := &gatedManager{Manager: inner, alive: ctx, gate: o.Gate}
+	mgr := &gatedManager{Manager: withTickingRecorders(inner), alive: ctx, gate: o.Gate}
 	if err := o.Setup(mgr); err != nil {
 		return err
 	}

@@ -10,8 +10,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -99,6 +100,8 @@ func (t Subjects) news(entry *trace.Entry) string {
 	switch {
 	case o.IsChatter():
 		return ""
+	case outside.Is(o):
+		return "changed by " + entry.Actor
 	case entry.Type == trace.Deleted:
 		return "gone"
 	case before == nil && followed:

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/resource"
 
+	"github.com/podsim/podsim/internal/podresources"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -131,6 +131,6 @@ func evictionMessage(pod *corev1.Pod) string {
 			return fmt.Sprintf("Usage of EmptyDir volume %q exceeds the limit %q. ", v.Name, v.EmptyDir.SizeLimit.String())
 		}
 	}
-	limit := resource.PodLimits(pod, resource.PodResourcesOptions{})[corev1.ResourceEphemeralStorage]
+	limit := podresources.Limits(pod)[corev1.ResourceEphemeralStorage]
 	return fmt.Sprintf("Pod ephemeral local storage usage exceeds the total limit of containers %s. ", limit.String())
 }
