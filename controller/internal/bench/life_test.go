@@ -64,7 +64,8 @@ func BenchmarkAgainstEnvtest(b *testing.B) {
 	const lives = 20
 	var onEnvtest time.Duration
 	options := scenarios.RunOptions{Backend: backend, FastKubelet: true}
-	result := runner.RunInteractive(b.Context(), &scenarios.Scenario{Target: workspaceTarget}, options, func(ctx context.Context, s *runner.Session) error {
+	scenario := &scenarios.Scenario{Target: workspaceTarget}
+	result := runner.RunInteractive(b.Context(), scenario, options, func(ctx context.Context, s *runner.Session) error {
 		var began time.Time
 		for i := range lives + 1 {
 			if i == 1 { // the first has warmed the server
