@@ -101,7 +101,8 @@ func TestTheRecordCompilesUnlessAChangeBreaksAUser(t *testing.T) {
 			build.Dir = write(t, files)
 			output, err := build.CombinedOutput()
 			said := string(output)
-			if c.breaks == "" && err != nil || c.breaks != "" && !(strings.Contains(said, "documented.go") && strings.Contains(said, c.breaks)) {
+			blamed := strings.Contains(said, "documented.go") && strings.Contains(said, c.breaks)
+			if c.breaks == "" && err != nil || c.breaks != "" && !blamed {
 				t.Errorf("want an error about %q, and got %v:\n%s", c.breaks, err, said)
 			}
 		})

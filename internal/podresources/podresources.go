@@ -50,7 +50,8 @@ func total(pod *corev1.Pod, stated func(corev1.ResourceRequirements) corev1.Reso
 
 	if pod.Spec.Resources != nil {
 		for name, amount := range stated(*pod.Spec.Resources) {
-			if name == corev1.ResourceCPU || name == corev1.ResourceMemory || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) {
+			hugePages := strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+			if name == corev1.ResourceCPU || name == corev1.ResourceMemory || hugePages {
 				running[name] = amount
 			}
 		}
