@@ -12,11 +12,11 @@
 // A [Scenario] is a list of steps. [Load] reads them from YAML, and a [Loader] also gives them their targets. In Go, each
 // [Step] has one field set:
 //
-// 	scenario := &scenarios.Scenario{Target: target, Steps: []scenarios.Step{
-// 		{Create: &scenarios.Fields{}},
-// 		{Exit: &scenarios.Exit{Code: 137}},
-// 		{Expect: &scenarios.Expect{Predicate: scenarios.Predicate{Phase: "Failed"}}},
-// 	}}
+//	scenario := &scenarios.Scenario{Target: target, Steps: []scenarios.Step{
+//		{Create: &scenarios.Fields{}},
+//		{Exit: &scenarios.Exit{Code: 137}},
+//		{Expect: &scenarios.Expect{Predicate: scenarios.Predicate{Phase: "Failed"}}},
+//	}}
 //
 // Steps act on objects ([Apply], [Patch], [Delete], [Do]), on pods and nodes ([Exit], [Kill], [Probe], [Evict], [Node]),
 // or on the controller (the faults of package sim). [Expect] and [Predicate] say what must be seen. A [Selector] picks
@@ -27,8 +27,8 @@
 // [Run] plays a scenario on the backend in its [RunOptions], which is memory by default. The [Result] has a [Verdict],
 // the whole trace and, unless it passed, a [Failure]. Its Report method explains that to people:
 //
-// 	result := scenarios.Run(ctx, scenario, scenarios.RunOptions{})
-// 	fmt.Print(result.Report(""))
+//	result := scenarios.Run(ctx, scenario, scenarios.RunOptions{})
+//	fmt.Print(result.Report(""))
 //
 // Package explore generates scenarios, package report writes results as JUnit, JSON and HTML, and package matchers
 // has Gomega matchers for them.

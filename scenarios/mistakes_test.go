@@ -82,8 +82,8 @@ func TestAStepThatCannotFailIsRefused(t *testing.T) {
 		`never: {match: {spec: {parts: {a: {size: "3"}}}}}`:    `is a number, and never text`,
 		`never: {match: {spec: {version: 1.10}}}`:              `spec.version is text, which YAML changes here`,
 		`never: {match: {metadata: {lables: {a: b}}}}`:         `did you mean "labels"?`,
-		`never: {object: Job.bach}`: `the group "bach" has no Job; did you mean ` +
-			`"batch"?`,
+		`never: {object: Job.bach}`:                            `the group "bach" has no Job; did you mean "batch"?`,
+
 		`never: {phase: Idel}`:                                                            `unknown phase "Idel"; did you mean "Idle"?`,
 		`never: {object: Deployment, phase: Running}`:                                     `a Deployment has no status.phase`,
 		`never: {object: ConfigMap, conditions: {Ready: True}}`:                           `a ConfigMap has no field status`,
@@ -146,7 +146,8 @@ func TestSoundStepsAreAccepted(t *testing.T) {
 
 func TestARuleThatCannotFailIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		gadgetHead + "phase: object.staus.state":                                        `a Gadget has no field staus; did you mean "status"?`,
+		gadgetHead + "phase: object.staus.state": `a Gadget has no field staus; did you mean "status"?`,
+
 		gadgetHead + "phase: object.status":                                             `gives a mapping, and a phase is text`,
 		gadgetHead + "terminal: [Idle]":                                                 `a Gadget has no status.phase`,
 		gadgetHead + "sticky: [{field: status.stat}]":                                   `did you mean "state"?`,

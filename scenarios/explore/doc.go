@@ -7,7 +7,7 @@
 //
 // [Check] does all of that, and fails the test with the report. A podsimtest.Suite calls it for you.
 //
-// 	explore.Check(t, target, explore.Options{Runs: 200, Seed: 1})
+//	explore.Check(t, target, explore.Options{Runs: 200, Seed: 1})
 //
 // [Options] choose the backend, the number of runs and the folder for findings. What is generated follows from the
 // target: its sample, actions, options and Exploration hints.

@@ -10,8 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
-	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/internal/scenario/timeline"
+	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -49,7 +49,7 @@ type chart struct {
 	Omitted int
 
 	subjects timeline.Subjects
-	byKey  map[string]*lane
+	byKey    map[string]*lane
 }
 
 type lane struct {

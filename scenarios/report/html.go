@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/podsim/podsim/internal/outfile"
-	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/internal/scenario/timeline"
+	"github.com/podsim/podsim/scenarios"
 )
 
 const indexPage = "index.html"

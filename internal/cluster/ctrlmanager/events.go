@@ -65,7 +65,8 @@ func (r tickingLegacyRecorder) Eventf(object runtime.Object, kind, reason, forma
 	tick()
 }
 
-func (r tickingLegacyRecorder) AnnotatedEventf(object runtime.Object, annotations map[string]string, kind, reason, format string, args ...any) {
+func (r tickingLegacyRecorder) AnnotatedEventf(object runtime.Object, annotations map[string]string, kind, reason, format string,
+	args ...any) {
 	r.EventRecorder.AnnotatedEventf(object, annotations, kind, reason, format, args...)
 	tick()
 }
