@@ -1766,7 +1766,9 @@ var _ = map[bool]int{false: 0, trace.Added == "ADDED": 0}
 func _[T any, P interface {
 	*T
 	runtime.Object
-}]() { var _ func(o *trace.Object) P = trace.As[T, P] }
+}]() {
+	var _ func(o *trace.Object) P = trace.As[T, P]
+}
 
 var _ = trace.Change{}
 

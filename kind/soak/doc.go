@@ -5,7 +5,7 @@
 //
 // [Run] soaks a target for a time, on the backend in its [Options]:
 //
-// 	report, err := soak.Run(ctx, target, soak.Options{Backend: cluster, Duration: time.Hour})
+//	report, err := soak.Run(ctx, target, soak.Options{Backend: cluster, Duration: time.Hour})
 //
 // [Faults] lists what may strike, by the names that the options' Weights take. The [Report] has the verdict, what
 // fired, and each [Round]. After a violation, [Report.Save] writes the round's trace and a scenario that repeats it.
