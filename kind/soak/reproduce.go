@@ -87,7 +87,7 @@ func (s *soak) frame(c candidate, v *properties.Violation, seed uint64) *scenari
 	scenario := &scenarios.Scenario{
 		Name: "soak-" + v.Invariant, Target: s.target, TargetName: s.target.Name,
 		Options: s.TargetOptions, Seed: &seed, Nodes: c.nodes,
-		Description: fmt.Sprintf("What led up to a violation of %s in a soak with the seed %c.", v.Invariant, s.Seed),
+		Description: fmt.Sprintf("What led up to a violation of %s in a soak with the seed %d.", v.Invariant, s.Seed),
 	}
 	if s.Calm > 0 {
 		scenario.Settle = &s.Calm

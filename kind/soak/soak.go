@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// stormPatience is how long a step waits for its object or its effect before the storm steps on.
+	// stormPatience is how long a step waits for its object or its effect before the storm goes on.
 	stormPatience = 2 * time.Second
 	// undoPatience outlasts the longest back-off of a container whose probe is to be put right.
 	undoPatience  = 6 * time.Minute

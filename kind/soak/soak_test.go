@@ -131,6 +131,9 @@ func TestAViolationLeavesEvidenceThatStandsAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if !strings.HasSuffix(loaded[0].Description, "with the seed 4.") {
+		t.Errorf("its description is %q", loaded[0].Description)
+	}
 	result := scenarios.Run(t.Context(), loaded[0], scenarios.RunOptions{})
 	if result.Failure == nil || result.Failure.Violation == nil || result.Failure.Violation.Invariant != "never-starved" {
 		t.Errorf("the scenario gave %s", result.Report(""))

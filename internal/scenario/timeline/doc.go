@@ -1,2 +1,2 @@
-// Package timeline retells a trace for people: what each entry meant, and what each write changed.
+// Package timeline puts a trace into words: what each entry meant, and what each write changed.
 package timeline

@@ -16,7 +16,7 @@ import (
 	"github.com/podsim/podsim/sim/trace"
 )
 
-// A Subjects knows which objects are subjects, and their phases.
+// Subjects knows which objects are subjects, and their phases.
 type Subjects struct {
 	Kind string
 	// Phase defaults to status.phase.

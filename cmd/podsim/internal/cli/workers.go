@@ -28,6 +28,7 @@ type runSummary struct {
 	Verdict                     scenarios.Verdict
 	Header                      trace.Header
 	Elapsed, Simulated, Watched time.Duration
+	VirtualClock                bool
 }
 
 // processes returns how many workers should share the scenarios. A process holds one run on a virtual
@@ -46,7 +47,9 @@ func (r *runRequest) serveShare(ctx context.Context, all []*scenarios.Scenario) 
 	for i := r.share.Index; i < len(all) && err == nil; i += r.share.Count {
 		result := scenarios.Run(ctx, all[i], scenarios.RunOptions{Seed: r.seed})
 		if err = context.Cause(ctx); err == nil {
-			err = summaries.Encode(runSummary{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched})
+			err = summaries.Encode(runSummary{
+				result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched, result.VirtualClock,
+			})
 		}
 	}
 	return err
@@ -139,7 +142,7 @@ func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, ther
 	if ran && there.Verdict == scenarios.Passed {
 		return &scenarios.Result{
 			Scenario: s, Verdict: there.Verdict, Trace: &trace.Trace{Header: there.Header},
-			Elapsed: there.Elapsed, Simulated: there.Simulated, Watched: there.Watched,
+			Elapsed: there.Elapsed, Simulated: there.Simulated, Watched: there.Watched, VirtualClock: there.VirtualClock,
 		}
 	}
 	here := scenarios.Run(ctx, s, scenarios.RunOptions{Seed: r.seed})
