@@ -42,9 +42,9 @@ func Check(t T, target *scenarios.Target, o Options) {
 		}
 		coverage.Add(coverageOf(target, result))
 	}
-	listener := &listener{test: t}
+	rapidT := &forwardingT{test: t}
 	if s.smallest == nil {
-		s.withRapid(listener, rapidflags.Defaults(o.Runs, o.Seed))
+		s.withRapid(rapidT, rapidflags.Defaults(o.Runs, o.Seed))
 	}
 	var found *Finding
 	err := s.err
@@ -55,7 +55,7 @@ func Check(t T, target *scenarios.Target, o Options) {
 	case err != nil:
 		t.Fatalf("%v", err)
 	case found != nil:
-		t.Fatalf("%s", reportOf(found, o, coverage.Runs, listener.reproduce))
+		t.Fatalf("%s", reportOf(found, o, coverage.Runs, rapidT.reproduce))
 	case skipped == coverage.Runs:
 		t.Fatalf("nothing was explored: %d runs were made, and %d skipped", coverage.Runs, skipped)
 	case len(coverage.Faults) == 0:
@@ -81,21 +81,21 @@ func reportOf(found *Finding, o Options, runs int, reproduce string) string {
 		when, found.Invariant, found.Result.Report(""), found.Flaky, where, listing, reproduce)
 }
 
-// listener passes on what rapid says, but leaves the failing to Check, which has more to tell.
-type listener struct {
-	quietly
+// forwardingT passes on what rapid says, but leaves the failing to Check, which has more to tell.
+type forwardingT struct {
+	discardingT
 	test      T
 	reproduce string
 }
 
-func (l *listener) Name() string { return l.test.Name() }
+func (l *forwardingT) Name() string { return l.test.Name() }
 
-func (l *listener) Logf(format string, args ...any) {
+func (l *forwardingT) Logf(format string, args ...any) {
 	if l.reproduce == "" {
 		l.test.Logf(format, args...)
 	}
 }
 
-func (l *listener) Errorf(format string, args ...any) {
+func (l *forwardingT) Errorf(format string, args ...any) {
 	l.reproduce = rapidflags.HowToReproduce(fmt.Sprintf(format, args...))
 }

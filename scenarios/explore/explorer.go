@@ -110,7 +110,7 @@ func (e *Explorer) Try(ctx context.Context, seed uint64, known []string) (Outcom
 		s := e.searchFrom(ctx, result)
 		s.plan = new(e.planFor(seed))
 		if recoverable(result) {
-			s.withRapid(quietly{}, rapidflags.OneRun(seed))
+			s.withRapid(discardingT{}, rapidflags.OneRun(seed))
 		}
 		outcome.Finding, err = s.finding()
 	}

@@ -20,10 +20,10 @@ type Finding struct {
 // If a run on the way could not be judged, there is no finding.
 func (s *search) finding() (*Finding, error) {
 	found := &Finding{Invariant: broken(s.smallest)}
-	if recoverable(s.smallest) && s.going() {
-		if again := s.noting(s.rerun(s.ctx, s.smallest.Scenario)); broken(again) == found.Invariant {
+	if recoverable(s.smallest) && s.active() {
+		if again := s.checked(s.rerun(s.ctx, s.smallest.Scenario)); broken(again) == found.Invariant {
 			s.shrinkScenario()
-		} else if s.going() {
+		} else if s.active() {
 			found.Flaky = s.whyNotFromItsFile(again)
 		}
 	}
@@ -31,10 +31,10 @@ func (s *search) finding() (*Finding, error) {
 	scenario.Name = findingfile.Name(found.Invariant)
 	scenario.Description = cmp.Or(s.smallest.Failure.Violation.Guarantee, "Exploration broke "+found.Invariant+".")
 	found.Result = s.smallest
-	if recoverable(s.smallest) && found.Flaky == "" && s.going() {
-		if final := s.noting(s.rerun(s.ctx, scenario)); broken(final) == found.Invariant {
+	if recoverable(s.smallest) && found.Flaky == "" && s.active() {
+		if final := s.checked(s.rerun(s.ctx, scenario)); broken(final) == found.Invariant {
 			found.Result = final
-		} else if s.going() {
+		} else if s.active() {
 			found.Flaky = s.whyFlaky(s.smallest, final)
 		}
 	}

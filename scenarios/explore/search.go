@@ -38,29 +38,29 @@ func (s *search) withRapid(t rapid.TB, flags rapidflags.Flags) {
 	s.err = cmp.Or(s.err, err)
 }
 
-func (s *search) going() bool { return s.err == nil && s.ctx.Err() == nil }
+func (s *search) active() bool { return s.err == nil && s.ctx.Err() == nil }
 
-// noting returns a run made while shrinking, and ends the search if that could not be judged. An interrupt keeps what was found.
-func (s *search) noting(result *scenarios.Result) *scenarios.Result {
-	if result.Verdict == scenarios.Errored && s.going() {
+// checked returns a run made while shrinking, and ends the search if that could not be judged. An interrupt keeps what was found.
+func (s *search) checked(result *scenarios.Result) *scenarios.Result {
+	if result.Verdict == scenarios.Errored && s.active() {
 		s.err = unjudged(result)
 	}
 	return result
 }
 
 func (s *search) breaks(p plan) bool {
-	if !s.going() {
+	if !s.active() {
 		return false
 	}
 	if s.smallest == nil {
-		return s.looksAt(p)
+		return s.tryFirst(p)
 	}
 	key := p.GoString()
 	fails, tried := s.fails[key]
 	if tried || len(s.fails) >= s.budget.plans || !recoverable(s.smallest) {
 		return fails
 	}
-	result := s.noting(s.play(s.ctx, p))
+	result := s.checked(s.play(s.ctx, p))
 	s.fails[key] = broken(result) == broken(s.smallest)
 	if s.fails[key] && size(result.Scenario) <= size(s.smallest.Scenario) {
 		s.smallest, s.plan = result, &p
@@ -68,7 +68,8 @@ func (s *search) breaks(p plan) bool {
 	return s.fails[key]
 }
 
-func (s *search) looksAt(p plan) bool {
+// tryFirst plays a plan while there is no violation yet, and reports whether it gives the first.
+func (s *search) tryFirst(p plan) bool {
 	result := s.play(s.ctx, p)
 	s.observe(result)
 	if s.err = unjudged(result); broken(result) != "" {
@@ -77,20 +78,20 @@ func (s *search) looksAt(p plan) bool {
 	return s.smallest != nil
 }
 
-// quietly is a test for rapid to report to when nobody listens.
-type quietly struct{}
+// discardingT is a test for rapid to report to when nobody listens.
+type discardingT struct{}
 
-func (quietly) Helper()               {}
-func (quietly) Name() string          { return "podsim-explore" }
-func (quietly) Logf(string, ...any)   {}
-func (quietly) Log(...any)            {}
-func (quietly) Skipf(string, ...any)  {}
-func (quietly) Skip(...any)           {}
-func (quietly) SkipNow()              {}
-func (quietly) Errorf(string, ...any) {}
-func (quietly) Error(...any)          {}
-func (quietly) Fatalf(string, ...any) {}
-func (quietly) Fatal(...any)          {}
-func (quietly) FailNow()              {}
-func (quietly) Fail()                 {}
-func (quietly) Failed() bool          { return false }
+func (discardingT) Helper()               {}
+func (discardingT) Name() string          { return "podsim-explore" }
+func (discardingT) Logf(string, ...any)   {}
+func (discardingT) Log(...any)            {}
+func (discardingT) Skipf(string, ...any)  {}
+func (discardingT) Skip(...any)           {}
+func (discardingT) SkipNow()              {}
+func (discardingT) Errorf(string, ...any) {}
+func (discardingT) Error(...any)          {}
+func (discardingT) Fatalf(string, ...any) {}
+func (discardingT) Fatal(...any)          {}
+func (discardingT) FailNow()              {}
+func (discardingT) Fail()                 {}
+func (discardingT) Failed() bool          { return false }

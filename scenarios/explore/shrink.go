@@ -18,14 +18,14 @@ func (s *search) shrinkScenario() {
 			if tried[string(file)] || candidate.Validate() != nil {
 				continue
 			}
-			if len(tried) >= s.budget.scenarios || !s.going() {
+			if len(tried) >= s.budget.scenarios || !s.active() {
 				return
 			}
 			tried[string(file)] = true
 			result := s.replay(s.ctx, candidate)
 			// A candidate may be unplayable, as when it has lost a selector. That is the shrinker's doing, and a faulty rule is not.
 			if result.Verdict == scenarios.Errored && slices.ContainsFunc(s.target.Judge(result.Trace), isMistake) {
-				s.noting(result)
+				s.checked(result)
 			}
 			if broken(result) == broken(s.smallest) && size(result.Scenario) < size(s.smallest.Scenario) {
 				s.smallest, improved = result, true

@@ -8,5 +8,8 @@ steps:
   - create: {}
   - expect: {phase: Running}
   - kill: {}
+  - expect:
+      object: Pod
+      cel: "object.status.containerStatuses.exists(c, [c.state, c.lastState].exists(s, has(s.terminated) && s.terminated.exitCode == 137))"
   - expect: {phase: Starting}
-  - expect: {phase: Running, cel: "pods[0].status.containerStatuses[0].lastState.terminated.exitCode == 137"}
+  - expect: {phase: Running, cel: "pods[0].status.containerStatuses[0].restartCount == 1"}

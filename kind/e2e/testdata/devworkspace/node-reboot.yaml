@@ -7,6 +7,10 @@ steps:
   - expect: {phase: Running}
   - node: {action: reboot, of: Pod}
   - expect:
+      object: Pod
+      cel: "object.status.containerStatuses.exists(c, [c.state, c.lastState].exists(s, has(s.terminated) && s.terminated.exitCode == 255))"
+      within: 2m
+  - expect:
       phase: Running
-      cel: pods.exists(p, p.status.containerStatuses.exists(c, c.ready && c.lastState.terminated.exitCode == 255))
+      cel: pods.exists(p, p.status.containerStatuses.exists(c, c.ready && c.restartCount > 0))
       within: 2m
