@@ -16,6 +16,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/live"
+	"github.com/podsim/podsim/internal/cluster/logs"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kind/internal/kindcluster"
 	"github.com/podsim/podsim/sim"
@@ -175,6 +176,7 @@ func (b *Backend) open(ctx context.Context) (*kindcluster.Cluster, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.cluster == nil && b.broken == nil {
+		logs.Capture()
 		o := b.options
 		b.cluster, b.broken = kindcluster.Open(ctx, kindcluster.Options{
 			Name: o.Name, Image: o.Image, Workers: o.Workers, Keep: o.Keep, RealImages: o.RealImages, Log: o.Log,

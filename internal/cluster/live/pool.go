@@ -10,6 +10,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/changes"
+	"github.com/podsim/podsim/internal/cluster/logs"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -75,6 +76,7 @@ func (p *pool) run(ctx context.Context, options Options, spec *runspec.Spec, dri
 	if err := cluster.CheckSupported(options.capabilities(), spec); err != nil {
 		return err
 	}
+	logs.Capture()
 	s, err := p.enter(ctx, requirementsOf(spec), runsAlone(options, spec))
 	if err != nil {
 		return err

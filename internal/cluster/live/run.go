@@ -6,7 +6,6 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/journal"
-	"github.com/podsim/podsim/internal/cluster/logs"
 	"github.com/podsim/podsim/internal/cluster/programs"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/sim/trace"
@@ -16,7 +15,6 @@ import (
 func (c *connection) run(
 	ctx context.Context, options Options, spec *runspec.Spec, drive func(context.Context, *cluster.Cluster) error,
 ) (err error) {
-	logs.Capture()
 	if c.plane == nil && options.Nodes == nil {
 		if err := c.checkObjects(func(object *trace.Object) error { return checkNoRealKubelet(object, "a run's fake nodes") }); err != nil {
 			return err

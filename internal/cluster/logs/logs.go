@@ -29,7 +29,8 @@ var global atomic.Pointer[Output]
 
 // Capture makes podsim the destination of klog and of controller-runtime's root
 // logger, unless the program has set that one already. What they log is dropped
-// except during a call of [Route].
+// except during a call of [Route]. Call it before any client starts: klog
+// cannot be given a logger while another goroutine asks it for one.
 var Capture = sync.OnceFunc(func() {
 	logger := logr.New(sink{output: global.Load})
 	ctrllog.SetLogger(logger)
