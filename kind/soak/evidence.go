@@ -59,7 +59,7 @@ func (s *soak) conclude(ctx context.Context, result *scenarios.Result) {
 	if result.Failure == nil {
 		return
 	}
-	result.Failure.Step, result.Failure.Index = 0, max(0, len(s.round.entries)-1)
+	result.Failure.Step, result.Failure.StepText, result.Failure.Index = 0, "", max(0, len(s.round.entries)-1)
 	if v := result.Failure.Violation; v != nil {
 		v.Index = result.Failure.Index
 		result.Scenario, s.report.Reproduces = s.reproduce(ctx, v)

@@ -109,6 +109,9 @@ func TestAViolationLeavesEvidenceThatStandsAlone(t *testing.T) {
 	if report.Result.Verdict != scenarios.Failed || len(report.Rounds) == 0 {
 		t.Fatalf("want a violation after the first round:\n%s", report)
 	}
+	if text := report.Result.Report(""); strings.Contains(text, "step 0") {
+		t.Errorf("the report names a step that the scenario lacks:\n%s", text)
+	}
 	if err := report.Save(dir); err != nil {
 		t.Fatal(err)
 	}
