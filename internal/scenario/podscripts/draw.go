@@ -112,13 +112,11 @@ func (d *drawer) hook() kubeletfake.ContainerScript {
 	return kubeletfake.ContainerScript{PostStart: hook, PreStop: hook}
 }
 
-// bySIGTERM is the exit code of a process that does not handle SIGTERM.
-const bySIGTERM = 143
-
 func (d *drawer) onTerm() kubeletfake.ContainerScript {
 	if verbs.OneIn(d, 2, "ignores SIGTERM") {
 		return kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{Ignore: true}}
 	}
-	onTerm := &kubeletfake.OnTerm{After: d.delay("on SIGTERM"), Exit: verbs.Choose[int32](d, "exit on SIGTERM", bySIGTERM, 0, 1)}
+	onTerm := &kubeletfake.OnTerm{After: d.delay("on SIGTERM")}
+	onTerm.Exit = verbs.Choose[int32](d, "exit on SIGTERM", verbs.TerminatedCode, 0, 1)
 	return kubeletfake.ContainerScript{OnTerm: onTerm}
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -37,7 +38,7 @@ var (
 	}
 	slowStop = SoakForm{
 		Name: "onTerm/slow", Suffix: "-slowstop", shows: isStopping,
-		script: kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{After: slowness, Exit: bySIGTERM}},
+		script: kubeletfake.ContainerScript{OnTerm: &kubeletfake.OnTerm{After: slowness, Exit: verbs.TerminatedCode}},
 	}
 )
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/internal/script"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -42,14 +43,16 @@ func init() {
 const (
 	success      = 0
 	plainFailure = 1
-	bySIGKILL    = 137
-	bySIGTERM    = 143
 	unknownEnd   = 255
 )
 
+// TerminatedCode is the exit code of a process that does not handle SIGTERM.
+const TerminatedCode = 143
+
 // DrawExitCode picks a common exit code, or one of the target's.
 func (k *Knowledge) DrawExitCode(d Dice) int32 {
-	return Choose(d, "exit code", append([]int32{plainFailure, success, success, bySIGKILL, unknownEnd, bySIGTERM}, k.ExitCodes...)...)
+	common := []int32{plainFailure, success, success, script.KilledCode, unknownEnd, TerminatedCode}
+	return Choose(d, "exit code", append(common, k.ExitCodes...)...)
 }
 
 // DrawMessage picks a termination message, or half of the time none.
