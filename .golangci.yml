@@ -108,6 +108,8 @@ linters:
     presets: [std-error-handling]
     rules:
       - {path: kubeletfake/cause.go, linters: [unparam]} # The methods' results are an interface's.
+      # With some states of its cache the linter forgets that a name is deprecated, and then calls the directive unused.
+      - {text: is unused for linter "staticcheck", linters: [nolintlint]}
 
 formatters:
   enable: [gofmt]
