@@ -114,55 +114,6 @@ func (c Controller) QueueConstructor() (*NewQueue[reconcile.Request], bool) {
 	return constructor, ok
 }
 
-// A QueueKind says whose implementation a queue is.
-type QueueKind int
-
-// The kinds of queue.
-const (
-	CustomQueue   QueueKind = iota
-	PlainQueue              // client-go's
-	PriorityQueue           // controller-runtime's
-)
-
-var queueKinds = map[string]QueueKind{
-	reflect.TypeFor[workqueue.Type]().PkgPath():        PlainQueue,
-	reflect.TypeFor[priorityqueue.AddOpts]().PkgPath(): PriorityQueue,
-}
-
-// UnmeteredQueue is the name for a queue that is to keep no metrics. Any other wakes twice a second to update them.
-const UnmeteredQueue = ""
-
-// StartSources starts the controller's sources and queue, but not its workers, and waits for the sources to sync.
-func (c Controller) StartSources(ctx context.Context) (QueueKind, error) {
-	kind := CustomQueue
-	constructor := c.fields.FieldByName(newQueueField)
-	original := reflect.ValueOf(constructor.Interface())
-	constructor.Set(reflect.MakeFunc(constructor.Type(), func(args []reflect.Value) []reflect.Value {
-		made := original.Call([]reflect.Value{reflect.ValueOf(UnmeteredQueue), args[1]})
-		kind = queueKinds[reflect.Indirect(made[0].Elem()).Type().PkgPath()]
-		return made
-	}))
-	c.fields.FieldByName(warmupField).Set(reflect.ValueOf(new(true)))
-	if err := c.Warmup(ctx); err != nil {
-		return kind, err
-	}
-	if c.fields.FieldByName(queueField).IsNil() {
-		return kind, controllerRuntime.Mismatch("a controller's Warmup to make its queue")
-	}
-	return kind, nil
-}
-
-// TakeRequest waits for the next request in the queue that [Controller.StartSources] made, and marks it as done there.
-func (c Controller) TakeRequest() (request any, priority int, shutdown bool) {
-	queue := c.fields.FieldByName(queueField)
-	got := queue.MethodByName("GetWithPriority").Call(nil)
-	if got[2].Bool() {
-		return nil, 0, true
-	}
-	queue.MethodByName("Done").Call(got[:1])
-	return got[0].Interface(), int(got[1].Int()), false
-}
-
 // UntypedOptions returns the options of a controller that takes this one's requests as values of type any,
 // and does with them what this one would.
 func (c Controller) UntypedOptions() controller.TypedOptions[any] {

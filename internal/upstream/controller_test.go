@@ -67,10 +67,11 @@ func TestAControllerOfAnotherRequestTypeIsUsedUntyped(t *testing.T) {
 			if err != nil || !ok {
 				t.Fatal(ok, err)
 			}
-			if kind, err := c.StartSources(t.Context()); kind != want || err != nil {
-				t.Fatalf("got the kind %d, %v, want %d", kind, err, want)
+			sources, err := c.StartSources(t.Context())
+			if sources.QueueKind != want || err != nil {
+				t.Fatalf("got the kind %d, %v, want %d", sources.QueueKind, err, want)
 			}
-			request, _, _ := c.TakeRequest()
+			request, _, _ := sources.TakeRequest()
 			untyped := c.UntypedOptions()
 			untyped.LogConstructor(&request).Info("it takes the request")
 			_, err = untyped.Reconciler.Reconcile(t.Context(), request)

@@ -3,6 +3,7 @@ package bubble
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -75,7 +76,11 @@ func (b *Bubble) conclude(e ending) (*trace.Defect, error) {
 	case !e.deadlocked:
 		return nil, nil
 	}
-	left := b.goroutines()
+	all := b.goroutines()
+	left := slices.DeleteFunc(slices.Clone(all), upstream.Goroutine.StuckInQueueShutdown)
+	if len(left) == 0 && len(all) > 0 {
+		return nil, nil // A queue that podsim could not guard has leaked, and not the controller.
+	}
 	return &trace.Defect{
 		Kind:     trace.Leak,
 		Summary:  "a goroutine outlived the controller, in " + location(likeliest(left)),

@@ -13,6 +13,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/ordering"
+	"github.com/podsim/podsim/internal/upstream/queuetest"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -41,6 +42,31 @@ func TestALeakIsPutDownToTheUsersCodeAndNotToPodsims(t *testing.T) {
 		go func() { _ = gate.Wait(context.Background(), ordering.Operation{}) }()
 	})
 	if err != nil || defect == nil || defect.Kind != trace.Leak || !strings.Contains(defect.Summary, "(run_test.go:") {
+		t.Errorf("got %+v, %v", defect, err)
+	}
+}
+
+func TestWhatAPriorityQueueLosesIsNoLeakAndHidesNone(t *testing.T) {
+	for _, ownLeak := range []bool{false, true} {
+		defect, err := bubble.Run(1, func(*bubble.Bubble) {
+			queuetest.ShutDownInAHandOver(1, queuetest.Unwrapped)
+			if ownLeak {
+				go func() { make(chan int) <- 1 }()
+			}
+		})
+		if err != nil || (defect != nil) != ownLeak || ownLeak && strings.Contains(defect.Evidence, "priorityqueue") {
+			t.Errorf("with a leak of its own: %v; got %+v, %v", ownLeak, defect, err)
+		}
+	}
+}
+
+func TestADeadlockOfAPriorityQueueIsNamed(t *testing.T) {
+	defect, err := bubble.Run(1, func(*bubble.Bubble) {
+		var kept queuetest.Queue
+		queuetest.ShutDownInAHandOver(1, func(q queuetest.Queue) queuetest.Queue { kept = q; return q })
+		kept.Done("a")
+	})
+	if err != nil || defect == nil || defect.Kind != trace.Hang || !strings.Contains(defect.Summary, "priority queue") {
 		t.Errorf("got %+v, %v", defect, err)
 	}
 }

@@ -44,7 +44,11 @@ func (d *watchdog) check() *trace.Defect {
 	stuck := likeliest(holdingClock)
 	advice := "Virtual time cannot pass while it waits for something outside the simulation, " +
 		"such as a socket or a channel made at start-up."
-	if stuck.OnMutex() {
+	switch {
+	case stuck.OnMutex() && slices.ContainsFunc(d.bubble.goroutines(), upstream.Goroutine.StuckInQueueShutdown):
+		advice = "The priority queue of controller-runtime v0.24 has deadlocked as it shut down. " +
+			"Upgrade it, or register the controller through Manager, where podsim prevents that."
+	case stuck.OnMutex():
 		advice = "If the controller holds that lock across an API call, set WholeReconciles on its sim.Controller."
 	}
 	return &trace.Defect{

@@ -23,7 +23,7 @@ func gateQueue[T comparable](
 	working, original := make(chan struct{}), *constructor
 	*constructor = func(name string, limiter workqueue.TypedRateLimiter[T]) queue[T] {
 		return &gatedQueue[T]{
-			queue: original(upstream.UnmeteredQueue, limiter),
+			queue: upstream.GuardShutdown(original(upstream.UnmeteredQueue, limiter)),
 			name:  name, alive: alive, gate: gate, describe: describe,
 			markWorking: sync.OnceFunc(func() { close(working) }),
 		}

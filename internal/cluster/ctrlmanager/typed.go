@@ -29,7 +29,7 @@ type typedController struct {
 func (c *typedController) NeedLeaderElection() bool { return c.own.NeedLeaderElection() }
 
 func (c *typedController) Start(ctx context.Context) error {
-	queueKind, err := c.own.StartSources(ctx)
+	sources, err := c.own.StartSources(ctx)
 	if err != nil {
 		return err
 	}
@@ -37,16 +37,16 @@ func (c *typedController) Start(ctx context.Context) error {
 	if c.gate == nil {
 		return c.own.Start(ctx)
 	}
-	if queueKind == upstream.CustomQueue {
+	if sources.QueueKind == upstream.CustomQueue {
 		c.gate.NoteUnordered(fmt.Sprintf("the %s controller, which has both a request type and a queue type of its own", c.own.Name()))
 		return c.own.Start(ctx)
 	}
-	second, err := controller.NewTypedUnmanaged(c.own.Name(), c.options(queueKind))
+	second, err := controller.NewTypedUnmanaged(c.own.Name(), c.options(sources.QueueKind))
 	if err != nil {
 		return err
 	}
 	if err := second.Watch(source.TypedFunc[any](func(_ context.Context, to queue[any]) error {
-		go c.passOn(to.(*gatedQueue[any]))
+		go c.passOn(sources, to.(*gatedQueue[any]))
 		return nil
 	})); err != nil {
 		return err
@@ -69,11 +69,11 @@ func (c *typedController) options(kind upstream.QueueKind) controller.TypedOptio
 
 // passOn moves requests from the controller's own queue, until that shuts down. Whether that queue
 // folds two adds of a request into one is a race, so all that come before the next turn are folded here.
-func (c *typedController) passOn(to *gatedQueue[any]) {
+func (c *typedController) passOn(from upstream.Sources, to *gatedQueue[any]) {
 	var mu sync.Mutex
 	priorities := map[any]int{} // of the requests on their way
 	for {
-		request, priority, shutdown := c.own.TakeRequest()
+		request, priority, shutdown := from.TakeRequest()
 		if shutdown {
 			return
 		}
