@@ -22,7 +22,8 @@ func (g Goroutine) StuckInQueueShutdown() bool {
 	return strings.HasPrefix(g.State, "chan send") && len(frames) > 0 && strings.HasPrefix(frames[0].Function, handOverFunction)
 }
 
-// GuardShutdown returns a queue that is safe to shut down at any moment. Any but a priority queue is that already.
+// GuardShutdown makes a priority queue safe to shut down at any moment. Any other queue comes back as it is, even one
+// that wraps a priority queue: it might drop the empty item that the guard relies on.
 func GuardShutdown[T comparable](q workqueue.TypedRateLimitingInterface[T]) workqueue.TypedRateLimitingInterface[T] {
 	if kindOfQueue(reflect.ValueOf(q)) != PriorityQueue {
 		return q

@@ -29,7 +29,8 @@ func (d *watchdog) check() *trace.Defect {
 		d.progress, d.cpuAtProgress, d.blocked = progress, cpuTime(), 0
 		return nil
 	}
-	holdingClock := slices.DeleteFunc(d.bubble.goroutines(), upstream.Goroutine.DurablyBlocked)
+	all := d.bubble.goroutines()
+	holdingClock := slices.DeleteFunc(slices.Clone(all), upstream.Goroutine.DurablyBlocked)
 	running := slices.DeleteFunc(slices.Clone(holdingClock), upstream.Goroutine.Waiting)
 	if len(running) > 0 || len(holdingClock) == 0 {
 		d.blocked = 0
@@ -45,7 +46,7 @@ func (d *watchdog) check() *trace.Defect {
 	advice := "Virtual time cannot pass while it waits for something outside the simulation, " +
 		"such as a socket or a channel made at start-up."
 	switch {
-	case stuck.OnMutex() && slices.ContainsFunc(d.bubble.goroutines(), upstream.Goroutine.StuckInQueueShutdown):
+	case stuck.OnMutex() && slices.ContainsFunc(all, upstream.Goroutine.StuckInQueueShutdown):
 		advice = "The priority queue of controller-runtime v0.24 has deadlocked as it shut down. " +
 			"Upgrade it, or register the controller through Manager, where podsim prevents that."
 	case stuck.OnMutex():
