@@ -24,7 +24,7 @@ type Controller struct {
 	ManagerOptions func() manager.Options
 	// Run is a controller on plain client-go. It returns when ctx ends.
 	Run func(ctx context.Context, config *rest.Config, env Env) error
-	// Processes are programs in any language. They need a real API server.
+	// Processes are programs of their own. Those that are not built from Go source need a real API server.
 	Processes []Process
 
 	// Webhooks maps the Service, or the URL's host, that an admission or conversion webhook
@@ -38,23 +38,6 @@ type Controller struct {
 	// WholeReconciles makes the memory backend order whole reconciles rather than
 	// single requests. A controller that holds a mutex across an API call needs it.
 	WholeReconciles bool
-}
-
-// A Process is one program of a controller. It gets KUBECONFIG, and
-// ${port.NAME} in Exec and Env stands for a free loopback port.
-type Process struct {
-	Name  string            `json:"name"`
-	Exec  []string          `json:"exec"`
-	Env   map[string]string `json:"env,omitempty"`
-	Ready *Readiness        `json:"ready,omitempty"`
-	// Dir is where it runs, and what a relative Exec[0] is relative to.
-	Dir string `json:"-"`
-}
-
-// Readiness says when a process has started.
-type Readiness struct {
-	// TCP names a port that accepts connections from then on.
-	TCP string `json:"tcp,omitempty"`
 }
 
 // Env is what a controller's set-up, a stand-in or an action knows of its run.

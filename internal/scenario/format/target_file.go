@@ -113,7 +113,10 @@ func (f *targetFile) controller(d *document) runspec.Controller {
 		d.Fail("processes", "%v", err)
 	}
 	for i := range f.Processes {
-		f.Processes[i].Dir = folder
+		p := &f.Processes[i]
+		if p.From = folder; !filepath.IsAbs(p.Dir) {
+			p.Dir = filepath.Join(folder, p.Dir)
+		}
 	}
 	return runspec.Controller{
 		Processes: f.Processes, Webhooks: f.Webhooks.ports, StripWebhooks: f.Webhooks.strip, ServiceAccount: f.ServiceAccount,

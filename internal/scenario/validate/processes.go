@@ -2,7 +2,7 @@ package validate
 
 import (
 	"maps"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,42 +12,18 @@ import (
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
 )
 
-var placeholder = regexp.MustCompile(`\$\{(port|option)\.([^}]+)\}`)
-
-// placeholders returns the names in the ${port.NAME} or ${option.NAME} of some processes, sorted.
-func placeholders(kind string, processes ...runspec.Process) []string {
-	var names []string
-	for _, process := range processes {
-		for _, text := range slices.AppendSeq(slices.Clone(process.Exec), maps.Values(process.Env)) {
-			for _, found := range placeholder.FindAllStringSubmatch(text, -1) {
-				if found[1] == kind {
-					names = append(names, found[2])
-				}
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 // Controller checks how the target starts its controller.
 func (c *Checker) Controller(controller *runspec.Controller) {
 	inGo := controller.Manager != nil || controller.Run != nil
 	if controller.Manager != nil && controller.Run != nil || inGo && len(controller.Processes) > 0 {
 		c.Fail("controller", "give one of Manager, Run and Processes")
 	}
-	ports := placeholders("port", controller.Processes...)
+	ports := runspec.PlaceholderNames("port", controller.Processes...)
 	names := map[string]bool{}
 	for i, process := range controller.Processes {
 		at := yamlfile.Path("processes").At(i)
 		c.uniqueName(at, "process", process.Name, names)
-		c.Need(len(process.Exec) > 0, at.To("exec"), `the process needs an "exec"`)
-		for _, option := range placeholders("option", process) {
-			c.OneOf(at, "option", option, verbs.ParamNames(c.target.Options))
-		}
-		if process.Ready != nil {
-			c.OneOf(at.To("ready.tcp"), "port", process.Ready.TCP, ports)
-		}
+		c.process(at, process, ports)
 	}
 	for _, service := range slices.Sorted(maps.Keys(controller.Webhooks)) {
 		c.OneOf(yamlfile.Path("webhooks").To(service), "port", controller.Webhooks[service], ports)
@@ -55,5 +31,28 @@ func (c *Checker) Controller(controller *runspec.Controller) {
 	namespace, name, _ := strings.Cut(controller.ServiceAccount, "/")
 	if controller.ServiceAccount != "" && (namespace == "" || name == "") {
 		c.Fail("serviceAccount", `"serviceAccount" takes namespace/name, not %s`, suggest.Quote(controller.ServiceAccount))
+	}
+}
+
+func (c *Checker) process(at yamlfile.Path, process runspec.Process, ports []string) {
+	c.Need(len(process.Exec) > 0 || process.Go != "", at.To("exec"), `the process needs a "go" or an "exec"`)
+	c.Need(len(process.Exec) == 0 || process.Go == "", at.To("go"), `give "go" or "exec", not both`)
+	if strings.HasPrefix(process.Go, "-") || strings.Contains(process.Go, "...") || strings.HasSuffix(process.Go, ".go") {
+		c.Fail(at.To("go"), `"go" takes one main package, such as ./cmd, not %s`, suggest.Quote(process.Go))
+	}
+	for _, option := range runspec.PlaceholderNames("option", process) {
+		c.OneOf(at, "option", option, verbs.ParamNames(c.target.Options))
+	}
+	files := slices.Sorted(maps.Keys(process.Files))
+	for _, name := range files {
+		if !filepath.IsLocal(name) || name == "." || strings.ContainsAny(name, `/\}`) {
+			c.Fail(at.To("files").To(name), "%s is no plain name for a file", suggest.Quote(name))
+		}
+	}
+	for _, name := range runspec.PlaceholderNames("file", process) {
+		c.OneOf(at, "file", name, files)
+	}
+	if process.Ready != nil {
+		c.OneOf(at.To("ready.tcp"), "port", process.Ready.TCP, ports)
 	}
 }
