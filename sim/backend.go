@@ -28,7 +28,7 @@ type Backend = cluster.Backend
 //   - VirtualClock: waiting costs no real time, and a seed replays.
 //   - RealNodes: real kubelets run the pods.
 //   - RealControlPlane: kube-scheduler and kube-controller-manager run in place of the stand-ins.
-//   - Processes: it can run a controller that is a program of its own.
+//   - Processes: it can run any program. One that podsim builds from Go source runs on every backend.
 type Capabilities = runspec.Capabilities
 
 // A Spec describes the cluster of one run. The zero Spec has one node, on which every pod runs well. The main fields are:

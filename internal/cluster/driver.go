@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/journal"
+	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/sim/trace"
@@ -35,9 +37,13 @@ type namedStepper struct {
 type driver struct {
 	journal *journal.Journal
 	log     func(text string)
+	// muted drops the log's lines, once the run is over.
+	muted atomic.Bool
 	// These two are nil on a real clock.
 	bubble *bubble.Bubble
 	gate   *ordering.Gate
+	// programs is nil unless the controller's processes run under virtual time.
+	programs *lockstep.Group
 
 	steppers []*namedStepper
 	// unread holds the entries that the steppers have seen, and the run's user has not.
@@ -82,6 +88,9 @@ func (d *driver) catchUp() error {
 				call()
 				d.bubble.Settle()
 			}
+		}
+		if d.programs != nil {
+			d.programs.CatchUp()
 		}
 		d.reportLoopsAndHangs()
 		d.logUnordered()
@@ -165,6 +174,9 @@ func (d *driver) sleep(ctx context.Context, deadline time.Duration) {
 		if at, ok := s.Due(); ok {
 			length = min(length, time.Until(at))
 		}
+	}
+	if d.programs != nil {
+		length = d.programs.RunAhead(length)
 	}
 	timer := time.NewTimer(length)
 	defer timer.Stop()

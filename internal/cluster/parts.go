@@ -11,6 +11,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/internal/cluster/journal"
+	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/kubeletfake"
@@ -52,6 +53,8 @@ type Parts struct {
 	// These two are nil on a real clock.
 	Bubble *bubble.Bubble
 	Gate   *ordering.Gate
+	// Programs holds the processes that LaunchProcesses starts under virtual time, if it does.
+	Programs *lockstep.Group
 }
 
 func (p Parts) virtual() bool { return p.Bubble != nil }

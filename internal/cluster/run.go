@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -19,12 +18,11 @@ import (
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/runspec"
-	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
 )
 
-// readyLimit is how long a controller may take to get to work, on a real clock.
+// readyLimit is how long a controller may take to get to work, unless it runs in a bubble.
 const readyLimit = 2 * time.Minute
 
 // Run assembles a cluster, starts its controller, hands it to drive, and stops the controller.
@@ -49,6 +47,9 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 		return err
 	}
 	err = drive(ctx, c)
+	if defect := c.findDeadlock(ctx); defect != nil { // It explains whatever failed to happen.
+		err = &runspec.DefectError{Defect: *defect}
+	}
 	if c.kubelet != nil { // A kubelet that has stopped explains whatever went wrong after that.
 		err = cmp.Or(c.kubelet.Err(), err)
 	}
@@ -56,14 +57,16 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 }
 
 func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
-	log := func(text string) {
-		if spec.Log != nil {
+	d := &driver{
+		journal: parts.Journal, bubble: parts.Bubble, gate: parts.Gate, programs: parts.Programs, reported: map[trace.DefectKind]bool{},
+	}
+	d.log = func(text string) {
+		if spec.Log != nil && !d.muted.Load() {
 			spec.Log(runspec.LogLine{At: parts.Journal.Now(), Text: text})
 		}
 	}
 	return &Cluster{
-		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange),
-		driver: &driver{journal: parts.Journal, log: log, bubble: parts.Bubble, gate: parts.Gate, reported: map[trace.DefectKind]bool{}},
+		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d,
 		faults: faults.New(faults.Options{
 			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
 			AsController: parts.AsController, AsAdmin: parts.Clients.Transport,
@@ -142,24 +145,6 @@ func (c *Cluster) addStandIns(context.Context) error {
 	return nil
 }
 
-func (c *Cluster) createSetup(ctx context.Context) error {
-	for _, manifest := range c.spec.Setup {
-		if webhooks.IsConfiguration(manifest) && c.spec.Controller != nil && c.spec.Controller.StripWebhooks {
-			continue
-		}
-		object := manifest.DeepCopy()
-		err := Controls{c}.Place(object)
-		if err == nil {
-			err = c.env.Client.Create(ctx, object)
-		}
-		// On a live cluster, an earlier run may have made what lies outside this one's namespace.
-		if err != nil && (!apierrors.IsAlreadyExists(err) || object.GetNamespace() == c.env.Namespace) {
-			return fmt.Errorf("setting up %s/%s: %w", object.GetKind(), object.GetName(), err)
-		}
-	}
-	return nil
-}
-
 func (c *Cluster) addSupervisor() {
 	controller, parts := c.spec.Controller, c.parts
 	launcher := parts.LaunchProcesses
@@ -185,9 +170,10 @@ func (c *Cluster) addSupervisor() {
 
 // boot runs the cluster until the controller is at work and pods can be created.
 func (c *Cluster) boot(ctx context.Context) error {
-	if c.parts.virtual() {
+	if c.parts.virtual() && c.parts.Programs == nil {
 		return c.driver.runUntil(ctx, c.Now()+supervisor.BootTime, func() bool { return false })
 	}
+	defer c.parts.Gate.NoteTimer()() // A timer ends the boot, and no program may be past that by then.
 	ready := func() bool { return c.supervisor == nil || c.supervisor.Ready() }
 	if err := c.driver.runUntil(ctx, c.Now()+readyLimit, ready); err != nil || ready() {
 		return err

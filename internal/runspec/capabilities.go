@@ -8,6 +8,6 @@ type Capabilities struct {
 	RealNodes bool
 	// RealControlPlane says that kube-scheduler and kube-controller-manager run in place of the stand-ins.
 	RealControlPlane bool
-	// Processes says that it can run a controller that is a program of its own.
+	// Processes says that it can run any program. One that podsim builds from Go source runs on every backend.
 	Processes bool
 }

@@ -23,6 +23,12 @@ const (
 // header matches the first line of the stack of a goroutine in a bubble, and captures its state and its bubble.
 var header = regexp.MustCompile(`^goroutine \d+ \[([^,\]]+).*synctest bubble (\d+)`)
 
+// anyHeader matches the first line of any goroutine's stack, in a crash too, and captures its number and its state.
+var anyHeader = regexp.MustCompile(`^goroutine (\d+) [^[]*\[([^,\]]+)`)
+
+// registers matches what a crash adds to a stack for those who work on the runtime.
+var registers = regexp.MustCompile(` (?:gp|m|mp|fp|sp|pc)=\w+`)
+
 // waitingStates begin the states of goroutines that use no processor.
 var waitingStates = []string{"sync.", "chan ", "select", "IO wait", "syscall"}
 
@@ -40,6 +46,7 @@ func CurrentBubble() BubbleID {
 
 // A Goroutine is one entry of a goroutine dump.
 type Goroutine struct {
+	ID    string // only from ParseGoroutines
 	State string // such as "chan receive"
 	Stack string // the whole entry
 }
@@ -52,6 +59,18 @@ func (id BubbleID) Goroutines() []Goroutine {
 	for stack := range strings.SplitSeq(dump.String(), "\n\n") {
 		if match := header.FindStringSubmatch(stack); match != nil && BubbleID(match[2]) == id {
 			found = append(found, Goroutine{State: match[1], Stack: stack})
+		}
+	}
+	return found
+}
+
+// ParseGoroutines finds the goroutines in what another process has printed.
+func ParseGoroutines(dump string) []Goroutine {
+	var found []Goroutine
+	for block := range strings.SplitSeq(dump, "\n\n") {
+		block = strings.TrimLeft(block, "\n")
+		if match := anyHeader.FindStringSubmatch(block); match != nil {
+			found = append(found, Goroutine{ID: match[1], State: match[2], Stack: registers.ReplaceAllString(block, "")})
 		}
 	}
 	return found

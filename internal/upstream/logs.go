@@ -3,7 +3,9 @@ package upstream
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-logr/logr"
@@ -43,6 +45,24 @@ func LoggedPanic(message string, keysAndValues []any) (value, stack string, ok b
 		return "", "", false
 	}
 	return lookUp(keysAndValues, panicValueKey), lookUp(keysAndValues, panicStackKey), true
+}
+
+// panicText matches that line in a log of plain text, and the one of releases before Kubernetes 1.31, and captures the value.
+var panicText = regexp.MustCompile(panicMessage + `(?:".* ` + panicValueKey + `=("(?:[^"\\]|\\.)*"|\S+)|(?: in reconciler)?: (.*))`)
+
+// PanicInText is like LoggedPanic, for a line whose keys have not been taken apart.
+func PanicInText(line string) (value string, ok bool) {
+	if !strings.Contains(line, panicMessage) {
+		return "", false
+	}
+	match := panicText.FindStringSubmatch(line)
+	if match == nil {
+		return "", false
+	}
+	if unquoted, err := strconv.Unquote(match[1]); err == nil {
+		return unquoted, true
+	}
+	return match[1] + match[2], true
 }
 
 func lookUp(keysAndValues []any, key string) string {

@@ -52,6 +52,7 @@ const (
 	Impaired   Type = "IMPAIRED" // the controller is down, or its cache is held or lags
 	Restored   Type = "RESTORED" // no longer so
 	Misbehaved Type = "DEFECT"   // Defect is set
+	Refused    Type = "REFUSED"  // Refusal is set
 	Gap        Type = "GAP"      // a watch broke on a live cluster: versions are missing from here on
 	Resynced   Type = "RESYNCED" // the record is whole again
 	Settling   Type = "SETTLING" // the steps are over and faults are lifted
@@ -73,6 +74,8 @@ type Entry struct {
 	Step   *Step
 	Fault  *Fault
 	Defect *Defect
+	// Refusal says what a program under virtual time was kept from doing: "manager could not connect to example.com:443".
+	Refusal string
 }
 
 // A Step is a scenario's step.

@@ -33,19 +33,20 @@ type firstLine struct {
 
 // line is an entry as stored. O is the form that its object takes.
 type line[O interface{ *Object | json.RawMessage }] struct {
-	T      float64 `json:"t"`
-	Type   Type    `json:"type"`
-	Actor  string  `json:"actor,omitempty"`
-	Object O       `json:"object,omitempty"`
-	Step   *Step   `json:"step,omitempty"`
-	Fault  *Fault  `json:"fault,omitempty"`
-	Defect *Defect `json:"defect,omitempty"`
+	T       float64 `json:"t"`
+	Type    Type    `json:"type"`
+	Actor   string  `json:"actor,omitempty"`
+	Object  O       `json:"object,omitempty"`
+	Step    *Step   `json:"step,omitempty"`
+	Fault   *Fault  `json:"fault,omitempty"`
+	Defect  *Defect `json:"defect,omitempty"`
+	Refusal string  `json:"refusal,omitempty"`
 }
 
 // MarshalJSON encodes the entry as its line of a trace file.
 func (e Entry) MarshalJSON() ([]byte, error) {
 	seconds := float64(e.At.Microseconds()) / 1e6
-	return json.Marshal(line[*Object]{seconds, e.Type, e.Actor, e.Object, e.Step, e.Fault, e.Defect})
+	return json.Marshal(line[*Object]{seconds, e.Type, e.Actor, e.Object, e.Step, e.Fault, e.Defect, e.Refusal})
 }
 
 // Write stores the trace as JSON Lines: the header, then an entry a line.
@@ -138,6 +139,8 @@ func (r *reader) add(text []byte) error {
 		entry.Fault, complete = l.Fault, l.Fault != nil
 	case Misbehaved:
 		entry.Defect, complete = l.Defect, l.Defect != nil
+	case Refused:
+		entry.Refusal, complete = l.Refusal, l.Refusal != ""
 	case Impaired, Restored, Gap, Resynced, Settling, Settled:
 	default:
 		return fmt.Errorf("unknown entry type %q", l.Type)

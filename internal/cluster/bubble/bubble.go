@@ -12,7 +12,7 @@ type Bubble struct {
 	seed      uint64
 	entropy   *lockedReader
 	id        atomic.Pointer[upstream.BubbleID] // nil until it has begun
-	progress  atomic.Uint64                     // calls of Settle so far
+	progress  atomic.Uint64                     // calls of Settle and Excuse so far
 	abandoned atomic.Bool
 }
 
@@ -24,6 +24,10 @@ func (b *Bubble) Settle() {
 		select {} // Run has returned, and what this goroutine would touch is no longer its own
 	}
 }
+
+// Excuse keeps the watchdog off a goroutine that waits for another process, which has a watchdog of its own.
+// It must be called every second or so.
+func (b *Bubble) Excuse() { b.progress.Add(1) }
 
 // Reseed starts the process's random sources afresh, from the run's seed and an
 // epoch. Goroutines that start or stop side by side draw from them in no fixed

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/podsim/podsim/internal/cluster/stacks"
 	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -72,7 +73,7 @@ func (b *Bubble) conclude(e ending) (*trace.Defect, error) {
 	case e.err != nil:
 		return nil, e.err
 	case !e.returned:
-		return nil, fmt.Errorf("the run ended in the middle:\n%s", describe(b.goroutines()))
+		return nil, fmt.Errorf("the run ended in the middle:\n%s", stacks.Describe(b.goroutines()))
 	case !e.deadlocked:
 		return nil, nil
 	}
@@ -83,7 +84,7 @@ func (b *Bubble) conclude(e ending) (*trace.Defect, error) {
 	}
 	return &trace.Defect{
 		Kind:     trace.Leak,
-		Summary:  "a goroutine outlived the controller, in " + location(likeliest(left)),
-		Evidence: describe(left),
+		Summary:  "a goroutine outlived the controller, in " + stacks.Location(stacks.Likeliest(left)),
+		Evidence: stacks.Describe(left),
 	}, nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podsim/podsim/internal/cluster/stacks"
 	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -37,12 +38,13 @@ func (d *watchdog) check() *trace.Defect {
 		if len(running) == 0 || cpuTime()-d.cpuAtProgress < spinLimit {
 			return nil
 		}
-		return &trace.Defect{Kind: trace.Hang, Summary: "a goroutine spins in " + location(likeliest(running)), Evidence: describe(running)}
+		summary := "a goroutine spins in " + stacks.Location(stacks.Likeliest(running))
+		return &trace.Defect{Kind: trace.Hang, Summary: summary, Evidence: stacks.Describe(running)}
 	}
 	if d.blocked++; d.blocked < blockedChecks {
 		return nil
 	}
-	stuck := likeliest(holdingClock)
+	stuck := stacks.Likeliest(holdingClock)
 	advice := "Virtual time cannot pass while it waits for something outside the simulation, " +
 		"such as a socket or a channel made at start-up."
 	switch {
@@ -54,7 +56,7 @@ func (d *watchdog) check() *trace.Defect {
 	}
 	return &trace.Defect{
 		Kind:     trace.Hang,
-		Summary:  "a goroutine is stuck on " + stuck.State + " in " + location(stuck) + ". " + advice,
-		Evidence: describe(holdingClock),
+		Summary:  "a goroutine is stuck on " + stuck.State + " in " + stacks.Location(stuck) + ". " + advice,
+		Evidence: stacks.Describe(holdingClock),
 	}
 }

@@ -116,9 +116,10 @@ func (s *stream) await() (fresh bool, err error) {
 		case len(s.events) == 0 && s.ended != nil && !s.held():
 			return false, s.ended
 		case delay > 0:
-			timer := time.AfterFunc(delay, s.wake)
+			timer, over := time.AfterFunc(delay, s.wake), s.gate.NoteTimer()
 			s.changed.Wait()
 			timer.Stop()
+			over()
 		default:
 			s.changed.Wait()
 		}

@@ -98,6 +98,7 @@ func (t *Transport) carry(req *http.Request, call call) (*http.Response, error) 
 }
 
 func (t *Transport) delayAnswer(req *http.Request, call call, delay time.Duration) error {
+	defer t.faults.gate.NoteTimer()()
 	select {
 	case <-time.After(delay):
 	case <-req.Context().Done():

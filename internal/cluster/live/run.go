@@ -33,11 +33,11 @@ func (c *connection) run(
 	}
 	router := webhookRouter{servicesRun: options.Nodes != nil}
 	if spec.Controller != nil && len(spec.Controller.Processes) > 0 {
-		if router.programs, err = programs.New(spec, view.namespace, c.binaries()); err != nil {
+		if router.programs, err = programs.New(ctx, spec, view.namespace); err != nil {
 			return err
 		}
 		defer router.programs.Close()
-		parts.LaunchProcesses, router.ports = router.programs.Launch, spec.Controller.Webhooks
+		parts.LaunchProcesses, router.ports = router.programs.Launcher(c.binaries()), spec.Controller.Webhooks
 	}
 	if spec, err = router.route(spec); err != nil {
 		return err

@@ -79,13 +79,14 @@ func (s sink) Error(err error, message string, pairs ...any) {
 }
 
 func (s sink) write(message string, pairs []any) {
-	out := s.output()
-	if out == nil {
-		return
+	if out := s.output(); out != nil {
+		out.Line(withPairs(message, slices.Concat(pairs, s.values)))
 	}
+}
+
+func withPairs(message string, pairs []any) string {
 	var line strings.Builder
 	line.WriteString(message)
-	pairs = slices.Concat(pairs, s.values)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		key, _ := pairs[i].(string)
 		if upstream.IsRoutineKey(key) {
@@ -97,5 +98,5 @@ func (s sink) write(message string, pairs []any) {
 		}
 		line.WriteString(" " + key + "=" + value)
 	}
-	out.Line(line.String())
+	return line.String()
 }

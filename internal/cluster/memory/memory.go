@@ -12,8 +12,10 @@ import (
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/internal/cluster/journal"
+	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/logs"
 	"github.com/podsim/podsim/internal/cluster/ordering"
+	"github.com/podsim/podsim/internal/cluster/programs"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -43,11 +45,18 @@ func (m backend) Run(ctx context.Context, spec *runspec.Spec, drive func(context
 	if err != nil {
 		return err
 	}
+	var runner *programs.Runner
+	if spec.Controller != nil && len(spec.Controller.Processes) > 0 {
+		if runner, err = programs.NewVirtual(ctx, spec, namespace); err != nil {
+			return err
+		}
+		defer runner.Close()
+	}
 	outcome := make(chan error, 1)
 	var refused firstRefusal
 	defect, err := bubble.Run(spec.Seed, func(b *bubble.Bubble) {
 		inner, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		outcome <- runInBubble(polledContext{inner, ctx}, b, schemas, spec, &refused, drive)
+		outcome <- runInBubble(polledContext{inner, ctx}, b, schemas, spec, runner, &refused, drive)
 		cancel()
 		time.Sleep(lingerTime)
 	})
@@ -68,8 +77,8 @@ func (m backend) Run(ctx context.Context, spec *runspec.Spec, drive func(context
 	return err
 }
 
-func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schemas, spec *runspec.Spec, refused *firstRefusal,
-	drive func(context.Context, *cluster.Cluster) error,
+func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schemas, spec *runspec.Spec, runner *programs.Runner,
+	refused *firstRefusal, drive func(context.Context, *cluster.Cluster) error,
 ) error {
 	entries := journal.New()
 	server := apiserver.New(apiserver.Options{
@@ -87,10 +96,15 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 		Panic: entries.AddPanic,
 	})()
 	whole := spec.Controller != nil && spec.Controller.WholeReconciles
-	return cluster.Run(ctx, spec, cluster.Parts{
+	parts := cluster.Parts{
 		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: server, Namespace: namespace,
 		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake),
-	}, drive)
+	}
+	if runner != nil {
+		parts.Programs = lockstep.New(lockstep.Options{Seed: spec.Seed, Journal: entries, Bubble: b, Gate: parts.Gate})
+		parts.LaunchProcesses = runner.VirtualLauncher(parts.Programs)
+	}
+	return cluster.Run(ctx, spec, parts, drive)
 }
 
 // polledContext reports an outer context's end without waiting on its channel,

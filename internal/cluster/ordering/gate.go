@@ -25,6 +25,9 @@ type Gate struct {
 	reconciling map[*waiter]time.Time
 	meter       meter
 	unordered   []string
+	// orderedArrivals says that operations park one at a time, in an order that replays.
+	orderedArrivals bool
+	timers          int
 }
 
 type waiter struct {
@@ -114,7 +117,7 @@ func (g *Gate) rankByContent() {
 		if other.Name != w.Name {
 			continue
 		}
-		if other.Content == w.Content && w.Kind == Request && w.Content != 0 {
+		if other.Content == w.Content && w.Kind == Request && w.Content != 0 && !g.orderedArrivals {
 			g.noteUnordered(fmt.Sprintf("identical %q requests that are sent at once", w.Name))
 		}
 		if other.Content <= w.Content {
@@ -123,6 +126,34 @@ func (g *Gate) rankByContent() {
 		other.rank, w.rank = w.rank, other.rank
 		g.parked[i], g.parked[at], at = w, other, i
 	}
+}
+
+// TrustArrivals says that operations will park in an order that replays, so that identical ones are ordered too.
+func (g *Gate) TrustArrivals() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.orderedArrivals = true
+}
+
+// NoteTimer says that something for the controller waits on a timer, until over is called.
+func (g *Gate) NoteTimer() (over func()) {
+	if g == nil {
+		return func() {}
+	}
+	add := func(n int) {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.timers += n
+	}
+	add(1)
+	return func() { add(-1) }
+}
+
+// HasTimers reports whether the controller may hear of something before the driver next acts.
+func (g *Gate) HasTimers() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.timers > 0
 }
 
 // NoteUnordered records a part of the controller whose order the seed does not decide.

@@ -78,6 +78,8 @@ func Describe(entry *trace.Entry) (who, what string) {
 		return "fault", strings.Join(strings.Fields(f.Kind+" "+f.Object+" "+f.Container+" "+f.Detail), " ")
 	case trace.Misbehaved:
 		return trace.ActorController, fmt.Sprintf("%s: %s", entry.Defect.Kind, entry.Defect.Summary)
+	case trace.Refused:
+		return "refused", entry.Refusal
 	case trace.Impaired:
 		return trace.ActorController, "is down, or its cache is behind"
 	case trace.Restored:

@@ -16,6 +16,7 @@ import (
 
 	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
+	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios"
@@ -128,6 +129,9 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 		return a.serveExploration(cmd.Context(), f, target, cmd.InOrStdin())
 	}
 	if err := outfile.Check(exploration.SummaryFile(f.out, f.shard)); err != nil {
+		return err
+	}
+	if err := gobuild.All(cmd.Context(), &target.Controller, can.VirtualClock); err != nil {
 		return err
 	}
 	summary, err := exploration.Run(cmd.Context(), exploration.Options{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
+	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -97,7 +98,21 @@ func (r *runRequest) run(ctx context.Context, paths []string) error {
 	if r.outputs.trace != "" && len(picked) != 1 {
 		return fmt.Errorf("--trace needs one scenario, and there are %d; pick one with --name", len(picked))
 	}
+	if err := r.buildPrograms(ctx, picked); ctx.Err() != nil {
+		return err
+	}
 	return r.runPicked(ctx, picked, r.replayer(all))
+}
+
+// buildPrograms comes before any clock starts, and before any worker. A build that fails is each of its scenarios' error.
+func (r *runRequest) buildPrograms(ctx context.Context, all []*scenarios.Scenario) error {
+	can, err := r.backend.capabilities()
+	for _, s := range all {
+		if err == nil && s.Target != nil {
+			err = gobuild.All(ctx, &s.Target.Controller, can.VirtualClock)
+		}
+	}
+	return err
 }
 
 func (r *runRequest) runPicked(ctx context.Context, picked []*scenarios.Scenario, replay func(*scenarios.Result) string) error {

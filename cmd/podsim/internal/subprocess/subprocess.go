@@ -4,8 +4,11 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"time"
+
+	"github.com/podsim/podsim/internal/cluster/gobuild"
 )
 
 // parentVariable gives a worker its parent's process ID. The parent may be gone before the worker can ask for it.
@@ -21,7 +24,7 @@ func Command(ctx context.Context, args ...string) (*exec.Cmd, *Tail, error) {
 		return nil, nil, err
 	}
 	cmd, output := exec.CommandContext(ctx, self, args...), &Tail{}
-	cmd.Env, cmd.Stderr = append(os.Environ(), parentVariable+"="+strconv.Itoa(os.Getpid())), output
+	cmd.Env, cmd.Stderr = slices.Concat(os.Environ(), gobuild.Environ(), []string{parentVariable + "=" + strconv.Itoa(os.Getpid())}), output
 	keepFromTerminal(cmd)
 	return cmd, output, nil
 }

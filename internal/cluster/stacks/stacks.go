@@ -1,4 +1,4 @@
-package bubble
+package stacks
 
 import (
 	"fmt"
@@ -19,7 +19,9 @@ var libraries = regexp.MustCompile(`^(` + strings.Join([]string{
 	`sigs\.k8s\.io/controller-runtime/`,
 	`golang\.org/x/`,
 	`github\.com/podsim/podsim/((sim|scenarios)\.|(scenarios/)?internal/)`,
-	`(runtime|sync|time|testing|internal|context|net|io|os|syscall|bufio|encoding|reflect)[./]`,
+	`go\.uber\.org/zap|github\.com/go-logr/`,
+	`(runtime|sync|time|testing|internal|context|net|io|os|syscall|bufio|encoding|reflect|fmt|log|bytes|strings|strconv)[./]`,
+	`(errors|slices|maps|sort|math|crypto|regexp|unicode)[./]`,
 }, "|") + `)`)
 
 // inUserCode counts podsim's own external test packages as a user's.
@@ -27,8 +29,8 @@ func inUserCode(f upstream.Frame) bool {
 	return !libraries.MatchString(f.Function) || strings.Contains(f.Function, "_test.")
 }
 
-// location names a goroutine's innermost function in the user's code, or else its innermost one, with the file and line.
-func location(g upstream.Goroutine) string {
+// Location names a goroutine's innermost function in the user's code, or else its innermost one, with the file and line.
+func Location(g upstream.Goroutine) string {
 	frames := g.Frames()
 	if len(frames) == 0 {
 		return "an unknown function"
@@ -50,15 +52,16 @@ func userCodeFirst(all []upstream.Goroutine) []upstream.Goroutine {
 	return append(own, others...)
 }
 
-// likeliest returns the goroutine that is most likely to be at fault.
-func likeliest(all []upstream.Goroutine) upstream.Goroutine {
+// Likeliest returns the goroutine that is most likely to be at fault.
+func Likeliest(all []upstream.Goroutine) upstream.Goroutine {
 	if len(all) == 0 {
 		return upstream.Goroutine{}
 	}
 	return userCodeFirst(all)[0]
 }
 
-func describe(all []upstream.Goroutine) string {
+// Describe returns the first few stacks, those in the user's code first.
+func Describe(all []upstream.Goroutine) string {
 	var stacks []string
 	for _, g := range userCodeFirst(all)[:min(shownStacks, len(all))] {
 		stacks = append(stacks, g.Stack)

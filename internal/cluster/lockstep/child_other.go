@@ -1,0 +1,17 @@
+//go:build !(linux || darwin)
+
+package lockstep
+
+import (
+	"errors"
+	"time"
+)
+
+// No program can be built for virtual time on this system, so none is started.
+type child struct{}
+
+func startChild(Command, uint64, time.Time) (*child, error) { return nil, errors.ErrUnsupported }
+
+func (*child) exchange([]byte, func()) *turn { return &turn{} }
+
+func (*child) kill() string { return "" }

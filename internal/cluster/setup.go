@@ -1,0 +1,73 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/podsim/podsim/internal/webhooks"
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// createSetup creates the spec's Namespaces, then those that it needs and lacks, and then its other objects.
+func (c *Cluster) createSetup(ctx context.Context) error {
+	var others []*unstructured.Unstructured
+	present := []string{"", c.env.Namespace, metav1.NamespaceDefault}
+	for _, manifest := range c.spec.Setup {
+		switch {
+		case manifest.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Namespace"):
+			if err := c.setUp(ctx, manifest, &present); err != nil {
+				return err
+			}
+			present = append(present, manifest.GetName())
+		case !webhooks.IsConfiguration(manifest) || c.spec.Controller == nil || !c.spec.Controller.StripWebhooks:
+			others = append(others, manifest)
+		}
+	}
+	for _, manifest := range others {
+		if err := c.setUp(ctx, manifest, &present); err != nil {
+			return err
+		}
+	}
+	if c.spec.Controller == nil {
+		return nil
+	}
+	accountNamespace, _, _ := strings.Cut(c.spec.Controller.ServiceAccount, "/")
+	return c.ensureNamespace(ctx, accountNamespace, &present)
+}
+
+func (c *Cluster) setUp(ctx context.Context, manifest *unstructured.Unstructured, present *[]string) error {
+	object := manifest.DeepCopy()
+	err := Controls{c}.Place(object)
+	if err == nil {
+		err = c.ensureNamespace(ctx, object.GetNamespace(), present)
+	}
+	if err == nil {
+		err = c.env.Client.Create(ctx, object)
+	}
+	// On a live cluster, an earlier run may have made what lies outside this one's namespace.
+	if err != nil && (!apierrors.IsAlreadyExists(err) || object.GetNamespace() == c.env.Namespace) {
+		return fmt.Errorf("setting up %s/%s: %w", object.GetKind(), object.GetName(), err)
+	}
+	return nil
+}
+
+func (c *Cluster) ensureNamespace(ctx context.Context, name string, present *[]string) error {
+	if slices.Contains(*present, name) {
+		return nil
+	}
+	*present = append(*present, name)
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	_, err := c.parts.Clients.Typed(trace.ActorScenario).CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
+	if client.IgnoreAlreadyExists(err) != nil {
+		return fmt.Errorf("creating the namespace %s: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package runtime
+
+import "unsafe"
+
+const (
+	podsimTickMicroseconds = 50_000
+	// podsimBlockedTicks in a row must find the thread in one system call. On a busy machine a quick one can take long.
+	podsimBlockedTicks = 8
+)
+
+// podsimLate is set when a goroutine that podsimMonitor had given up on returns from its system call.
+var podsimLate bool
+
+// PodsimLate reports whether a goroutine has been woken from outside since the last call.
+func PodsimLate() (late bool) {
+	late, podsimLate = podsimLate, false
+	return late
+}
+
+// podsimMonitor takes the place of sysmon, whose preemption follows the real clock. It ends the program when podsim has
+// gone. And if a system call blocks, as some watchers of files do for good, it lets the other goroutines go on.
+func podsimMonitor() {
+	lock(&sched.lock)
+	sched.nmsys++
+	unlock(&sched.lock)
+	pp := allp[0]
+	var calls, turns uint32
+	for blocked := 0; ; {
+		usleep(podsimTickMicroseconds)
+		var nothing byte
+		if read(podsimLifelineFD, noescape(unsafe.Pointer(&nothing)), 1) == 0 {
+			exit(1)
+		}
+		if blocked++; calls != pp.syscalltick || turns != pp.schedtick {
+			calls, turns, blocked = pp.syscalltick, pp.schedtick, 0
+		}
+		if blocked >= podsimBlockedTicks {
+			blocked = 0
+			podsimHandOff(pp, calls)
+		}
+	}
+}
+
+func podsimHandOff(pp *p, calls uint32) {
+	incidlelocked(-1)
+	if thread, inCall := setBlockOnExitSyscall(pp); inCall && pp.syscalltick != calls {
+		thread.resume()
+	} else if inCall {
+		thread.takeP()
+		thread.resume()
+		handoffp(pp)
+	}
+	incidlelocked(1)
+}

@@ -1,0 +1,72 @@
+package podsimlink
+
+// Greeting has eight bytes. A program that is not sent it refuses to start.
+const Greeting = "podsim1\n"
+
+// The descriptors that a program is started with, beside the standard three.
+const (
+	OrdersFD  = 3
+	ReportsFD = 4
+	// LifelineFD never has anything to read, and ends when podsim does.
+	LifelineFD = 5
+	// FolderFD is the run's folder.
+	FolderFD = 6
+)
+
+// The lengths of what precedes a frame's bytes, and an order's frames.
+const (
+	FrameHeader = 1 + 4 + 4
+	OrderHeader = 8 + 8 + 4
+)
+
+// AccountVariable names the folder that stands in for a pod's service account files.
+const AccountVariable = "PODSIM_SERVICE_ACCOUNT"
+
+// HeapMessage is the fatal error of a program whose memory has passed its limit.
+const HeapMessage = "podsim: out of memory"
+
+// A Kind says what a frame means.
+type Kind byte
+
+// Either side sends these. The number is a connection's: odd if the program dialled, and even if podsim did.
+const (
+	// Dial opens a connection to the address in the bytes. The program's is answered with Accept or Reset.
+	Dial   Kind = 'O'
+	Accept Kind = 'A'
+	Data   Kind = 'D'
+	// End says that no more data follows.
+	End   Kind = 'E'
+	Reset Kind = 'R'
+)
+
+// The program sends these.
+const (
+	// Idle holds its time and that of its next timer. The number is how often timers have woken it since the last Idle.
+	Idle Kind = 'I'
+	// Clock holds its time. It precedes output and an exit, after which there may be no Idle.
+	Clock Kind = 'T'
+	// The number of Listen and Unlisten is a port.
+	Listen   Kind = 'L'
+	Unlisten Kind = 'U'
+	// Refused describes something that it tried and that podsim allows no program.
+	Refused Kind = 'N'
+	// Unordered describes something that happened on the real clock.
+	Unordered Kind = 'W'
+	// Stuck has the number of a goroutine, and the time since when it has waited for a lock or within a reconcile.
+	Stuck Kind = 'K'
+	// Deadlock says that nothing could ever wake any goroutine.
+	Deadlock Kind = 'X'
+	// Stacks holds the stacks of all goroutines. It precedes Stuck and Deadlock, and answers Inspect.
+	Stacks Kind = 'G'
+)
+
+// podsim sends these.
+const (
+	// The number of Signal is the signal's.
+	Signal Kind = 'S'
+	// Inspect asks for Stuck of each goroutine that has waited for the number's seconds.
+	Inspect Kind = 'Q'
+)
+
+// StuckSeconds is how long a goroutine waits before the program sends Stuck unasked.
+const StuckSeconds = 10 * 60
