@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,7 +20,8 @@ const (
 	// keptFor is how long a build stays in the cache unused. It outlasts a soak, which starts one again and again.
 	keptFor = 5 * 24 * time.Hour
 	// keptBuilds bounds the earlier builds of one program that are kept for runs which may still use them.
-	keptBuilds = 8
+	keptBuilds = 3
+	pinPrefix  = "build-"
 )
 
 // An entry is one program's folder in the cache, which one process holds at a time.
@@ -38,7 +41,7 @@ func openEntry(ctx context.Context, r request) (*entry, error) {
 		return nil, err
 	}
 	_ = os.Chtimes(e.folder, time.Time{}, time.Now()) // At worst it is built again.
-	removeUnused(filepath.Join(all, "*"), 0)
+	removeUnused(all, "", 0)
 	e.lock = flock.New(filepath.Join(e.folder, "lock"))
 	if locked, _ := e.lock.TryLock(); !locked {
 		fmt.Fprintf(os.Stderr, "podsim: waiting for another process to build %s\n", r.label)
@@ -55,30 +58,34 @@ func (e *entry) pin(output string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	pattern := filepath.Join(e.folder, "build-*")
-	pinned, _ := filepath.Glob(pattern)
-	for _, path := range pinned {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, current) {
+	for path, info := range filesIn(e.folder, pinPrefix) {
+		if os.SameFile(info, current) {
 			return path, nil
 		}
 	}
-	removeUnused(pattern, keptBuilds)
-	path := filepath.Join(e.folder, "build-"+rand.Text()+executableSuffix())
+	removeUnused(e.folder, pinPrefix, keptBuilds)
+	path := filepath.Join(e.folder, pinPrefix+rand.Text()+executableSuffix())
 	return path, os.Link(output, path)
 }
 
-// removeUnused removes what matches a pattern and is old. If most is not 0, it leaves only that many of the newest.
-func removeUnused(pattern string, most int) {
-	paths, _ := filepath.Glob(pattern)
-	used := map[string]time.Time{}
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			used[path] = info.ModTime()
+// filesIn returns what is in a folder and has a name with the prefix, by path.
+func filesIn(folder, prefix string) map[string]fs.FileInfo {
+	found := map[string]fs.FileInfo{}
+	entries, _ := os.ReadDir(folder) // It has just been made.
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) {
+			found[filepath.Join(folder, entry.Name())] = info
 		}
 	}
-	newestFirst := slices.SortedFunc(maps.Keys(used), func(a, b string) int { return used[b].Compare(used[a]) })
+	return found
+}
+
+// removeUnused removes those of filesIn that are old. If most is not 0, it leaves only that many of the newest.
+func removeUnused(folder, prefix string, most int) {
+	files := filesIn(folder, prefix)
+	newestFirst := slices.SortedFunc(maps.Keys(files), func(a, b string) int { return files[b].ModTime().Compare(files[a].ModTime()) })
 	for i, path := range newestFirst {
-		if time.Since(used[path]) > keptFor || most > 0 && i >= most {
+		if time.Since(files[path].ModTime()) > keptFor || most > 0 && i >= most {
 			_ = os.RemoveAll(path) // It is tried again the next time.
 		}
 	}

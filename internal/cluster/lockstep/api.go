@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 
+	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/proxy"
 )
 
@@ -50,9 +51,20 @@ func (p *Process) serveAPI(c *conn, stream net.Conn) {
 		if resp.ProtoMajor, resp.ProtoMinor = 1, 1; resp.ContentLength < 0 {
 			resp.TransferEncoding = []string{"chunked"}
 		}
-		err = resp.Write(stream)
-		_ = resp.Body.Close() // Write leaves it open if it fails early.
+		if err = p.awaitAnswerTurn(c, req); err == nil {
+			err = resp.Write(stream)
+		}
+		_ = resp.Body.Close()
 	}
+}
+
+// awaitAnswerTurn lets the seed decide whether a program first hears of its own write from the answer or from a watch.
+// Otherwise its next reconcile would always find the cache behind.
+func (p *Process) awaitAnswerTurn(c *conn, req *http.Request) error {
+	if req.Method == http.MethodGet {
+		return nil
+	}
+	return p.group.o.Gate.Wait(c.open, ordering.Operation{Kind: ordering.Delivery, Name: "answer " + req.Method + " " + req.URL.Path})
 }
 
 func secure(c *conn) net.Conn {

@@ -23,6 +23,8 @@ const (
 	// Timers that wake a program this often are a hot loop. The tickers of an idle manager make a few hundred.
 	mostWakeUps  = 10_000
 	wakeUpWindow = 30 * time.Second
+
+	spinsIn = "a goroutine spins in "
 )
 
 // symptoms are what a process has shown of loops and hangs that let time pass.
@@ -69,11 +71,11 @@ func (p *Process) noteSymptom(f frame) {
 		blocked := s.dump[1:] // The first has made the dump.
 		summary := fmt.Sprintf("all goroutines of %s are stuck, one in %s", p.name, stacks.Location(stacks.Likeliest(blocked)))
 		p.group.o.Journal.AddDefect(trace.Defect{Kind: trace.Hang, Summary: summary, Evidence: stacks.Describe(blocked)})
+	case podsimlink.Spins:
+		spinner := s.goroutine(f.number)
+		p.group.o.Journal.AddDefect(trace.Defect{Kind: trace.Hang, Summary: spinsIn + stacks.Location(spinner), Evidence: spinner.Stack})
 	case podsimlink.Stuck:
-		w, id := wait{since: timeIn(f.data)}, strconv.Itoa(int(f.number))
-		if i := slices.IndexFunc(s.dump, func(g upstream.Goroutine) bool { return g.ID == id }); i >= 0 { // A dump may be cut short.
-			w.Goroutine = s.dump[i]
-		}
+		w := wait{s.goroutine(f.number), timeIn(f.data)}
 		// The program's clock is a little ahead.
 		if time.Since(w.since) < longestWait-slowWait {
 			s.slow = append(s.slow, w)
@@ -82,6 +84,16 @@ func (p *Process) noteSymptom(f frame) {
 			p.group.o.Journal.AddDefect(*p.hang())
 		}
 	}
+}
+
+// goroutine returns an empty one if the last dump was cut short before it.
+func (s *symptoms) goroutine(number uint32) upstream.Goroutine {
+	for _, g := range s.dump {
+		if g.ID == strconv.Itoa(int(number)) {
+			return g
+		}
+	}
+	return upstream.Goroutine{}
 }
 
 func (p *Process) hang() *trace.Defect {

@@ -94,7 +94,7 @@ func (d *watchdog) check() advice {
 
 // diagnose takes the runtime's dump off the end of what a program that has ended printed, if podsim is why it ended.
 func diagnose(found finding, printed []byte) (own []byte, hang *trace.Defect) {
-	marker, symptom := quitMarker, "a goroutine spins in "
+	marker, symptom := quitMarker, spinsIn
 	switch outOfMemory := fatalMarker + podsimlink.HeapMessage + "\n"; {
 	case bytes.Contains(printed, []byte(outOfMemory)):
 		marker, symptom = outOfMemory, "its memory passed 1 GiB in "

@@ -93,7 +93,7 @@ func withPairs(message string, pairs []any) string {
 			continue
 		}
 		value := fmt.Sprint(pairs[i+1])
-		if value == "" || strings.ContainsAny(value, " \n\"") {
+		if _, bare := pairs[i+1].(literal); !bare && (value == "" || strings.ContainsAny(value, " \n\"")) {
 			value = strconv.Quote(value)
 		}
 		line.WriteString(" " + key + "=" + value)

@@ -36,9 +36,9 @@ type record struct {
 // parseRecord returns false for a line in no form that it knows.
 func parseRecord(line string) (r record, ok bool) {
 	if strings.HasPrefix(line, "{") {
-		fields, ok := parseFields(line)
-		r.message, r.isError = take(fields, messageKeys), isErrorLevel(take(fields, levelKeys))
-		r.addFields(fields)
+		f, ok := parseFields(line)
+		r.message, r.isError = f.take(messageKeys), isErrorLevel(f.take(levelKeys))
+		r.addFields(f)
 		return r, ok && r.message+r.err != ""
 	}
 	if match := klogLine.FindStringSubmatch(line); match != nil {
@@ -49,8 +49,8 @@ func parseRecord(line string) (r record, ok bool) {
 		return r, false
 	}
 	columns := strings.Split(match[2], "\t")
-	if fields, ok := parseFields(columns[len(columns)-1]); ok && len(columns) > 1 {
-		r.addFields(fields)
+	if f, ok := parseFields(columns[len(columns)-1]); ok && len(columns) > 1 {
+		r.addFields(f)
 		columns = columns[:len(columns)-1]
 	}
 	r.message, r.isError = columns[len(columns)-1], isErrorLevel(match[1])
@@ -59,41 +59,49 @@ func parseRecord(line string) (r record, ok bool) {
 
 func isErrorLevel(level string) bool { return slices.Contains(errorLevels, strings.ToLower(level)) }
 
-// parseFields reads a JSON object. Values other than strings stay JSON.
-func parseFields(text string) (fields map[string]string, ok bool) {
-	var raw map[string]json.RawMessage
-	if !strings.HasPrefix(text, "{") || json.Unmarshal([]byte(text), &raw) != nil {
-		return nil, false
-	}
-	fields = make(map[string]string, len(raw))
-	for key, value := range raw {
-		text := string(value)
-		if value[0] == '"' {
-			_ = json.Unmarshal(value, &text) // It was valid a moment ago.
-		}
-		fields[key] = text
-	}
-	return fields, true
+// fields are the members of a JSON object.
+type fields map[string]json.RawMessage
+
+func parseFields(text string) (f fields, ok bool) {
+	ok = strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &f) == nil
+	return f, ok
+}
+
+// A literal is a value in JSON, which needs no more quotes.
+type literal string
+
+// textOf returns a string's content, and false for any other value.
+func textOf(value json.RawMessage) (text string, ok bool) {
+	ok = value[0] == '"' && json.Unmarshal(value, &text) == nil
+	return text, ok
 }
 
 // take removes and returns the first of the keys that is there.
-func take(fields map[string]string, keys []string) string {
+func (f fields) take(keys []string) string {
 	for _, key := range keys {
-		if value, ok := fields[key]; ok {
-			delete(fields, key)
-			return value
+		value, ok := f[key]
+		if !ok {
+			continue
 		}
+		delete(f, key)
+		if text, ok := textOf(value); ok || string(value) == "null" {
+			return text
+		}
+		return string(value)
 	}
 	return ""
 }
 
-func (r *record) addFields(fields map[string]string) {
-	if r.err = take(fields, errorKeys); r.err == "null" {
-		r.err = ""
-	}
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if !slices.Contains(droppedKeys, key) {
-			r.pairs = append(r.pairs, key, fields[key])
+func (r *record) addFields(f fields) {
+	r.err = f.take(errorKeys)
+	for _, key := range slices.Sorted(maps.Keys(f)) {
+		if slices.Contains(droppedKeys, key) {
+			continue
+		}
+		if text, ok := textOf(f[key]); ok {
+			r.pairs = append(r.pairs, key, text)
+		} else {
+			r.pairs = append(r.pairs, key, literal(f[key]))
 		}
 	}
 }

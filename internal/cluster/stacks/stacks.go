@@ -13,6 +13,10 @@ import (
 // shownStacks bounds the evidence of one defect.
 const shownStacks = 5
 
+// standard matches the functions of the parts of Go's own library in which a goroutine is likely to be found.
+var standard = regexp.MustCompile(`^(runtime|sync|time|testing|internal|context|net|io|os|syscall|bufio|encoding|reflect|` +
+	`fmt|log|bytes|strings|strconv|errors|slices|maps|sort|math|crypto|regexp|unicode)[./]`)
+
 // libraries matches the functions that a diagnosis looks past, to name the user's own code.
 var libraries = regexp.MustCompile(`^(` + strings.Join([]string{
 	`k8s\.io/(api|apimachinery|apiserver|client-go|klog|utils)/`,
@@ -20,22 +24,26 @@ var libraries = regexp.MustCompile(`^(` + strings.Join([]string{
 	`golang\.org/x/`,
 	`github\.com/podsim/podsim/((sim|scenarios)\.|(scenarios/)?internal/)`,
 	`go\.uber\.org/zap|github\.com/go-logr/`,
-	`(runtime|sync|time|testing|internal|context|net|io|os|syscall|bufio|encoding|reflect|fmt|log|bytes|strings|strconv)[./]`,
-	`(errors|slices|maps|sort|math|crypto|regexp|unicode)[./]`,
 }, "|") + `)`)
+
+func notStandard(f upstream.Frame) bool { return !standard.MatchString(f.Function) }
 
 // inUserCode counts podsim's own external test packages as a user's.
 func inUserCode(f upstream.Frame) bool {
-	return !libraries.MatchString(f.Function) || strings.Contains(f.Function, "_test.")
+	return notStandard(f) && !libraries.MatchString(f.Function) || strings.Contains(f.Function, "_test.")
 }
 
-// Location names a goroutine's innermost function in the user's code, or else its innermost one, with the file and line.
+// Location names a goroutine's innermost function in the user's code, or else in a library, with the file and line.
 func Location(g upstream.Goroutine) string {
 	frames := g.Frames()
 	if len(frames) == 0 {
 		return "an unknown function"
 	}
-	frame := frames[max(0, slices.IndexFunc(frames, inUserCode))]
+	at := slices.IndexFunc(frames, inUserCode)
+	if at < 0 {
+		at = max(0, slices.IndexFunc(frames, notStandard))
+	}
+	frame := frames[at]
 	return fmt.Sprintf("%s (%s)", path.Base(frame.Function), path.Base(frame.Location))
 }
 

@@ -1,5 +1,7 @@
 package overlay
 
+import "slices"
+
 // An edit changes one file of the standard library, and moves none of its lines.
 type edit struct {
 	// file is relative to GOROOT/src.
@@ -17,7 +19,7 @@ func replace(file, old, code string) edit { return edit{file: file, old: old, co
 
 // edits returns all the changes for a system.
 func edits(goos, goarch string) []edit {
-	all := append(append(append(clockEdits(), replayEdits()...), networkEdits()...), processEdits()...)
+	all := slices.Concat(clockEdits(), replayEdits(), networkEdits(), processEdits())
 	interfaces, kill := "net/interface_bsd.go", "syscall/syscall_darwin.go"
 	generated := "syscall/zsyscall_" + goos + "_" + goarch + ".go"
 	killCode := "return podsimKill(pid, signum)"
@@ -25,7 +27,8 @@ func edits(goos, goarch string) []edit {
 		interfaces, kill, killCode = "net/interface_linux.go", generated, "return podsimKill(pid, sig)"
 		all = append(all,
 			// Libraries such as golang.org/x/sys make their system calls through this one.
-			prepend("syscall/syscall_linux.go", "RawSyscall6", "if trap == SYS_SOCKET { podsimlink.RawSockets++; return ^uintptr(0), 0, EACCES }"),
+			prepend("syscall/syscall_linux.go", "RawSyscall6",
+				"if trap == SYS_SOCKET { podsimlink.RawSockets++; return ^uintptr(0), 0, EACCES }"),
 		)
 	}
 	return append(all,
@@ -41,10 +44,16 @@ func clockEdits() []edit {
 	return []edit{
 		replace("runtime/proc.go", "beforeIdle(now, pollUntil)", "podsimIdle(pollUntil)"),
 		// At its very deadline, a controller may requeue after zero for as long as the time is the same.
-		prepend("runtime/time_fake.go", "time_now", "faketime++"),
+		prepend("runtime/time_fake.go", "time_now", "podsimPoll(); faketime++"),
 		prepend("runtime/time_fake.go", "write", "return podsimWrite(fd, p, n)"),
 		prepend("runtime/proc.go", "runExitHooks", "podsimTellTime()"),
-		prepend("runtime/proc.go", "park_m", "gp.waitsince = faketime"),
+		prepend("runtime/proc.go", "park_m", "podsimPark(gp)"),
+		prepend("runtime/proc.go", "gdestroy", "podsimPark(gp)"),
+		replace("runtime/runtime2.go", "valgrindStackID uintptr", "valgrindStackID uintptr; podsim podsimBusy"),
+		prepend("runtime/select.go", "selectgo", "podsimPoll()"),
+		prepend("runtime/chan.go", "chanrecv", "podsimPoll()"),
+		prepend("runtime/proc.go", "Gosched", "podsimPoll()"),
+		prepend("runtime/time.go", "time_runtimeNano", "podsimPoll()"),
 	}
 }
 
@@ -112,6 +121,8 @@ func processEdits() []edit {
 		prepend("syscall/exec_unix.go", "Exec", "return podsimRefuseProgram(argv0)"),
 		prepend("syscall/syscall.go", "ByteSliceFromString", "s = podsimPath(s)"),
 		prepend("runtime/mheap.go", "mheap.grow", "podsimCheckHeap(npage)"),
+		// Each run is a new process, and page faults would be a fifth of its time.
+		replace("runtime/mem.go", "sysMapOS(v, n, vmaName)", "sysMapOS(v, n, vmaName); sysHugePageOS(v, n)"),
 		// Endless recursion is then reported as that, before the heap's limit is reached.
 		replace("runtime/proc.go", "maxstacksize = 1000000000", "maxstacksize = 250000000"),
 	}

@@ -77,3 +77,10 @@ func TestEachStartDrawsAfresh(t *testing.T) {
 func TestASystemCallThatBlocksHoldsNobodyUp(t *testing.T) {
 	mustPass(t, run(t, `[{name: probe, go: PROGRAMS/probe, args: [block-in-the-kernel]}]`, order("sleep 1m")))
 }
+
+func TestTimePassesWhileAGoroutinePolls(t *testing.T) {
+	_, entry := did(t, mustPass(t, run(t, oneProbe, order("poll 3s"))))
+	if at := entry.At.Round(time.Second); at != 7*time.Second {
+		t.Errorf("it was done at %s", entry.At)
+	}
+}

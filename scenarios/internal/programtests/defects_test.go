@@ -24,6 +24,7 @@ func TestDefectsAreDiagnosed(t *testing.T) {
 		"panic":          {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
 		"recurse":        {properties.NoPanic, []string{"stack overflow", "main.recurse"}},
 		"spin":           {properties.NoHang, []string{"a goroutine spins in main.spin (defects.go:", "still at it"}},
+		"poll-for-ever":  {properties.NoHang, []string{"a goroutine spins in main.pollUntil (defects.go:"}},
 		"hoard":          {properties.NoHang, []string{"its memory passed 1 GiB in main.hoard (defects.go:"}},
 		"lock-twice":     {properties.NoHang, []string{"stuck on sync.Mutex.Lock in main.lockTwice (defects.go:"}},
 		"wait-for-ever":  {properties.NoHang, []string{"stuck on chan receive in main.waitForEver (defects.go:"}},

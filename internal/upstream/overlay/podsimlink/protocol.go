@@ -54,9 +54,11 @@ const (
 	Unordered Kind = 'W'
 	// Stuck has the number of a goroutine, and the time since when it has waited for a lock or within a reconcile.
 	Stuck Kind = 'K'
+	// Spins has the number of a goroutine that has polled for long, and never blocked.
+	Spins Kind = 'P'
 	// Deadlock says that nothing could ever wake any goroutine.
 	Deadlock Kind = 'X'
-	// Stacks holds the stacks of all goroutines. It precedes Stuck and Deadlock, and answers Inspect.
+	// Stacks holds the stacks of all goroutines. It precedes Stuck, Spins and Deadlock.
 	Stacks Kind = 'G'
 )
 

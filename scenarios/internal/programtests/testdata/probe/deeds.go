@@ -32,6 +32,11 @@ func do(deed string) string {
 	switch word {
 	case "sleep":
 		time.Sleep(length)
+	case "poll":
+		pollUntil(time.After(length))
+		for began := time.Now(); time.Since(began) < length; {
+			runtime.Gosched()
+		}
 	case "now":
 		return time.Now().Format(time.RFC3339)
 	case "print":

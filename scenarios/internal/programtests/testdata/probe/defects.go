@@ -15,7 +15,7 @@ var (
 func misbehave(word string) {
 	map[string]func(){
 		"panic": dereferenceNil, "recurse": func() { recurse(0) }, "spin": spin, "hoard": hoard, "lock-twice": lockTwice,
-		"hold-lock": holdLock, "wait-for-ever": waitForEver, "write-for-ever": writeForEver, "dial-for-ever": dialForEver,
+		"poll-for-ever": pollForEver, "hold-lock": holdLock, "wait-for-ever": waitForEver, "write-for-ever": writeForEver, "dial-for-ever": dialForEver,
 	}[word]()
 }
 
@@ -29,7 +29,19 @@ func recurse(depth int) int { return recurse(depth+1) + 1 }
 func spin() {
 	for i := 0; ; i++ {
 		if i%1000 == 0 {
-			log.Print("still at it")
+			println("still at it")
+		}
+	}
+}
+
+func pollForEver() { pollUntil(nil) }
+
+func pollUntil(done <-chan time.Time) {
+	for {
+		select {
+		case <-done:
+			return
+		default:
 		}
 	}
 }

@@ -22,6 +22,10 @@ var watched struct {
 
 // watch reports goroutines that will not go on. It returns when the program must next run, which is at its timer or sooner.
 func watch(now, timer int64) int64 {
+	if id := runtime.PodsimSpinner(); id != 0 {
+		sendStacks()
+		Send(Spins, uint32(id), nil)
+	}
 	if now >= watched.next {
 		sendStuck(watched.upTo, now-StuckSeconds*second)
 		watched.next, watched.upTo = now+watchInterval, now-StuckSeconds*second
