@@ -75,7 +75,7 @@ func (l Loader) Lint(paths ...string) (scenarios, targets int, err error) {
 	return len(loading.scenarios), len(loading.targets), err
 }
 
-// Manifests reads the API objects in files and folders, as a target's CRDs and Setup are read.
+// Manifests reads the API objects in files, folders and globs, as a target's CRDs and Setup are read.
 func (l Loader) Manifests(paths ...string) ([]*unstructured.Unstructured, error) {
 	return manifest.Read(l.FS, paths)
 }
@@ -167,12 +167,12 @@ func (l *loading) target(name, from string) (*model.Target, error) {
 	return l.targetFile(file), nil
 }
 
-// targetFile reads a Target file once. It records its errors, and returns nil if it has any.
+// targetFile reads a Target file once. It records its errors, and returns nil if they make it unusable.
 func (l *loading) targetFile(file string) *model.Target {
 	if target, seen := l.targets[file]; seen {
 		return target
 	}
-	target, err := readTarget(l.files, file)
+	target, err := readTarget(l.files, file, l.lint)
 	l.targets[file], l.errs = target, append(l.errs, err)
 	return target
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/inputfs"
@@ -132,14 +131,12 @@ func manifestPaths(d *document, at yamlfile.Path, names []string) []string {
 			d.FailEach(at.At(i), err)
 		} else if len(objects) == 0 {
 			d.Fail(at.At(i), "%s holds no object", suggest.Quote(name))
-		} else if at == "crds" && !slices.ContainsFunc(objects, isCRD) {
+		} else if at == "crds" && !slices.ContainsFunc(objects, manifest.IsCRD) {
 			d.Fail(at.At(i), "%s holds no CustomResourceDefinition", suggest.Quote(name))
 		}
 	}
 	return paths
 }
-
-func isCRD(o *unstructured.Unstructured) bool { return o.GetKind() == "CustomResourceDefinition" }
 
 func (f *targetFile) rules(d *document) properties.Rules {
 	rules := properties.Rules{Transitions: f.Transitions, Terminal: f.Terminal, Settled: f.Settled, Sticky: f.Sticky, Waive: f.Waive}
@@ -182,7 +179,8 @@ func compileCheck(d *document, at yamlfile.Path, source string) properties.Check
 	return check
 }
 
-func readTarget(f inputfs.Files, file string) (*model.Target, error) {
+// readTarget reads a Target file. With lint, it also finds what otherwise only a run would.
+func readTarget(f inputfs.Files, file string, lint bool) (*model.Target, error) {
 	roots, err := f.Parse(file)
 	if err != nil {
 		return nil, err
@@ -213,5 +211,8 @@ func readTarget(f inputfs.Files, file string) (*model.Target, error) {
 	if d.report(c.Found); len(d.Errors) > 0 {
 		return nil, d.Err()
 	}
-	return target, nil
+	if lint {
+		lintManifests(d, target)
+	}
+	return target, d.Err()
 }

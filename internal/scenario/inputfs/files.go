@@ -62,8 +62,10 @@ func (f Files) IsForeignJSON(name string) bool {
 	return err == nil && !ourHeader.Match(text)
 }
 
-// inputExtensions are those of the files that a folder is searched for.
-var inputExtensions = []string{".yaml", ".yml", ".json"}
+// IsInput reports whether a file is of those that a folder is searched for.
+func IsInput(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
 
 // List returns name if it is a file, else the YAML and JSON files below it, in order.
 // It leaves out hidden ones, and follows symbolic links to each folder once.
@@ -108,7 +110,7 @@ func (w *walk) folder(folder string) {
 				w.entered = append(w.entered, info)
 				w.folder(name)
 			}
-		case slices.Contains(inputExtensions, strings.ToLower(path.Ext(name))):
+		case IsInput(name):
 			w.names = append(w.names, name)
 		}
 	}

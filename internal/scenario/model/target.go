@@ -24,9 +24,9 @@ type Target struct {
 	Controller runspec.Controller
 	// AddToScheme registers the controller's Go types. The built-in kinds are always there.
 	AddToScheme func(*runtime.Scheme) error
-	// CRDs are manifest files or folders of them.
+	// CRDs are manifest files, folders of them, or globs.
 	CRDs []string
-	// Setup are manifest files or folders, created before the controller starts.
+	// Setup are manifest files, folders or globs, created before the controller starts.
 	Setup []string
 	// FS is where CRDs and Setup are read. Nil means the operating system's files.
 	FS fs.FS

@@ -46,14 +46,16 @@ type exploreFlags struct {
 func (a *app) exploreCommand() *cobra.Command {
 	f := &exploreFlags{}
 	cmd := &cobra.Command{
-		Use:   "explore --target T",
+		Use:   "explore [--target T]",
 		Short: "Generate fault scenarios, and shrink a failure to a scenario file",
 		Long: "Generate fault scenarios, check the target's invariants in each, and shrink each distinct\n" +
-			"violation to a scenario file. An interrupt keeps what was found.",
+			"violation to a scenario file. An interrupt keeps what was found.\n\n" +
+			"Without --target, it explores " + initTarget + ", which init writes.",
 		Example: "  podsim explore --target workspace --runs 2000\n" +
 			"  podsim explore --target podsim/target.yaml --backend envtest --duration 10m",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.explore(cmd, f) },
+		Args:    cobra.NoArgs,
+		PreRunE: useInitTarget,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.explore(cmd, f) },
 	}
 	addScopeFlags(cmd, &f.scope)
 	f.backend = addBackendFlags(cmd, "memory")

@@ -1,204 +1,131 @@
 package scaffold
 
 import (
-	"bytes"
-	"embed"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"path/filepath"
+	"io"
 	"slices"
 	"strings"
-	"text/template"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/yaml"
-
-	"github.com/podsim/podsim/internal/webhooks"
-	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/gosource"
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/install"
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/sample"
+	"github.com/podsim/podsim/internal/scenario/manifest"
+	"github.com/podsim/podsim/internal/scenario/manifest/definition"
 )
-
-//go:embed *.tmpl
-var templates embed.FS
 
 // A Request says what to draft. Its paths are relative to the working folder.
 type Request struct {
-	// CRDs is a file or a folder, and Kind picks among several.
-	CRDs, Kind string
+	// Manifests are files, folders, globs, or "-" for Stdin. With none, they are looked for.
+	Manifests []string
+	Stdin     io.Reader
+	// Kind picks among several CRDs.
+	Kind string
 	// Sample, if set, is a file with an object of that kind.
 	Sample string
-	// Command runs the controller. It may be empty.
+	// Command runs the controller, or Main is its main package. With neither, that is looked for.
 	Command []string
+	Main    string
 	// Folder is where the files will be.
 	Folder string
+}
+
+// A Draft is what to write, and what to tell its reader.
+type Draft struct {
+	// Files begin with the Target file.
+	Files []File
+	// Found says what was chosen, and Notes what was passed over or may need an edit.
+	Found []Fact
+	Notes []string
+	// Runs says how the target starts its controller.
+	Runs Launch
+	// SampleProblems say why an API server would refuse the sample.
+	SampleProblems []string
 }
 
 // A File is one to write.
 type File struct {
 	Path    string
 	Content []byte
-	// Notes are what its reader should be told.
-	Notes []string
 }
 
-// draft is what the templates are given.
-type draft struct {
-	Name, Kind, CRDs, Sample string
-	Command, Phases          []string
-	// Webhooks names the manifests that have the API server call another server.
-	Webhooks []string
+// A Fact is one choice that was made.
+type Fact struct{ Topic, Text string }
+
+// A Launch is how a controller is started.
+type Launch int
+
+// The launches.
+const (
+	Nothing Launch = iota
+	GoPackage
+	Command
+)
+
+// drafting is the state of one call to [New]. Each of its steps fills in the fields that follow from those before.
+type drafting struct {
+	Request
+	Draft
+	manifests  *install.Manifests
+	crds       []*definition.CRD
+	containers []*manager.Container
+	program    *gosource.Program
+	examples   []manifest.Object
+	subject    *definition.CRD
+	sample     *sample.Sample
+	setup      []manifest.Object
+	container  *manager.Container
+	process    *process
+	phase      phase
 }
 
-// HasHealthPort reports whether the command has a port that tells when it has started.
-func (d *draft) HasHealthPort() bool {
-	return strings.Contains(strings.Join(d.Command, " "), "${port.health}")
-}
-
-// Files returns the Target file and the scenario.
-func Files(r Request) ([]File, error) {
-	d, err := newDraft(r)
-	if err != nil {
-		return nil, err
-	}
-	parsed := template.Must(template.New("").Funcs(template.FuncMap{"flow": flow}).ParseFS(templates, "*.tmpl"))
-	var files []File
-	for _, name := range []string{"target.yaml", "create-and-delete.yaml"} {
-		var content bytes.Buffer
-		if err := parsed.ExecuteTemplate(&content, name+".tmpl", d); err != nil {
-			return nil, err
-		}
-		files = append(files, File{Path: filepath.Join(r.Folder, name), Content: content.Bytes()})
-	}
-	for _, webhook := range d.Webhooks {
-		files[0].Notes = append(files[0].Notes, "`webhooks: strip` turns off the calls of "+webhook)
-	}
-	return files, nil
-}
-
-// flow writes a value as JSON, which is YAML on one line.
-func flow(value any) (string, error) {
-	text, err := json.Marshal(value)
-	return string(text), err
-}
-
-func newDraft(r Request) (*draft, error) {
-	objects, err := scenarios.Loader{}.Manifests(r.CRDs)
-	if err != nil {
-		return nil, err
-	}
-	crd, err := findCRD(objects, r.CRDs, r.Kind)
-	if err != nil {
-		return nil, err
-	}
-	kind := crd.Spec.Names.Kind
-	stored := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
-	if stored < 0 || crd.Spec.Versions[stored].Schema == nil || crd.Spec.Versions[stored].Schema.OpenAPIV3Schema == nil {
-		return nil, fmt.Errorf("%s: the CRD of %s has no storage version with a schema", r.CRDs, kind)
-	}
-	version := crd.Spec.Versions[stored]
-	sample := sampleOf(crd.Spec.Group+"/"+version.Name, kind, version.Schema.OpenAPIV3Schema)
-	if r.Sample != "" {
-		if sample, err = findSample(r.Sample, kind); err != nil {
+// New drafts the files, and writes none.
+func New(r Request) (*Draft, error) {
+	d := &drafting{Request: r}
+	for _, step := range []func() error{
+		d.readManifests, d.findProgram, d.readExamples, d.chooseSubject, d.chooseSample, d.chooseSetup, d.liftProcess, d.render,
+	} {
+		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	text, err := yaml.Marshal(sample)
+	return &d.Draft, nil
+}
+
+func (d *drafting) found(topic, format string, args ...any) {
+	d.Found = append(d.Found, Fact{topic, fmt.Sprintf(format, args...)})
+}
+
+func (d *drafting) notef(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+}
+
+func (d *drafting) readManifests() (err error) {
+	if len(d.Manifests) == 0 {
+		d.manifests, err = install.Discover()
+	} else {
+		d.manifests, err = install.Read(d.Manifests, d.Stdin)
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d := &draft{
-		Name: strings.ToLower(kind), Kind: kind, Command: slices.Clone(r.Command),
-		Sample: strings.ReplaceAll(strings.TrimSpace(string(text)), "\n", "\n  "),
-		Phases: phasesOf(version.Schema.OpenAPIV3Schema), Webhooks: webhooksAmong(objects),
+	d.found("manifests", "%s", d.source())
+	d.Notes = append(d.Notes, d.manifests.Notes...)
+	if len(d.manifests.CRDs()) == 0 {
+		hint := ""
+		if slices.Contains(d.Manifests, "-") {
+			hint = "; Helm leaves them out without --include-crds"
+		}
+		return fmt.Errorf("%s: no CustomResourceDefinition is there%s", d.source(), hint)
 	}
-	if len(d.Command) > 0 && filepath.Base(d.Command[0]) != d.Command[0] {
-		d.Command[0] = relativeTo(r.Folder, d.Command[0])
+	var errs []error
+	for _, o := range d.manifests.CRDs() {
+		crd, err := definition.Compile(o)
+		d.crds, errs = append(d.crds, crd), append(errs, err)
 	}
-	d.CRDs = relativeTo(r.Folder, r.CRDs)
-	return d, nil
+	d.containers, err = manager.Containers(d.manifests.Objects)
+	return errors.Join(append(errs, err)...)
 }
 
-// relativeTo returns a path as a file in folder should give it. An absolute one stays so.
-func relativeTo(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	from, _ := filepath.Abs(folder) // they fail only with no working folder, and then so does Rel
-	to, _ := filepath.Abs(path)
-	relative, err := filepath.Rel(from, to)
-	if err != nil {
-		return to
-	}
-	if filepath.Base(relative) == relative {
-		relative = "./" + relative
-	}
-	return filepath.ToSlash(relative)
-}
-
-// webhooksAmong describes each object that makes an API server call another server, with the Services that it names.
-func webhooksAmong(objects []*unstructured.Unstructured) (found []string) {
-	for _, o := range objects {
-		var hooks []any
-		conversion, converts, _ := unstructured.NestedMap(o.Object, "spec", "conversion", "webhook")
-		switch {
-		case webhooks.IsConfiguration(o):
-			hooks, _, _ = unstructured.NestedSlice(o.Object, "webhooks")
-		case converts && o.GetKind() == "CustomResourceDefinition":
-			hooks = []any{conversion}
-		case webhooks.ExtensionService(o) == "":
-			continue
-		}
-		services := sets.New(webhooks.ExtensionService(o))
-		for _, hook := range hooks {
-			fields, _ := hook.(map[string]any)
-			name, _, _ := unstructured.NestedString(fields, "clientConfig", "service", "name")
-			services.Insert(name)
-		}
-		text := fmt.Sprintf("%s %q", o.GetKind(), o.GetName())
-		for _, name := range sets.List(services.Delete("")) {
-			text += fmt.Sprintf(", which calls the Service %q", name)
-		}
-		found = append(found, text)
-	}
-	return found
-}
-
-func findCRD(objects []*unstructured.Unstructured, path, kind string) (*apiextensionsv1.CustomResourceDefinition, error) {
-	var kinds []string
-	var found []*apiextensionsv1.CustomResourceDefinition
-	for _, object := range objects {
-		if object.GetKind() != "CustomResourceDefinition" {
-			continue
-		}
-		crd := new(apiextensionsv1.CustomResourceDefinition)
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, crd); err != nil {
-			return nil, fmt.Errorf("%s: the CRD %q: %w", path, object.GetName(), err)
-		}
-		if kinds = append(kinds, crd.Spec.Names.Kind); kind == "" || strings.EqualFold(kind, crd.Spec.Names.Kind) {
-			found = append(found, crd)
-		}
-	}
-	switch {
-	case len(kinds) == 0:
-		return nil, fmt.Errorf("%s: no CustomResourceDefinition is there", path)
-	case len(found) != 1:
-		return nil, fmt.Errorf("%s: choose one of %s with --kind", path, strings.Join(kinds, ", "))
-	}
-	return found[0], nil
-}
-
-func findSample(path, kind string) (map[string]any, error) {
-	objects, err := scenarios.Loader{}.Manifests(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, object := range objects {
-		if object.GetKind() == kind {
-			object.SetNamespace("") // each scenario has its own
-			return object.Object, nil
-		}
-	}
-	return nil, fmt.Errorf("%s: no %s is there", path, kind)
-}
+func (d *drafting) source() string { return strings.Join(d.manifests.From, ", ") }

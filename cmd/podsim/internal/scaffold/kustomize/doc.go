@@ -1,0 +1,2 @@
+// Package kustomize renders a kustomization from local files alone.
+package kustomize

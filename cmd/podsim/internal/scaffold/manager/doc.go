@@ -1,0 +1,2 @@
+// Package manager turns the container that runs a controller into a process of a Target.
+package manager

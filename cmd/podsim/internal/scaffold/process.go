@@ -1,0 +1,159 @@
+package scaffold
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/gosource"
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
+	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/manifest"
+)
+
+// process is an entry of a target's "processes", with its keys in the order for reading.
+type process struct {
+	Name  string            `json:"name" yaml:"name"`
+	Go    string            `json:"go,omitempty" yaml:"go,omitempty"`
+	Exec  []string          `json:"exec,omitempty" yaml:"exec,omitempty,flow"`
+	Dir   string            `json:"dir,omitempty" yaml:"dir,omitempty"`
+	Args  []string          `json:"args,omitempty" yaml:"args,omitempty"`
+	Env   map[string]string `json:"env,omitempty" yaml:"env,omitempty"`
+	Files map[string]string `json:"files,omitempty" yaml:"files,omitempty"`
+	Ready *readiness        `json:"ready,omitempty" yaml:"ready,omitempty,flow"`
+}
+
+type readiness struct {
+	TCP string `json:"tcp" yaml:"tcp"`
+}
+
+// findProgram also looks if there is a command, since the source tells of the kinds and their phases.
+func (d *drafting) findProgram() (err error) {
+	if d.Main != "" {
+		if d.program, err = gosource.Named(d.Main); err != nil {
+			return fmt.Errorf("--main: %w", err)
+		}
+		return nil
+	}
+	var clues gosource.Clues
+	for _, crd := range d.offered() {
+		clues.Kinds = append(clues.Kinds, crd.Spec.Names.Kind)
+	}
+	for _, c := range d.containers {
+		clues.Commands = append(clues.Commands, c.ProgramName())
+	}
+	likeliest, err := gosource.Likeliest(clues)
+	if len(likeliest) == 1 {
+		d.program = likeliest[0]
+	}
+	if err != nil || len(likeliest) <= 1 || len(d.Command) > 0 {
+		return err
+	}
+	var names []string
+	for _, p := range likeliest {
+		names = append(names, relativeTo(".", p.Folder))
+	}
+	doubt := "the controller may be any of " + strings.Join(names, ", ") + "; choose one with --main"
+	if len(d.Manifests) == 0 {
+		return errors.New(doubt)
+	}
+	d.notef("%s", doubt) // A CRD alone has always been enough for a draft.
+	return nil
+}
+
+func (d *drafting) liftProcess() error {
+	d.chooseContainer()
+	var settings manager.Settings
+	p := &process{Name: "manager"}
+	switch {
+	case len(d.Command) > 0:
+		d.Runs, p.Exec, p.Dir = Command, d.Command, relativeTo(d.Folder, ".")
+		d.found("controller", "%s", shellescape.QuoteCommand(d.Command))
+		if d.container != nil {
+			settings = manager.LiftEnv(d.container, d.manifests.Objects)
+			d.found("settings", "the variables and account of %s, and not its arguments", d.container)
+		}
+		if slices.Contains(runspec.PlaceholderNames("port", runspec.Process{Exec: d.Command}), manager.HealthPort) {
+			settings.ReadyPort = manager.HealthPort
+		}
+	case d.program == nil && d.Main == "":
+		d.found("controller", "none; --main names a main package, and a command may follow --")
+		return nil
+	default:
+		if d.Runs, p.Go = GoPackage, d.Main; d.program == nil {
+			d.found("controller", "%s", d.Main)
+		} else {
+			p.Go, p.Dir = relativeTo(d.Folder, d.program.Folder), relativeTo(d.Folder, d.program.ModuleRoot)
+			d.found("controller", "%s", relativeTo(".", d.program.Folder))
+		}
+		if settings = manager.Lift(d.container, d.manifests.Objects, d.program.Flags()); d.container != nil {
+			d.found("settings", "those of %s", d.container)
+		}
+	}
+	p.Args, d.Notes = settings.Args, append(d.Notes, settings.Notes...)
+	if len(settings.Env) > 0 {
+		p.Env = settings.Env
+	}
+	if len(settings.Files) > 0 {
+		p.Files = settings.Files
+	}
+	if settings.ReadyPort != "" {
+		p.Ready = &readiness{settings.ReadyPort}
+	}
+	d.process = p
+	d.placeSample(settings.WatchedNamespace)
+	return nil
+}
+
+func (d *drafting) chooseContainer() {
+	importPath := d.Main
+	if d.program != nil {
+		importPath = d.program.ImportPath
+	}
+	likeliest := manager.Likeliest(d.containers, importPath, func(c *manager.Container) bool { return len(d.watchRights(c)) > 0 })
+	if len(likeliest) == 0 {
+		return
+	}
+	d.container = likeliest[0]
+	for _, other := range likeliest[1:] {
+		d.notef("%s may as well be the controller's; check \"args\", \"env\" and \"serviceAccount\"", other)
+	}
+}
+
+// placeSample moves the sample to where a controller that serves one namespace will see it.
+func (d *drafting) placeSample(watched string) {
+	if d.container == nil {
+		return
+	}
+	switch allowed := d.watchRights(d.container); {
+	case len(allowed) == 0:
+		d.notef("no role among the manifests lets the account %q watch %s; add one, or remove \"serviceAccount\"",
+			d.container.ServiceAccount(), d.subject.Spec.Names.Plural)
+	case watched == "" && !slices.Contains(allowed, metav1.NamespaceAll):
+		watched = allowed[0]
+	}
+	if watched == "" || watched == metav1.NamespaceDefault || d.subject.Spec.Scope != apiextensionsv1.NamespaceScoped {
+		return
+	}
+	d.notef("the sample is in the namespace %q, since the controller does not watch all", watched)
+	d.sample.SetNamespace(watched)
+	exists := false
+	for _, o := range d.setup {
+		if exists = exists || o.GetKind() == "Namespace" && o.GetName() == watched; o.File == d.sample.File && o.GetNamespace() == "" {
+			o.SetNamespace(watched)
+		}
+	}
+	if !exists {
+		namespace := &unstructured.Unstructured{}
+		namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
+		namespace.SetName(watched)
+		d.setup = append(d.setup, manifest.Object{Unstructured: namespace})
+	}
+}

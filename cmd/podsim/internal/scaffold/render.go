@@ -1,0 +1,113 @@
+package scaffold
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
+	"github.com/podsim/podsim/internal/scenario/manifest"
+	"github.com/podsim/podsim/internal/scenario/yamlfile"
+)
+
+//go:embed *.tmpl
+var templates embed.FS
+
+// page is what the templates are given.
+type page struct {
+	Name, Kind, ServiceAccount string
+	CRDs, Setup                []string
+	// Processes and Sample are YAML, with their keys.
+	Processes, Sample string
+	Phase             phase
+	// Webhooks describe the manifests that have the API server call another server, and WebhookPorts would turn them on.
+	Webhooks     []string
+	WebhookPorts map[string]string
+	// ExpectsStatus says that a controller at work is sure to give the subject a status.
+	ExpectsStatus bool
+}
+
+func (d *drafting) render() error {
+	kind := d.subject.Spec.Names.Kind
+	statusHasDefault := d.sample.Version.Schema.OpenAPIV3Schema.Properties["status"].Default != nil
+	p := &page{
+		Name: strings.ToLower(kind), Kind: kind, Sample: block(manifest.Fields{"sample": d.sample.Object}), Phase: d.phase,
+		ExpectsStatus: d.phase.CEL != "" && d.program.WritesStatus() && !statusHasDefault,
+	}
+	if d.process != nil {
+		p.Processes = block(manifest.Fields{"processes": []*process{d.process}})
+	}
+	if d.process != nil && d.container != nil {
+		p.ServiceAccount = d.container.Namespace() + "/" + d.container.ServiceAccount()
+	}
+	d.stripWebhooks(p)
+	copies := d.copyManifests(p)
+	functions := template.FuncMap{"flow": yamlfile.Encoder{}.Flow, "oneLine": oneLine}
+	parsed := template.Must(template.New("").Funcs(functions).ParseFS(templates, "*.tmpl"))
+	for _, name := range []string{"target.yaml", "create-and-delete.yaml"} {
+		var content bytes.Buffer
+		if err := parsed.ExecuteTemplate(&content, name+".tmpl", p); err != nil {
+			return err
+		}
+		d.Files = append(d.Files, File{filepath.Join(d.Folder, name), content.Bytes()})
+	}
+	d.Files = append(d.Files, copies...)
+	return nil
+}
+
+// copyManifests names the project's own CRD files if it can, and returns files with all else.
+func (d *drafting) copyManifests(p *page) (copies []File) {
+	write := func(name string, objects []manifest.Object) []string {
+		comment := "A copy from " + d.source() + ", which does not follow changes there."
+		copies = append(copies, File{filepath.Join(d.Folder, name), stream(comment, objects)})
+		return []string{name}
+	}
+	for _, live := range d.manifests.LiveCRDs() {
+		if !filepath.IsAbs(live) {
+			live = relativeTo(d.Folder, live)
+		}
+		p.CRDs = append(p.CRDs, live)
+	}
+	if p.CRDs == nil {
+		p.CRDs = write("crds.yaml", d.manifests.CRDs())
+	}
+	if len(d.setup) > 0 {
+		p.Setup = write("setup.yaml", d.setup)
+	}
+	return copies
+}
+
+func (d *drafting) stripWebhooks(p *page) {
+	p.WebhookPorts = map[string]string{}
+	for _, o := range slices.Concat(d.manifests.CRDs(), d.setup) {
+		var names []string
+		for _, callee := range manifest.Callees(o.Unstructured) {
+			names, p.WebhookPorts[callee.Name] = append(names, callee.String()), manager.WebhookPort
+		}
+		if names != nil {
+			p.Webhooks = append(p.Webhooks, fmt.Sprintf("%s %q, which calls %s", o.GetKind(), o.GetName(), strings.Join(names, " and ")))
+			d.notef("`webhooks: strip` turns off the calls of %s", p.Webhooks[len(p.Webhooks)-1])
+		}
+	}
+	if slices.ContainsFunc(d.setup, func(o manifest.Object) bool { return o.GetKind() == "MutatingWebhookConfiguration" }) {
+		d.notef("so give the sample any defaults that the controller counts on a webhook for")
+	}
+}
+
+// relativeTo returns a path as a file in folder should give it. It begins with a dot, as a Go package's must.
+func relativeTo(folder, path string) string {
+	from, _ := filepath.Abs(folder) // they fail only with no working folder, and then so does Rel
+	to, _ := filepath.Abs(path)
+	relative, err := filepath.Rel(from, to)
+	if err != nil {
+		return to
+	}
+	if relative != "." && filepath.IsLocal(relative) {
+		return "./" + filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(relative)
+}

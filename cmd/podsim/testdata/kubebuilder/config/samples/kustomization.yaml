@@ -1,0 +1,2 @@
+resources:
+- storage_v1_backup.yaml
