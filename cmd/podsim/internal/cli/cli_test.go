@@ -216,7 +216,7 @@ func TestInitWritesFilesThatRunButNeedAController(t *testing.T) {
 	}
 	folder := t.TempDir()
 	contains(t, podsim(t, 0, "init", crds[0], "--dir", folder, "--", "./bin/manager", "--port=${port.health}"), "--backend envtest")
-	contains(t, readFile(t, folder, "target.yaml"), `cli/bin/manager","--port=${port.health}"]`)
+	contains(t, readFile(t, folder, "target.yaml"), `exec: [./bin/manager, '--port=${port.health}']`, "dir: ", "/cli\n")
 	contains(t, readFile(t, folder, "target.yaml"), "\n ready: {tcp: health}")
 	contains(t, podsim(t, 2, "run", folder), "use the envtest or kind backend", "1 could not run")
 }

@@ -7,15 +7,10 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	corev1 "k8s.io/api/core/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/gosource"
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
 	"github.com/podsim/podsim/internal/runspec"
-	"github.com/podsim/podsim/internal/scenario/manifest"
 )
 
 // process is an entry of a target's "processes", with its keys in the order for reading.
@@ -124,36 +119,5 @@ func (d *drafting) chooseContainer() {
 	d.container = likeliest[0]
 	for _, other := range likeliest[1:] {
 		d.notef("%s may as well be the controller's; check \"args\", \"env\" and \"serviceAccount\"", other)
-	}
-}
-
-// placeSample moves the sample to where a controller that serves one namespace will see it.
-func (d *drafting) placeSample(watched string) {
-	if d.container == nil {
-		return
-	}
-	switch allowed := d.watchRights(d.container); {
-	case len(allowed) == 0:
-		d.notef("no role among the manifests lets the account %q watch %s; add one, or remove \"serviceAccount\"",
-			d.container.ServiceAccount(), d.subject.Spec.Names.Plural)
-	case watched == "" && !slices.Contains(allowed, metav1.NamespaceAll):
-		watched = allowed[0]
-	}
-	if watched == "" || watched == metav1.NamespaceDefault || d.subject.Spec.Scope != apiextensionsv1.NamespaceScoped {
-		return
-	}
-	d.notef("the sample is in the namespace %q, since the controller does not watch all", watched)
-	d.sample.SetNamespace(watched)
-	exists := false
-	for _, o := range d.setup {
-		if exists = exists || o.GetKind() == "Namespace" && o.GetName() == watched; o.File == d.sample.File && o.GetNamespace() == "" {
-			o.SetNamespace(watched)
-		}
-	}
-	if !exists {
-		namespace := &unstructured.Unstructured{}
-		namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
-		namespace.SetName(watched)
-		d.setup = append(d.setup, manifest.Object{Unstructured: namespace})
 	}
 }

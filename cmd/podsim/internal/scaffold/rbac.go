@@ -47,9 +47,8 @@ func (d *drafting) watchRights(c *manager.Container) (namespaces []string) {
 		return s.Kind == rbacv1.ServiceAccountKind && s.Name == c.ServiceAccount() && cmp.Or(s.Namespace, bindingNamespace) == c.Namespace()
 	}
 	for _, o := range d.setup {
-		var binding rbacv1.RoleBinding // a ClusterRoleBinding has the same fields
-		if o.GetKind() != "RoleBinding" && o.GetKind() != "ClusterRoleBinding" ||
-			runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &binding) != nil {
+		binding, ok := bindingOf(o)
+		if !ok {
 			continue
 		}
 		namespace := metav1.NamespaceAll
@@ -62,6 +61,13 @@ func (d *drafting) watchRights(c *manager.Container) (namespaces []string) {
 		}
 	}
 	return namespaces
+}
+
+// bindingOf also takes a ClusterRoleBinding, which has the same fields.
+func bindingOf(o manifest.Object) (binding rbacv1.RoleBinding, ok bool) {
+	ok = (o.GetKind() == "RoleBinding" || o.GetKind() == "ClusterRoleBinding") &&
+		runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &binding) == nil
+	return binding, ok
 }
 
 func (d *drafting) letsWatch(ref rbacv1.RoleRef) bool {

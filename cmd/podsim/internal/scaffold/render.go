@@ -83,18 +83,20 @@ func (d *drafting) copyManifests(p *page) (copies []File) {
 
 func (d *drafting) stripWebhooks(p *page) {
 	p.WebhookPorts = map[string]string{}
+	var callees []string
 	for _, o := range slices.Concat(d.manifests.CRDs(), d.setup) {
-		var names []string
 		for _, callee := range manifest.Callees(o.Unstructured) {
-			names, p.WebhookPorts[callee.Name] = append(names, callee.String()), manager.WebhookPort
-		}
-		if names != nil {
-			p.Webhooks = append(p.Webhooks, fmt.Sprintf("%s %q, which calls %s", o.GetKind(), o.GetName(), strings.Join(names, " and ")))
-			d.notef("`webhooks: strip` turns off the calls of %s", p.Webhooks[len(p.Webhooks)-1])
+			p.Webhooks = append(p.Webhooks, fmt.Sprintf("%s %q, which calls %s", o.GetKind(), o.GetName(), callee))
+			if p.WebhookPorts[callee.Name] == "" {
+				callees, p.WebhookPorts[callee.Name] = append(callees, callee.String()), manager.WebhookPort
+			}
 		}
 	}
+	if callees != nil {
+		d.notef("`webhooks: strip` turns off the webhooks that call %s", strings.Join(callees, " and "))
+	}
 	if slices.ContainsFunc(d.setup, func(o manifest.Object) bool { return o.GetKind() == "MutatingWebhookConfiguration" }) {
-		d.notef("so give the sample any defaults that the controller counts on a webhook for")
+		d.notef("no webhook fills in the sample, so give it any defaults that the controller counts on")
 	}
 }
 

@@ -75,6 +75,7 @@ type drafting struct {
 	subject    *definition.CRD
 	sample     *sample.Sample
 	setup      []manifest.Object
+	companions []manifest.Object // those in setup that the sample refers to
 	container  *manager.Container
 	process    *process
 	phase      phase
@@ -98,7 +99,9 @@ func (d *drafting) found(topic, format string, args ...any) {
 }
 
 func (d *drafting) notef(format string, args ...any) {
-	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
+		d.Notes = append(d.Notes, note)
+	}
 }
 
 func (d *drafting) readManifests() (err error) {
@@ -125,6 +128,7 @@ func (d *drafting) readManifests() (err error) {
 		d.crds, errs = append(d.crds, crd), append(errs, err)
 	}
 	d.containers, err = manager.Containers(d.manifests.Objects)
+	d.fillNamespaces()
 	return errors.Join(append(errs, err)...)
 }
 

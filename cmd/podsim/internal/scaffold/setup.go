@@ -60,6 +60,7 @@ func (d *drafting) chooseSetup() error {
 			o.Unstructured = o.DeepCopy()
 			o.SetNamespace("")
 			consider(o)
+			d.companions = append(d.companions, o)
 		}
 	}
 	var parts []string

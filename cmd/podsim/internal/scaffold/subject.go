@@ -19,8 +19,13 @@ func (d *drafting) readExamples() (err error) {
 		d.examples, err = manifest.Find(nil, []string{d.Sample})
 		return err
 	}
-	examples, notes := install.Examples()
-	d.examples, d.Notes = examples, append(d.Notes, notes...)
+	examples, notesOn := install.Examples()
+	d.examples = examples
+	for _, crd := range d.offered() {
+		for _, note := range notesOn(crd.Spec.Group) {
+			d.notef("%s", note)
+		}
+	}
 	for _, o := range d.manifests.Objects {
 		if !slices.ContainsFunc(examples, func(other manifest.Object) bool { return other.File == o.File }) {
 			d.examples = append(d.examples, o)
@@ -64,6 +69,9 @@ func (d *drafting) chooseSubject() error {
 		return fmt.Errorf("%s: choose one of %s with --kind", d.source(), d.kindNames(d.crds))
 	}
 	d.subject = offered[0]
+	if kind := d.subject.Spec.Names.Kind; d.program.ReconcilesAny() && !d.program.Reconciles(kind) {
+		d.notef("%s has controllers, but none for %s was seen; check --main and --kind", relativeTo(".", d.program.Folder), kind)
+	}
 	if others := slices.DeleteFunc(slices.Clone(d.crds), func(crd *definition.CRD) bool { return crd == d.subject }); len(others) > 0 {
 		d.found("kind", "%s; --kind also offers %s", d.kindNames(offered[:1]), d.kindNames(others))
 	} else {
@@ -107,6 +115,9 @@ func (d *drafting) chooseSample() error {
 		d.found("sample", "%s, with %s made from the schema", s.File, strings.Join(s.Filled, ", "))
 	default:
 		d.found("sample", "%s", s.File)
+	}
+	if blank := sample.Blank(d.sample.Object); blank != "" {
+		d.notef("the sample has %q, which looks like a blank to fill in", blank)
 	}
 	d.SampleProblems = d.sample.Problems
 	d.phase = phaseOf(d.sample.Version, d.program)

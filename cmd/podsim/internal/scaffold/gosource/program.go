@@ -40,8 +40,12 @@ func (p *Program) hasLine(word string, pattern *regexp.Regexp) bool {
 }
 
 // Reconciles reports whether it has a controller for a kind: controller-runtime's For, or a generated knative reconciler.
-func (p *Program) Reconciles(kind string) bool {
-	kind = regexp.QuoteMeta(kind)
+func (p *Program) Reconciles(kind string) bool { return p.reconciles(regexp.QuoteMeta(kind)) }
+
+// ReconcilesAny reports whether it has such a controller for any kind.
+func (p *Program) ReconcilesAny() bool { return p.reconciles(`\w+`) }
+
+func (p *Program) reconciles(kind string) bool {
 	return p.hasLine("For(", regexp.MustCompile(`\bFor\((&|new\()(\w+\.)?`+kind+`\b`)) ||
 		p.importsAny(regexp.MustCompile(`/injection/reconciler/.*/`+strings.ToLower(kind)+`$`))
 }

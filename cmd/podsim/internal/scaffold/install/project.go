@@ -3,6 +3,7 @@ package install
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -72,7 +73,7 @@ func (m *Manifests) addFound(folder string) error {
 	}
 	objects, err := manifest.Find(nil, []string{folder})
 	m.addPlain(folder, slices.DeleteFunc(objects, func(o manifest.Object) bool { return inChartTemplates(o.File) }))
-	m.Notes = append(m.Notes, unread(err)...)
+	m.Notes = append(m.Notes, unread(err, "")...)
 	return nil
 }
 
@@ -81,15 +82,15 @@ func inChartTemplates(file string) bool {
 	return isTemplate && isChart(chart)
 }
 
-// unread gives the first error of each of the first few files that could not be read.
-func unread(err error) (notes []string) {
+// unread gives the first error of each of the first few files that have a word in them, and could not be read.
+func unread(err error, word string) (notes []string) {
 	if err == nil {
 		return nil
 	}
 	const mostListed = 3
 	var files []string
 	for line := range strings.SplitSeq(err.Error(), "\n") {
-		if file, _, _ := strings.Cut(line, ":"); !slices.Contains(files, file) {
+		if file, _, _ := strings.Cut(line, ":"); !slices.Contains(files, file) && mayHold(file, word) {
 			if files = append(files, file); len(files) <= mostListed {
 				notes = append(notes, "passed over "+line)
 			}
@@ -99,6 +100,11 @@ func unread(err error) (notes []string) {
 		notes = append(notes, fmt.Sprintf("passed over %d more files that are not manifests", len(files)-mostListed))
 	}
 	return notes
+}
+
+func mayHold(file, word string) bool {
+	text, err := os.ReadFile(file) //nolint:gosec // the user's project
+	return err != nil || strings.Contains(string(text), word)
 }
 
 // existing returns the project's own paths that match the patterns.
@@ -114,10 +120,11 @@ func existing(patterns []string) (paths []string) {
 	return paths
 }
 
-// Examples returns the objects in the project's samples and examples, and notes on the files that could not be read.
-func Examples() ([]manifest.Object, []string) {
+// Examples returns the objects in the project's samples and examples.
+// notesOn tells of the files there that could not be read, and may have been of an API group.
+func Examples() (objects []manifest.Object, notesOn func(group string) []string) {
 	objects, err := manifest.Find(nil, existing(exampleFolders))
-	return objects, unread(err)
+	return objects, func(group string) []string { return unread(err, group+"/") }
 }
 
 var exampleFile = regexp.MustCompile(`(?i)(^|/)(samples?|examples?)/[^/]*$|(^|[/_.-])(sample|example|cr)\.[a-z]+$`)

@@ -44,7 +44,7 @@ func Best(crd *definition.CRD, examples []manifest.Object) *Sample {
 	rank := func(o manifest.Object) []int {
 		spec := manifest.JSON(o.Object["spec"])
 		return []int{
-			oneUnless(o.GetAPIVersion() == stored), oneUnless(basicName.MatchString(inputfs.Stem(o.File))),
+			oneUnless(Blank(o.Object) == ""), oneUnless(o.GetAPIVersion() == stored), oneUnless(basicName.MatchString(inputfs.Stem(o.File))),
 			len(reference.FindAllString(spec, -1)), perFile[o.File], len(spec),
 		}
 	}
@@ -63,8 +63,17 @@ func Best(crd *definition.CRD, examples []manifest.Object) *Sample {
 
 var (
 	basicName = regexp.MustCompile(`(?i)^([a-z0-9-]+[._-])?(sample|basic|simple|minimal|hello(-?world)?|quickstart)$|_v\d\w*_[a-z0-9]+$`)
-	reference = regexp.MustCompile(`(Refs?|[sS]ecretName|[cC]laimName|[sS]erviceAccountName|onfigMap|ClassName)":`)
+	reference = regexp.MustCompile(`(Refs?|[sS]ecretName|[cC]laimName|[sS]erviceAccountName|onfigMap|ClassName|nodeSelector)":`)
+	blank     = regexp.MustCompile(`"(?:image|\w*[nN]ame)":"([^"]*(?:\$\{?\w|\{\{|<\w)[^"]*)"`)
 )
+
+// Blank returns an image or a name that an example leaves for its reader to fill in, such as ${IMAGE}, or "".
+func Blank(object manifest.Fields) string {
+	if parts := blank.FindStringSubmatch(manifest.JSON(object)); parts != nil {
+		return parts[1]
+	}
+	return ""
+}
 
 func oneUnless(holds bool) int {
 	if holds {
