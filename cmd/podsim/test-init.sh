@@ -37,7 +37,7 @@ expect 0 'wrote podsim/target.yaml' init
 expect 0 'no mistakes' lint podsim
 expect 0 '1 passed' run podsim
 expect 1 'FAIL  no-panic' explore --fail-fast
-expect 1 'index out of range' run podsim-findings
+expect 1 'controller.outcome' run podsim-findings
 
 echo "With the bug mended:"
 change 's/code := pod.Status.ContainerStatuses.*/code := 1/'

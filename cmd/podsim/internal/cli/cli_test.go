@@ -211,7 +211,7 @@ func TestInitWritesFilesThatRunButNeedAController(t *testing.T) {
 	for _, crd := range crds {
 		folder := filepath.Join(t.TempDir(), "my tests")
 		podsim(t, 0, "init", crd, "--dir", folder)
-		contains(t, podsim(t, 2, "run", folder), "has no controller", "expect: {absent: true}", "settled")
+		contains(t, podsim(t, 2, "run", folder), "has no controller", "expect: {absent: true, within: 2m}", "settled")
 		contains(t, podsim(t, 2, "init", crd, "--dir", folder), "it is there already")
 	}
 	folder := t.TempDir()

@@ -90,6 +90,8 @@ func (d *drafting) liftProcess() error {
 		}
 		if settings = manager.Lift(d.container, d.manifests.Objects, d.program.Flags()); d.container != nil {
 			d.found("settings", "those of %s", d.container)
+		} else {
+			d.found("settings", "its defaults, since the manifests have no Deployment")
 		}
 	}
 	p.Args, d.Notes = settings.Args, append(d.Notes, settings.Notes...)

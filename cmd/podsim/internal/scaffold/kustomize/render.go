@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/podsim/podsim/internal/scenario/inputfs"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 )
 
@@ -21,22 +23,31 @@ func Render(folder string) (objects []manifest.Object, inputs []string, err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	options := krusty.MakeDefaultOptions()
-	options.LoadRestrictions = types.LoadRestrictionsNone // many projects build so
 	files := &checkedFiles{FileSystem: filesys.MakeFsOnDisk()}
-	resources, err := krusty.MakeKustomizer(options).Run(files, absolute)
+	text, err := build(files, absolute)
 	if files.refusal != nil { // kustomize words it as a missing file
 		return nil, nil, files.refusal
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: kustomize: %w", folder, err)
-	}
-	text, err := resources.AsYaml()
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: kustomize: %w", folder, err)
+		return nil, nil, cmp.Or(files.lastSyntaxError(), fmt.Errorf("%s: kustomize: %w", folder, err))
 	}
 	objects, err = manifest.Parse(folder+" (rendered)", bytes.NewReader(text))
 	return objects, files.read, err
+}
+
+func build(files filesys.FileSystem, folder string) (text []byte, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // as it does on some bad names
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	options := krusty.MakeDefaultOptions()
+	options.LoadRestrictions = types.LoadRestrictionsNone // many projects build so
+	resources, err := krusty.MakeKustomizer(options).Run(files, folder)
+	if err != nil {
+		return nil, err
+	}
+	return resources.AsYaml()
 }
 
 // checkedFiles lets kustomize read no kustomization that would make it fetch or run anything.
@@ -64,6 +75,15 @@ func (f *checkedFiles) ReadFile(name string) ([]byte, error) {
 		return nil, f.refusal
 	}
 	return data, nil
+}
+
+// lastSyntaxError gives the file and line of what kustomize buries in a long message, if the last file read is no YAML.
+func (f *checkedFiles) lastSyntaxError() error {
+	if len(f.read) == 0 || !inputfs.IsInput(f.read[len(f.read)-1]) {
+		return nil
+	}
+	_, err := inputfs.Files{}.Parse(f.read[len(f.read)-1])
+	return err
 }
 
 // fromWorkingFolder shortens a path in which kustomize has resolved the links.

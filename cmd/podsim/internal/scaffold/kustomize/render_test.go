@@ -59,3 +59,16 @@ func TestAURLMayBeAValue(t *testing.T) {
 		t.Fatal(objects, err)
 	}
 }
+
+func TestBadInputIsAnError(t *testing.T) {
+	const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
+	for _, c := range []struct{ kustomization, resource, want string }{
+		{"resources: [plugin.yaml]", "a: b\n\tc: d", "base/plugin.yaml:2: not valid YAML"},
+		{"resources: [plugin.yaml]\nnamespace: 'a, b'", object, ".: kustomize: "},
+	} {
+		withBase(t, c.kustomization, c.resource)
+		if _, _, err := kustomize.Render("."); !strings.HasPrefix(fmt.Sprint(err), c.want) {
+			t.Errorf("%s: %v", c.kustomization, err)
+		}
+	}
+}

@@ -66,7 +66,7 @@ func outcome(pod *corev1.Pod) metav1.Condition {
 	case corev1.PodSucceeded:
 		condition.Status, condition.Reason = metav1.ConditionTrue, "Copied"
 	case corev1.PodFailed:
-		// This is the bug to find: a pod that the kubelet refuses fails with no container status.
+		// This is the bug to find: a pod can fail with no container status, or with one that is not Terminated.
 		code := pod.Status.ContainerStatuses[0].State.Terminated.ExitCode
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Failed", fmt.Sprintf("exit code %d", code)
 	}
