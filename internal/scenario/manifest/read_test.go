@@ -20,7 +20,7 @@ func TestWhatAPathStandsFor(t *testing.T) {
 			"patches: [{path: patches/a.yaml}]\npatchesStrategicMerge: [./b.yaml]\nconfigMapGenerator: [{files: [x=settings.yaml]}]")},
 		"k/bases/base.yaml": object("base"), "k/patches/a.yaml": object("patch"), "k/b.yaml": object("patch"),
 		"k/settings.yaml":       {Data: []byte("port: 1")},
-		"k/patches/unused.yaml": {Data: []byte("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: x}}")},
+		"k/patches/unused.yaml": {Data: []byte("{kind: CustomResourceDefinition, metadata: {name: x}, spec: {conversion: {}}}")},
 		"k/patches/ops.yaml":    {Data: []byte("[{op: remove, path: /a}]")},
 	}
 	for path, want := range map[string]string{

@@ -85,7 +85,8 @@ func TestADeploymentBecomesAProcess(t *testing.T) {
 		"--cache=localhost:6379", "--database-port=5432", "--image=ko.local/example.com/op/cmd/a",
 	})
 	equal(t, process.Env, map[string]string{
-		"X_KEY": "012", "POD": "op-0", "APP": "op", "WATCH_NAMESPACE": "ops", "CPUS": "2", "MODE": "off", "ODD": "\top\n # b: {{c}}\u2028\n",
+		"X_KEY": "012", "POD": "op-0", "APP": "op", "WATCH_NAMESPACE": "ops", "CPUS": "2", "MODE": "off",
+		"ODD": "\top\n # b: {{c}}\u2028\n",
 	})
 	equal(t, process.Files, map[string]string{"config.yaml": "healthProbeBindAddress: \"127.0.0.1:${port.health}\"\n"})
 	equal(t, process.Ready, &runspec.Readiness{TCP: "health"})
@@ -110,7 +111,8 @@ func TestArguments(t *testing.T) {
 		{container: `args: ["${namespace}"]`, want: "${namespace}", note: "fills in as a placeholder"},
 	} {
 		inProject(t, "go.mod", goMod, "main.go", program(c.flags), "deploy/all.yaml", crd("Disc", "")+
-			"---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: op}, spec: {template: {spec: {containers: [{"+c.container+"}]}}}}")
+			"---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: op}, spec: {template: {spec: {containers: [{"+
+			c.container+"}]}}}}")
 		target, said := draft(t, scaffold.Request{})
 		equal(t, strings.Join(target.Controller.Processes[0].Args, " "), c.want)
 		says(t, said, c.note, `lets the account "default" watch discs`)

@@ -24,7 +24,8 @@ func TestAKubebuilderProject(t *testing.T) {
 	process := target.Controller.Processes[0]
 	equal(t, []string{process.Go, process.Dir, process.Ready.TCP}, []string{"../cmd", project, "health"})
 	equal(t, process.Args, []string{
-		"--metrics-bind-address=127.0.0.1:${port.metrics}", "--leader-elect=${inPod}", "--health-probe-bind-address=127.0.0.1:${port.health}",
+		"--metrics-bind-address=127.0.0.1:${port.metrics}", "--leader-elect=${inPod}",
+		"--health-probe-bind-address=127.0.0.1:${port.health}",
 	})
 	says(t, strings.Join(setupOf(t, target), "\n"), "Namespace/backup-operator-system", "ClusterRoleBinding/backup-operator-manager-role")
 }
@@ -36,10 +37,13 @@ func TestTheMainPackageIsFound(t *testing.T) {
 		"../cmd/controller": {"cmd/controller/a.go", program(""), "cmd/webhook/a.go", program(""), "cmd/events/a.go", program("")},
 		"../cmd/b":          {"cmd/a/a.go", program(""), "cmd/b/b.go", program(""), "Dockerfile", "RUN go build \\\n -o x cmd/b/b.go\n"},
 		"../cmd/discs": {
-			"cmd/manager/a.go", tool, "cmd/other/a.go", program(""), "inner/a.go", strings.Replace(program("b.For(&v1.Disc{})"), "main", "inner", 1),
+			"cmd/manager/a.go", tool, "cmd/other/a.go", program(""),
+			"inner/a.go", strings.Replace(program("b.For(&v1.Disc{})"), "main", "inner", 1),
 			"cmd/discs/a.go", "package main\nimport _ \"example.com/operator/inner\"\n",
 		},
-		"../own": {"own/a.go", program(""), "nested/go.mod", goMod, "nested/a.go", program(""), "a.go", "//go:build ignore\n\n" + program("")},
+		"../own": {
+			"own/a.go", program(""), "nested/go.mod", goMod, "nested/a.go", program(""), "a.go", "//go:build ignore\n\n" + program(""),
+		},
 	} {
 		inProject(t, append(files, "go.mod", goMod, "config/crd.yaml", crd("Disc", ""))...)
 		target, _ := draft(t, scaffold.Request{})

@@ -31,7 +31,8 @@ func aggregateRoles(setup []manifest.Object) error {
 				return o.Errorf("the ClusterRole %q: %v", o.GetName(), err)
 			}
 			for _, part := range setup {
-				if more, _ := part.Object["rules"].([]any); part.GetKind() == "ClusterRole" && selector.Matches(labels.Set(part.GetLabels())) {
+				more, _ := part.Object["rules"].([]any)
+				if part.GetKind() == "ClusterRole" && selector.Matches(labels.Set(part.GetLabels())) {
 					rules = append(rules, more...)
 				}
 			}
@@ -76,7 +77,8 @@ func (d *drafting) letsWatch(ref rbacv1.RoleRef) bool {
 	}
 	return ref.Name == "cluster-admin" || slices.ContainsFunc(d.setup, func(o manifest.Object) bool {
 		var role rbacv1.Role
-		if o.GetKind() != ref.Kind || o.GetName() != ref.Name || runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &role) != nil {
+		if o.GetKind() != ref.Kind || o.GetName() != ref.Name ||
+			runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &role) != nil {
 			return false
 		}
 		covers, _ := validation.Covers(role.Rules, needed)

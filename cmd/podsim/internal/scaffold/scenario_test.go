@@ -95,7 +95,11 @@ func TestTheFirstScenarioFailsOnlyIfTheControllerDoesNothing(t *testing.T) {
 			inProject(t, "go.mod", goMod, "main.go", program(c.source), "config/crd.yaml", crd("Disc", c.status))
 			target, _ := draft(t, scaffold.Request{})
 			result := runWith(t, "podsim/create-and-delete.yaml", target, c.do)
-			if want := map[bool]scenarios.Verdict{true: scenarios.Passed, false: scenarios.Failed}[c.failure == ""]; result.Verdict != want {
+			want := scenarios.Failed
+			if c.failure == "" {
+				want = scenarios.Passed
+			}
+			if result.Verdict != want {
 				t.Fatal(result)
 			}
 			says(t, result.String(), c.failure)
@@ -106,7 +110,8 @@ func TestTheFirstScenarioFailsOnlyIfTheControllerDoesNothing(t *testing.T) {
 func TestThePhaseIsFound(t *testing.T) {
 	const (
 		conditions = "conditions: {type: array, items: {type: object, properties: {type: {type: string}, status: {type: string}}}}"
-		reported   = `{"conditions":[{"type":"Other","status":"False"},{"type":"Available","status":"True"},{"type":"Succeeded","status":"False"}]}`
+		reported   = `{"conditions":[{"type":"Other","status":"False"},{"type":"Available","status":"True"},` +
+			`{"type":"Succeeded","status":"False"}]}`
 	)
 	for _, c := range []struct{ fields, column, source, status, want string }{
 		{fields: "state: {type: string}", status: `{"state":"up"}`, want: "up"},
@@ -116,7 +121,8 @@ func TestThePhaseIsFound(t *testing.T) {
 	} {
 		definition := crd("Disc", "status: {type: object, properties: {"+c.fields+"}}")
 		if c.column != "" {
-			definition = strings.Replace(definition, "served:", "additionalPrinterColumns: [{type: string, name: "+c.column+"}], served:", 1)
+			definition = strings.Replace(definition, "served:",
+				"additionalPrinterColumns: [{type: string, name: "+c.column+"}], served:", 1)
 		}
 		inProject(t, "go.mod", goMod, "main.go", program(c.source), "config/crd.yaml", definition, "s.yaml",
 			"{apiVersion: podsim/v1, kind: Scenario, target: podsim/target.yaml, steps: [create, {expect: {phases: ["+c.want+"]}}]}")

@@ -23,7 +23,8 @@ type CRD struct {
 // Compile validates a CRD. Its errors begin with the CRD's place.
 func Compile(o manifest.Object) (*CRD, error) {
 	if o.GroupVersionKind() != kinds.Definition.GroupVersionKind {
-		return nil, o.Errorf("the CRD %q is of %s; Kubernetes serves only %s", o.GetName(), o.GetAPIVersion(), kinds.Definition.GroupVersion())
+		return nil, o.Errorf("the CRD %q is of %s; Kubernetes serves only %s",
+			o.GetName(), o.GetAPIVersion(), kinds.Definition.GroupVersion())
 	}
 	crd := new(apiextensionsv1.CustomResourceDefinition)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(withoutConversion(o), crd); err != nil {

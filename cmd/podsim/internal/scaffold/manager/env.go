@@ -101,7 +101,8 @@ func (c *Container) field(path string) (string, bool) {
 		namespace = runNamespace
 	}
 	value, found := map[string]string{
-		"metadata.name": c.Workload.GetName() + "-0", "metadata.namespace": namespace, "metadata.uid": "00000000-0000-4000-8000-000000000000",
+		"metadata.name": c.Workload.GetName() + "-0", "metadata.namespace": namespace,
+		"metadata.uid":            "00000000-0000-4000-8000-000000000000",
 		"spec.serviceAccountName": c.ServiceAccount(), "spec.nodeName": runspec.NodeName(1),
 		"status.podIP": loopback, "status.podIPs": loopback, "status.hostIP": loopback, "status.hostIPs": loopback,
 	}[path]

@@ -44,7 +44,8 @@ func Best(crd *definition.CRD, examples []manifest.Object) *Sample {
 	rank := func(o manifest.Object) []int {
 		spec := manifest.JSON(o.Object["spec"])
 		return []int{
-			oneUnless(Blank(o.Object) == ""), oneUnless(o.GetAPIVersion() == stored), oneUnless(basicName.MatchString(inputfs.Stem(o.File))),
+			oneUnless(Blank(o.Object) == ""), oneUnless(o.GetAPIVersion() == stored),
+			oneUnless(basicName.MatchString(inputfs.Stem(o.File))),
 			len(reference.FindAllString(spec, -1)), perFile[o.File], len(spec),
 		}
 	}
