@@ -211,12 +211,12 @@ func TestInitWritesFilesThatRunButNeedAController(t *testing.T) {
 	for _, crd := range crds {
 		folder := filepath.Join(t.TempDir(), "my tests")
 		podsim(t, 0, "init", crd, "--dir", folder)
-		contains(t, podsim(t, 2, "run", folder), "has no controller", "expect: {absent: true}", "settled")
+		contains(t, podsim(t, 2, "run", folder), "has no controller", "expect: {absent: true, within: 2m}", "settled")
 		contains(t, podsim(t, 2, "init", crd, "--dir", folder), "it is there already")
 	}
 	folder := t.TempDir()
 	contains(t, podsim(t, 0, "init", crds[0], "--dir", folder, "--", "./bin/manager", "--port=${port.health}"), "--backend envtest")
-	contains(t, readFile(t, folder, "target.yaml"), `cli/bin/manager","--port=${port.health}"]`)
+	contains(t, readFile(t, folder, "target.yaml"), `exec: [./bin/manager, '--port=${port.health}']`, "dir: ", "/cli\n")
 	contains(t, readFile(t, folder, "target.yaml"), "\n ready: {tcp: health}")
 	contains(t, podsim(t, 2, "run", folder), "use the envtest or kind backend", "1 could not run")
 }
