@@ -20,3 +20,21 @@ define fuzz
 go test -c -o bin/fuzz.test -gcflags=./$(1)/...=-d=libfuzzer ./$(1)
 cd $(1) && $(CURDIR)/bin/fuzz.test -test.run='^$$' -test.fuzz='^$(2)$$' -test.fuzztime=$(FUZZ_TIME) -test.fuzzminimizetime=20x -test.fuzzcachedir=$(CURDIR)/bin/corpus
 endef
+
+OPERATORS = docs/examples/kuberay/source docs/examples/tekton/source
+PROGRAM_TESTS = GOGC=400 go test -vet=off -count 1 -timeout 0 ./scenarios/internal/programtests
+
+.PHONY: operators operators-replay operators-bench $(OPERATORS)
+
+operators: $(OPERATORS) ## Run KubeRay's and Tekton's scenarios; the first builds take five minutes
+	$(PROGRAM_TESTS) -tags operators -run 'OperatorsPass|OperatorsFail'
+
+operators-replay: $(OPERATORS) ## Run 500 seeds of each in two processes, and compare their traces
+	$(PROGRAM_TESTS) -tags operators -v -run OperatorsReplay
+
+operators-bench: $(OPERATORS) ## Compare their generated runs a minute on memory and on envtest
+	$(PROGRAM_TESTS) -tags operators -run '^$$' -bench Operators -benchtime 1x
+
+# The targets take their manifests from the module that holds the program.
+$(OPERATORS):
+	cd $(@D) && ln -sfn "$$(go list -f '{{.Module.Dir}}' tool)" source

@@ -19,7 +19,7 @@ func CheckSupported(can runspec.Capabilities, spec *runspec.Spec) error {
 		return runspec.Unsupported("a real control plane cannot do without %s", strings.Join(spec.Without, ", "))
 	case c == nil:
 		return nil
-	case !can.Processes && slices.ContainsFunc(c.Processes, func(p runspec.Process) bool { return p.Go == "" }):
+	case !can.Processes && runspec.NeedsRealServer(c.Processes):
 		// Not a skip, or all of the target's scenarios would be skipped and the command succeed.
 		return errors.New(`a process with "exec" needs a real API server: use the envtest or kind backend, or give "go" in its place`)
 	case can.RealNodes && !c.StripWebhooks && (len(c.Webhooks) > 0 || slices.ContainsFunc(spec.Setup, webhooks.IsConfiguration)):

@@ -24,6 +24,11 @@ type Process struct {
 	From string `json:"-"`
 }
 
+// NeedsRealServer reports whether a process is a command, which cannot run under virtual time.
+func NeedsRealServer(processes []Process) bool {
+	return slices.ContainsFunc(processes, func(p Process) bool { return p.Go == "" })
+}
+
 // Readiness says when a process has started.
 type Readiness struct {
 	// TCP names a port that accepts connections from then on.

@@ -33,7 +33,7 @@ func (s *soak) reproduce(ctx context.Context, v *properties.Violation) (_ *scena
 	for _, m := range s.round.steps {
 		whole.steps = append(whole.steps, m.aimedAt(m.amongAll))
 	}
-	if len(s.target.Controller.Processes) == 0 {
+	if !runspec.NeedsRealServer(s.target.Controller.Processes) {
 		for _, c := range append(s.candidatesFor(v.Subject), whole) {
 			for i := range uint64(trialSeeds) {
 				if scenario := s.try(ctx, c, v, s.Seed+i); scenario != nil {

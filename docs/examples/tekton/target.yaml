@@ -2,7 +2,7 @@ apiVersion: podsim/v1
 kind: Target
 name: taskrun
 crds: [source/config/300-crds]
-setup: [source/config/config-defaults.yaml, source/config/config-events.yaml, source/config/config-feature-flags.yaml, source/config/config-logging.yaml, source/config/config-observability.yaml, source/config/config-spire.yaml, source/config/config-tracing.yaml, source/config/config-wait-exponential-backoff.yaml, source/config/config-leader-election-controller.yaml]
+setup: [source/config/config-*.yaml]
 webhooks: strip # They are another program's, and the sample has the defaults that it would add.
 processes:
   - name: controller

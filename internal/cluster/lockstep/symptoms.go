@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/podsim/podsim/internal/cluster/stacks"
@@ -71,6 +72,9 @@ func (p *Process) noteSymptom(f frame) {
 		blocked := s.dump[1:] // The first has made the dump.
 		summary := fmt.Sprintf("all goroutines of %s are stuck, one in %s", p.name, stacks.Location(stacks.Likeliest(blocked)))
 		p.group.o.Journal.AddDefect(trace.Defect{Kind: trace.Hang, Summary: summary, Evidence: stacks.Describe(blocked)})
+	case podsimlink.Recovered:
+		value, stack, _ := strings.Cut(string(f.data), "\x00")
+		p.group.o.Journal.AddPanic(value, stack)
 	case podsimlink.Spins:
 		spinner := s.goroutine(f.number)
 		p.group.o.Journal.AddDefect(trace.Defect{Kind: trace.Hang, Summary: spinsIn + stacks.Location(spinner), Evidence: spinner.Stack})

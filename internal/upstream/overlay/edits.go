@@ -120,6 +120,7 @@ func processEdits() []edit {
 		prepend("syscall/exec_unix.go", "forkExec", "return 0, podsimRefuseProgram(argv0)"),
 		prepend("syscall/exec_unix.go", "Exec", "return podsimRefuseProgram(argv0)"),
 		prepend("syscall/syscall.go", "ByteSliceFromString", "s = podsimPath(s)"),
+		replace("runtime/panic.go", "p.recovered = true", "p.recovered = true; podsimRecovered(p.arg)"),
 		prepend("runtime/mheap.go", "mheap.grow", "podsimCheckHeap(npage)"),
 		// Each run is a new process, and page faults would be a fifth of its time.
 		replace("runtime/mem.go", "sysMapOS(v, n, vmaName)", "sysMapOS(v, n, vmaName); sysHugePageOS(v, n)"),

@@ -22,6 +22,7 @@ func TestDefectsAreDiagnosed(t *testing.T) {
 		says      []string
 	}{
 		"panic":          {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
+		"panic-unlogged": {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
 		"recurse":        {properties.NoPanic, []string{"stack overflow", "main.recurse"}},
 		"spin":           {properties.NoHang, []string{"a goroutine spins in main.spin (defects.go:", "still at it"}},
 		"poll-for-ever":  {properties.NoHang, []string{"a goroutine spins in main.pollUntil (defects.go:"}},
@@ -37,6 +38,10 @@ func TestDefectsAreDiagnosed(t *testing.T) {
 			mustBreak(t, run(t, oneProbe, "create: {data: {do: "+deed+"}}"), c.invariant, c.says...)
 		})
 	}
+}
+
+func TestAPanicThatTheProgramItselfRecoversIsNoDefect(t *testing.T) {
+	mustPass(t, run(t, oneProbe, order("recover")))
 }
 
 func TestADeadlockExplainsAnExpectationThatFailsFirst(t *testing.T) {

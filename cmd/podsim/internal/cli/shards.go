@@ -19,6 +19,7 @@ import (
 
 	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
 	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/internal/runspec"
 )
 
 // mostShards is Kubernetes' limit for a Job that retries each index.
@@ -115,7 +116,7 @@ func (a *app) merge(tries []*exploration.Summary, targetName, out string) error 
 		return err
 	}
 	var backend []string
-	if len(target.Controller.Processes) > 0 {
+	if runspec.NeedsRealServer(target.Controller.Processes) {
 		backend = []string{"--backend=envtest"}
 	}
 	for _, found := range merged.Findings {

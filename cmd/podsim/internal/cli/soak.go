@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/podsim/podsim/internal/newfile"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kind"
 	"github.com/podsim/podsim/kind/soak"
 	"github.com/podsim/podsim/scenarios"
@@ -103,7 +104,7 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 		return errErrored
 	}
 	try := []string{"run", pathArgument(filepath.Join(dir, soak.ScenarioFile))}
-	if len(result.Scenario.Target.Controller.Processes) > 0 {
+	if runspec.NeedsRealServer(result.Scenario.Target.Controller.Processes) {
 		// The scenario waits for no longer than the soak took.
 		const margin = 5 * time.Minute
 		try = append(try, "--backend=envtest", "--real-time-limit="+(result.Simulated.Truncate(time.Minute)+margin).String())

@@ -52,6 +52,8 @@ const (
 	Refused Kind = 'N'
 	// Unordered describes something that happened on the real clock.
 	Unordered Kind = 'W'
+	// Recovered holds the value of a panic that controller-runtime has recovered, a zero byte, and the stack.
+	Recovered Kind = 'V'
 	// Stuck has the number of a goroutine, and the time since when it has waited for a lock or within a reconcile.
 	Stuck Kind = 'K'
 	// Spins has the number of a goroutine that has polled for long, and never blocked.

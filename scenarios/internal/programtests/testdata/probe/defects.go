@@ -5,6 +5,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/recoverer"
 )
 
 var (
@@ -16,12 +18,19 @@ func misbehave(word string) {
 	map[string]func(){
 		"panic": dereferenceNil, "recurse": func() { recurse(0) }, "spin": spin, "hoard": hoard, "lock-twice": lockTwice,
 		"poll-for-ever": pollForEver, "hold-lock": holdLock, "wait-for-ever": waitForEver, "write-for-ever": writeForEver, "dial-for-ever": dialForEver,
+		"panic-unlogged": func() { recoverer.Call(dereferenceNil) }, "recover": recoverItself,
 	}[word]()
 }
 
 func dereferenceNil() {
 	var object *configMap
 	log.Print(object.Data)
+}
+
+// recoverItself is no defect: parsers and encoders do this.
+func recoverItself() {
+	defer func() { _ = recover() }()
+	dereferenceNil()
 }
 
 func recurse(depth int) int { return recurse(depth+1) + 1 }

@@ -25,7 +25,13 @@ var RawSockets int
 // mostWakeUps is how many timers fire between two reports at most, so that a busy program is not taken for a spinning one.
 const mostWakeUps = 500
 
-func init() { go pump() }
+func init() {
+	runtime.PodsimOnRecover = func(value string) {
+		stack := make([]byte, 32<<10)
+		Send(Recovered, 0, append([]byte(value+"\x00"), stack[:runtime.Stack(stack, false)]...))
+	}
+	go pump()
+}
 
 // Send queues a frame, which goes when the program is next idle.
 func Send(kind Kind, number uint32, data []byte) {
