@@ -3,7 +3,7 @@ CONTROLLER_GEN = go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 CONTROLLERS = workspace taskrun devworkspace memberset
 TOOLS = $(CURDIR)/.tools
 
-.PHONY: help build test test-newest lint generate mutants bench replay deps-check api-check api-record
+.PHONY: help build test test-newest test-toolchains lint generate mutants bench replay deps-check api-check api-record
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 22
@@ -16,6 +16,10 @@ test: ## Run every test that needs neither Docker nor a browser
 
 test-newest: ## Run the catalog and the replay test with the newest supported Kubernetes libraries
 	.ci/test-newest
+
+test-toolchains: ## Run programs under virtual time with a downloaded Go 1.27, and compile them for other systems
+	go test -vet=off -count 1 -tags toolchains -run OtherSystems ./internal/cluster/gobuild
+	go test -vet=off -count 1 -exec 'env GOTOOLCHAIN=go1.27.3' -skip EveryClock ./scenarios/internal/programtests
 
 lint: $(TOOLS)/lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint ## Run golangci-lint and go vet
 	$< run --allow-serial-runners ./...

@@ -7,6 +7,7 @@
 //	sh exit=1        The same, and it must end with that status.
 //	sh suite=NAME    It is too heavy to run here, and the make target or Go test NAME covers it. Its
 //	                 make targets, relative paths, podsim commands and flags must exist.
+//	sh slow          It compiles an operator. From here on, the page is followed only by "make test-init".
 //	text output      Its lines must be in the last sh block's output, in order. Numbers may differ,
 //	                 and "..." stands for anything.
 //	text             It is a picture, and is not checked.

@@ -3,6 +3,7 @@ package docs_test
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,22 +16,32 @@ import (
 	"testing"
 )
 
+var slow = flag.Bool("slow", false, "also follow what compiles an operator")
+
 // A reader does what one page says, from the top.
 type reader struct {
 	*testing.T
 	*project
 	// folder is where the last script ended, and output what it printed.
 	folder, output string
+	// paused says that the rest of the page is left to a run with -slow.
+	paused bool
 }
 
 func (r *reader) follow(b block) error {
 	for word := range b.words {
-		if !slices.Contains([]string{"exit", "file", "output", "suite"}, word) {
+		if !slices.Contains([]string{"exit", "file", "output", "slow", "suite"}, word) {
 			return fmt.Errorf("unknown word %q after the language; see docs/doc.go", word)
 		}
 	}
 	_, isOutput := b.words["output"]
+	_, isSlow := b.words["slow"]
+	r.paused = r.paused || isSlow && !*slow
 	switch {
+	case r.paused && b.language == "sh":
+		return r.checkCommands(b.text)
+	case r.paused:
+		return nil
 	case b.words["file"] != "":
 		return r.save(b.words["file"], b.text)
 	case b.words["suite"] != "":

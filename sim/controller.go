@@ -7,7 +7,7 @@ import "github.com/podsim/podsim/internal/runspec"
 //
 //	Manager   func(manager.Manager, Env) error               // registers controllers with podsim's manager
 //	Run       func(context.Context, *rest.Config, Env) error // uses plain client-go, until the context ends
-//	Processes []Process                                      // need a real API server
+//	Processes []Process                                      // are programs of their own
 //
 // The other fields are optional:
 //
@@ -18,9 +18,14 @@ import "github.com/podsim/podsim/internal/runspec"
 //   - WholeReconciles orders whole reconciles rather than requests. Set it if a mutex is held across an API call.
 type Controller = runspec.Controller
 
-// A Process is one program of a controller: a Name, the command in Exec, more variables in Env, and the Dir to run in.
-// It gets KUBECONFIG, and ${port.NAME} in Exec and Env stands for a free loopback port. The next process starts once
-// this one's Ready holds.
+// A Process is one program of a controller. It has a Name, and one of:
+//
+//	Go   string   // a main package, by path or import path. podsim builds it, and on memory it runs under virtual time
+//	Exec []string // a command in any language, which needs a real API server
+//
+// Args follow either. Env has more variables, Files are written for each run, and Dir is where it runs. It gets KUBECONFIG.
+// In all but Dir, ${port.NAME} stands for a free loopback port and ${file.NAME} for a file's path. The next process starts
+// once this one's Ready holds.
 type Process = runspec.Process
 
 // Readiness says when a process has started: when the port that TCP names accepts connections.

@@ -2,5 +2,6 @@
 
 .PHONY: test-init
 
-test-init: ## Run init, run and explore in a fresh kubebuilder project, with no edit
+test-init: ## Run init, run and explore in a fresh kubebuilder project, with no edit, and follow Getting started
 	cmd/podsim/test-init.sh
+	go test -vet=off -count 1 -timeout 20m ./docs -run TestTheManual/getting-started -slow

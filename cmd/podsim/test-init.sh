@@ -5,7 +5,7 @@ checkout=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 go -C "$checkout" build -o "$work/podsim" ./cmd/podsim
-cp -R "$checkout/cmd/podsim/testdata/kubebuilder" "$work/project"
+cp -R "$checkout/docs/examples/backup-operator" "$work/project"
 cd "$work/project"
 go mod download
 

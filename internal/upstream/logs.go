@@ -48,7 +48,7 @@ func LoggedPanic(message string, keysAndValues []any) (value, stack string, ok b
 }
 
 // panicText matches that line in a log of plain text, and the one of releases before Kubernetes 1.31, and captures the value.
-var panicText = regexp.MustCompile(panicMessage + `(?:".* ` + panicValueKey + `=("(?:[^"\\]|\\.)*"|\S+)|(?: in reconciler)?: (.*))`)
+var panicText = regexp.MustCompile(panicMessage + `(?:[" ].*\b` + panicValueKey + `=("(?:[^"\\]|\\.)*"|\S+)|(?: in reconciler)?: (.*))`)
 
 // PanicInText is like LoggedPanic, for a line whose keys have not been taken apart.
 func PanicInText(line string) (value string, ok bool) {

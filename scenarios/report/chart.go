@@ -148,6 +148,8 @@ func (c *chart) happeningStates(entry *trace.Entry) []state {
 		return []state{{c.lane("faults", "faults", faultLanes), entry.Fault.Kind, "fault"}}
 	case trace.Misbehaved:
 		return []state{{c.lane("faults", "faults", faultLanes), string(entry.Defect.Kind), "fault"}}
+	case trace.Refused:
+		return []state{{c.lane("refused", "refused", faultLanes), entry.Refusal, "fault"}}
 	case trace.Impaired:
 		return []state{{c.lane("controller", "controller", subjectLanes), "down or stale", "bad"}}
 	case trace.Gap:

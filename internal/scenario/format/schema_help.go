@@ -17,7 +17,7 @@ var fieldHelp = map[string]map[string]string{
 		"steps":       "What happens and what is expected, one verb a step.",
 	},
 	"targetFile": {
-		"crds":           "Manifest files or folders, relative to this file.",
+		"crds":           "Manifest files, folders or globs, relative to this file.",
 		"setup":          "Manifests that are created before the controller starts.",
 		"processes":      "The programs under test. Each gets KUBECONFIG.",
 		"webhooks":       "A Service's name and a port's name, or strip.",
@@ -35,6 +35,12 @@ var fieldHelp = map[string]map[string]string{
 		"invariants":     "CEL conditions that hold always, or eventually.",
 		"waive":          "Built-in checks to turn off.",
 		"exploration":    "Widens or narrows what generated scenarios do.",
+	},
+	"Process": {
+		"go":    "A main package, by its path from this file or its import path. podsim builds it, and it runs on every backend.",
+		"exec":  "In place of go: a command in any language, for envtest or kind.",
+		"files": "Written for each run, by name. ${file.NAME} is the path of one.",
+		"dir":   "The working folder, relative to this file.",
 	},
 	"invariantEntry": {
 		"within": "With eventually: the longest that it may be false while the controller is undisturbed.",

@@ -3,6 +3,8 @@ package format
 import (
 	"cmp"
 	"fmt"
+	"go/build"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -112,14 +114,27 @@ func (f *targetFile) controller(d *document) runspec.Controller {
 		d.Fail("processes", "%v", err)
 	}
 	for i := range f.Processes {
-		p := &f.Processes[i]
-		if p.From = folder; !filepath.IsAbs(p.Dir) {
-			p.Dir = filepath.Join(folder, p.Dir)
+		p, at := &f.Processes[i], yamlfile.Path("processes").At(i)
+		if build.IsLocalImport(p.Go) || filepath.IsAbs(p.Go) {
+			folderIn(d, at.To("go"), folder, p.Go)
 		}
+		p.From, p.Dir = folder, folderIn(d, at.To("dir"), folder, p.Dir)
 	}
 	return runspec.Controller{
 		Processes: f.Processes, Webhooks: f.Webhooks.ports, StripWebhooks: f.Webhooks.strip, ServiceAccount: f.ServiceAccount,
 	}
+}
+
+// folderIn returns the path of a folder that is named from base, and records a mistake if it is not there.
+func folderIn(d *document, at yamlfile.Path, base, name string) string {
+	folder := name
+	if !filepath.IsAbs(name) {
+		folder = filepath.Join(base, name)
+	}
+	if info, err := os.Stat(folder); name != "" && (err != nil || !info.IsDir()) {
+		d.Fail(at, "%s is no folder; paths are relative to this file", suggest.Quote(name))
+	}
+	return folder
 }
 
 // manifestPaths resolves paths, and reads them so that their errors are found before anything runs.

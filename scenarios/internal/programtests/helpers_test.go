@@ -20,6 +20,15 @@ const oneProbe = "[{name: probe, go: PROGRAMS/probe}]"
 // load writes a target with the processes, in which PROGRAMS stands for testdata, and a scenario with a step on each line.
 func load(t *testing.T, processes, steps string) *scenarios.Scenario {
 	t.Helper()
+	loaded, err := scenarios.Loader{}.Load(writeScenario(t, processes, steps))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded[0]
+}
+
+func writeScenario(t *testing.T, processes, steps string) (path string) {
+	t.Helper()
 	programs, err := filepath.Abs("testdata")
 	if err != nil {
 		t.Fatal(err)
@@ -32,12 +41,9 @@ func load(t *testing.T, processes, steps string) *scenarios.Scenario {
 	for line := range strings.Lines(strings.TrimSpace(steps) + "\n") {
 		text += "  - " + strings.TrimLeft(line, "\t ")
 	}
-	writeFile(t, filepath.Join(folder, "scenario.yaml"), text)
-	loaded, err := scenarios.Loader{}.Load(filepath.Join(folder, "scenario.yaml"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return loaded[0]
+	path = filepath.Join(folder, "scenario.yaml")
+	writeFile(t, path, text)
+	return path
 }
 
 func writeFile(t *testing.T, path, text string) {

@@ -56,7 +56,8 @@ func TestAProgramIsAsInAPod(t *testing.T) {
 serviceAccount: operators/manager`
 	result := mustPass(t, run(t, processes, "wait: 1s"))
 	mustContain(t, logOf(result), "v1.34.3+podsim", "[probe] <>", "[probe] <true>", "[probe] operators <nil>")
-	if !slices.ContainsFunc(result.Trace.Entries, func(e trace.Entry) bool { return e.Object != nil && e.Object.String() == "Namespace/operators" }) {
+	created := func(e trace.Entry) bool { return e.Object != nil && e.Object.String() == "Namespace/operators" }
+	if !slices.ContainsFunc(result.Trace.Entries, created) {
 		t.Error("the account's namespace was not created")
 	}
 }

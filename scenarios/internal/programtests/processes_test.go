@@ -1,11 +1,14 @@
 package programtests
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/explore"
+	"github.com/podsim/podsim/scenarios/podsimtest"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -14,15 +17,16 @@ func TestOneEntryRunsOnEveryClock(t *testing.T) {
   - {name: server, go: PROGRAMS/probe, args: [sleep 200ms, "serve ${port.web}"], ready: {tcp: web}, files: {config: not this one}}
   - name: client
     go: PROGRAMS/probe
-    args: ["get http://localhost:${port.web}", "read ${file.config}", read go.mod]
+    args: ["get http://localhost:${port.web}", "read ${file.config}", read go.mod, mark]
     files: {config: "in ${namespace}"}
     dir: PROGRAMS`
+	// The client's mark shows that it has done all that, however slow the machine.
+	scenario := load(t, processes, "expect: {object: ConfigMap/mark, within: 2m}")
 	envtest := sim.Envtest(sim.EnvtestOptions{})
 	defer envtest.Close()
 	for _, backend := range []sim.Backend{sim.Memory(), envtest} {
-		result := scenarios.Run(t.Context(), load(t, processes, "wait: 2s\ncreate: {data: {do: print x}}\nexpect: {cel: has(object.data.did)}"),
-			scenarios.RunOptions{Backend: backend})
-		mustContain(t, logOf(mustPass(t, result)), "[client] hello from server", "[client] in podsim", "[client] module example.com/programs")
+		result := mustPass(t, scenarios.Run(t.Context(), scenario, scenarios.RunOptions{Backend: backend}))
+		mustContain(t, logOf(result), "[client] hello from server", "[client] in podsim", "[client] module example.com/programs")
 	}
 }
 
@@ -54,11 +58,50 @@ func TestWhatCannotBeBuiltSaysWhy(t *testing.T) {
 	for program, says := range map[string][]string{
 		"usescgo": {"virtual time has no cgo, which example.com/programs/usescgo uses", "--backend envtest"},
 		"library": {"it is not a main package"},
-		"missing": {"there is no folder"},
 	} {
 		result := run(t, "[{name: probe, go: PROGRAMS/"+program+"}]", "wait: 1s")
 		if mustContain(t, result.Failure.Summary, says...); result.Verdict != scenarios.Errored {
 			t.Errorf("%s: %s", program, result.Verdict)
 		}
 	}
+}
+
+func TestMistakesInAnEntryHaveTheirLine(t *testing.T) {
+	for entry, want := range map[string]string{
+		"go: ./missing":                              `"./missing" is no folder`,
+		"go: PROGRAMS/probe, dir: missing":           `"missing" is no folder`,
+		"go: PROGRAMS/probe, exec: [probe]":          `give "go" or "exec", not both`,
+		"args: [x]":                                  `needs a "go" or an "exec"`,
+		"go: -toolexec=x":                            `takes one main package`,
+		"go: example.com/...":                        `takes one main package`,
+		"exec: [x], files: {../up: x}":               `"../up" is no plain name for a file`,
+		"exec: [x, '${file.cfg}'], files: {conf: x}": `"cfg"`,
+		"exec: [x], files: {a: '${option.b}'}":       `"b"`,
+	} {
+		_, err := scenarios.Loader{}.Load(writeScenario(t, "[{name: probe, "+entry+"}]", "wait: 1s"))
+		mustContain(t, fmt.Sprint(err), "target.yaml:4: ", want)
+	}
+}
+
+func TestASuiteExploresAndShrinksAProgram(t *testing.T) {
+	// The probe does not try a failed patch again.
+	target := load(t, oneProbe+`
+invariants: [{name: answers, eventually: has(object.data.did)}]`, "wait: 1s").Target
+	target.Sample["data"] = map[string]any{"do": "print x"}
+	explorer := explore.New(target, explore.Options{})
+	for seed := uint64(1); seed <= 100; seed++ {
+		outcome, err := explorer.Try(t.Context(), seed, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := outcome.Finding; found != nil {
+			result := podsimtest.Suite{Target: target}.Try(t, found.Result.Scenario)
+			mustBreak(t, result, "answers", "patch configmaps")
+			if steps := len(found.Result.Scenario.Steps); steps > 3 { // the subject, the fault, and time for it to strike
+				t.Errorf("it was shrunk to %d steps:\n%s", steps, result.Report(""))
+			}
+			return
+		}
+	}
+	t.Error("nothing was found")
 }

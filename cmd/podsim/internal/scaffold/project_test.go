@@ -12,7 +12,7 @@ import (
 
 func TestAKubebuilderProject(t *testing.T) {
 	project := t.TempDir()
-	if err := os.CopyFS(project, os.DirFS("../../testdata/kubebuilder")); err != nil {
+	if err := os.CopyFS(project, os.DirFS("../../../../docs/examples/backup-operator")); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(project)

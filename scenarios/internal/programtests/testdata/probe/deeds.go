@@ -46,6 +46,10 @@ func do(deed string) string {
 	case "read":
 		text, err := os.ReadFile(argument)
 		return fmt.Sprint(string(text), " ", err)
+	case "mark":
+		connect()
+		mark := map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]string{"name": "mark"}}
+		return fmt.Sprint(write(http.MethodPost, configMaps, mark))
 	case "identity":
 		return cryptorand.Text()
 	case "chance":

@@ -18,7 +18,7 @@ func misbehave(word string) {
 	map[string]func(){
 		"panic": dereferenceNil, "recurse": func() { recurse(0) }, "spin": spin, "hoard": hoard, "lock-twice": lockTwice,
 		"poll-for-ever": pollForEver, "hold-lock": holdLock, "wait-for-ever": waitForEver, "write-for-ever": writeForEver, "dial-for-ever": dialForEver,
-		"panic-unlogged": func() { recoverer.Call(dereferenceNil) }, "recover": recoverItself,
+		"panic-unlogged": func() { recoverer.Call(dereferenceNil) }, "recover": recoverItself, "spin-quietly": spinQuietly,
 	}[word]()
 }
 
@@ -40,6 +40,11 @@ func spin() {
 		if i%1000 == 0 {
 			println("still at it")
 		}
+	}
+}
+
+func spinQuietly() {
+	for {
 	}
 }
 

@@ -1,0 +1,60 @@
+package programtests
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/podsim/podsim/scenarios"
+)
+
+// scenarioVariable has the test below play that file, in place of testing.
+const scenarioVariable = "PODSIM_TEST_SCENARIO"
+
+func TestNoProgramOutlivesAKilledPodsim(t *testing.T) {
+	if file := os.Getenv(scenarioVariable); file != "" {
+		loaded, err := scenarios.Loader{}.Load(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Fatal(scenarios.Run(t.Context(), loaded[0], scenarios.RunOptions{}).Report(""))
+	}
+	// One waits for its turn, and the other will never ask for one.
+	mark := fmt.Sprint("print mark-", os.Getpid())
+	file := writeScenario(t, fmt.Sprintf(`
+  - {name: waits, go: PROGRAMS/probe, args: [%[1]s]}
+  - {name: spins, go: PROGRAMS/probe, args: [%[1]s, spin-quietly]}`, mark), "wait: 1s")
+	podsim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	podsim.Env, podsim.Stdout = append(os.Environ(), scenarioVariable+"="+file), os.Stdout
+	if err := podsim.Start(); err != nil {
+		t.Fatal(err)
+	}
+	awaitProcesses(t, mark, 2)
+	time.Sleep(300 * time.Millisecond) // for the spin to begin
+	_ = podsim.Process.Kill()
+	_ = podsim.Wait()
+	awaitProcesses(t, mark, 0)
+}
+
+// awaitProcesses waits until that many have an argument. A build may come first.
+func awaitProcesses(t *testing.T, argument string, want int) {
+	t.Helper()
+	count := 0
+	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		count = 0
+		files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+		for _, file := range files {
+			if line, _ := os.ReadFile(file); strings.Contains(string(line), "\x00"+argument+"\x00") {
+				count++
+			}
+		}
+		if count == want {
+			return
+		}
+	}
+	t.Fatalf("there are %d processes, not %d", count, want)
+}
