@@ -13,6 +13,11 @@ func BeginsCrash(line string) bool {
 	return slices.ContainsFunc(crashMarkers, func(marker string) bool { return strings.HasPrefix(line, marker) })
 }
 
+// EndsLikeCrash reports whether a process's state, as os prints it, is that of a Go program which has crashed.
+func EndsLikeCrash(state string) bool {
+	return strings.HasSuffix(state, "exit status 2") || strings.Contains(state, "signal: abort")
+}
+
 // ParseCrash takes apart a text that begins with such a report. It returns false if no goroutine's stack follows.
 func ParseCrash(report string) (value, stack string, ok bool) {
 	goroutines := ParseGoroutines(report)

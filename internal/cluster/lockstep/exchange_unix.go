@@ -23,7 +23,7 @@ func (c *child) exchange(order []byte, waiting func()) *turn {
 		}
 		_, _ = unix.Poll(ready, int(watchInterval.Milliseconds())) // If it is interrupted, nothing is ready.
 		if ready[0].Revents != 0 {
-			rests, ended = c.readFrames(t)
+			rests, ended = c.readFrames(t, dog)
 		}
 		// What it printed before it rested or ended is in the pipe by now.
 		for more := ready[1].Revents != 0 || rests || ended; more; {
@@ -68,7 +68,7 @@ func (c *child) read(fd int) (data []byte, closed bool) {
 	return c.buffer[:max(n, 0)], n == 0
 }
 
-func (c *child) readFrames(t *turn) (rests, ended bool) {
+func (c *child) readFrames(t *turn, dog *watchdog) (rests, ended bool) {
 	data, ended := c.read(c.reports)
 	c.unread = append(c.unread, data...)
 	for {
@@ -76,10 +76,14 @@ func (c *child) readFrames(t *turn) (rests, ended bool) {
 		if !whole {
 			return rests, ended
 		}
-		if c.unread, rests = rest, f.kind == podsimlink.Idle; rests || f.kind == podsimlink.Clock {
+		switch c.unread = rest; f.kind {
+		case podsimlink.Alive:
+			dog.noteProgress()
+		case podsimlink.Clock:
 			t.at = timeIn(f.data)
-		}
-		if f.kind != podsimlink.Clock {
+		case podsimlink.Idle:
+			t.at, t.frames, rests = timeIn(f.data), append(t.frames, f), true
+		default:
 			t.frames = append(t.frames, f)
 		}
 	}

@@ -69,7 +69,7 @@ func (g *Group) Start(c Command) (*Process, error) {
 	}
 	p := &Process{
 		group: g, name: c.Name, command: c, child: child, done: make(chan struct{}),
-		connections: map[uint32]*conn{}, listeners: map[int]*listener{},
+		symptoms: symptoms{suspects: map[uint32]bool{}}, connections: map[uint32]*conn{}, listeners: map[int]*listener{},
 	}
 	g.mu.Lock()
 	g.running = append(g.running, p)
@@ -98,14 +98,26 @@ func (p *Process) Kill() { p.end(p.child.kill(), false) }
 
 // Stop sends SIGTERM, and kills the program if it has not ended within grace.
 func (p *Process) Stop(grace time.Duration) {
+	defer p.group.o.Gate.NoteTimer()()
 	p.send(podsimlink.Signal, uint32(syscall.SIGTERM), nil)
-	timer := time.NewTimer(grace)
+	if p.endsWithin(grace - inspectionTime) {
+		return
+	}
+	p.inspect() // The log then says what holds it up.
+	if !p.endsWithin(inspectionTime) {
+		p.command.Log(fmt.Sprintf("%s has not ended %s after SIGTERM, and is killed", p.name, grace))
+		p.Kill()
+	}
+}
+
+func (p *Process) endsWithin(limit time.Duration) bool {
+	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	select {
 	case <-p.done:
+		return true
 	case <-timer.C:
-		p.command.Log(fmt.Sprintf("%s has not ended %s after SIGTERM, and is killed", p.name, grace))
-		p.Kill()
+		return false
 	}
 }
 

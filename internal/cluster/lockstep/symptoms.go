@@ -2,7 +2,6 @@ package lockstep
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,14 +15,13 @@ import (
 const (
 	// longestWait is how long a goroutine may wait for a lock, or within a reconcile, before it counts as hung.
 	longestWait = podsimlink.StuckSeconds * time.Second
-	// slowWait is how long it must have waited at the end of a run to be looked into.
-	slowWait = time.Second
-	// lookOverTime is longer than a program takes to notice a wait that has lasted too long.
-	lookOverTime = time.Minute
 
 	// Timers that wake a program this often are a hot loop. The tickers of an idle manager make a few hundred.
 	mostWakeUps  = 10_000
 	wakeUpWindow = 30 * time.Second
+
+	// mostLogged bounds the waits that one inspection logs. Many goroutines may queue for one lock.
+	mostLogged = 3
 
 	spinsIn = "a goroutine spins in "
 )
@@ -34,21 +32,13 @@ type symptoms struct {
 	wakeUps     int
 	loops       bool
 
-	dump []upstream.Goroutine // the last one sent
-	// slow are the waits that the last Inspect found.
-	slow []wait
-	// stuck is the first wait to have lasted too long.
-	stuck *wait
-}
-
-type wait struct {
-	upstream.Goroutine
-	since time.Time
-}
-
-func (w wait) describe(name string) string {
-	length := time.Since(w.since).Round(time.Second)
-	return fmt.Sprintf("a goroutine of %s has been stuck on %s in %s for %s", name, w.State, stacks.Location(w.Goroutine), length)
+	dump   []upstream.Goroutine // the last one sent
+	logged int                  // how many of its waits
+	// suspects are the goroutines that an inspection has found waiting for a lock, or polling, by number.
+	suspects map[uint32]bool
+	// hang is the first that has been reported, and culprit the number of its goroutine.
+	hang    *trace.Defect
+	culprit uint32
 }
 
 func (p *Process) countWakeUps(count int) {
@@ -67,7 +57,7 @@ func (p *Process) noteSymptom(f frame) {
 	s := &p.symptoms
 	switch f.kind {
 	case podsimlink.Stacks:
-		s.dump = upstream.ParseGoroutines(string(f.data))
+		s.dump, s.logged = upstream.ParseGoroutines(string(f.data)), 0
 	case podsimlink.Deadlock:
 		blocked := s.dump[1:] // The first has made the dump.
 		summary := fmt.Sprintf("all goroutines of %s are stuck, one in %s", p.name, stacks.Location(stacks.Likeliest(blocked)))
@@ -76,17 +66,29 @@ func (p *Process) noteSymptom(f frame) {
 		value, stack, _ := strings.Cut(string(f.data), "\x00")
 		p.group.o.Journal.AddPanic(value, stack)
 	case podsimlink.Spins:
-		spinner := s.goroutine(f.number)
-		p.group.o.Journal.AddDefect(trace.Defect{Kind: trace.Hang, Summary: spinsIn + stacks.Location(spinner), Evidence: spinner.Stack})
+		p.reportHang(f.number, spinsIn+stacks.Location(s.goroutine(f.number)))
+	case podsimlink.Polls:
+		s.suspects[f.number] = true
 	case podsimlink.Stuck:
-		w := wait{s.goroutine(f.number), timeIn(f.data)}
-		// The program's clock is a little ahead.
-		if time.Since(w.since) < longestWait-slowWait {
-			s.slow = append(s.slow, w)
-		} else if s.stuck == nil {
-			s.stuck = &w
-			p.group.o.Journal.AddDefect(*p.hang())
+		g, waited := s.goroutine(f.number), time.Since(timeIn(f.data)).Round(time.Second)
+		summary := fmt.Sprintf("a goroutine of %s has been stuck on %s in %s for %s", p.name, g.State, stacks.Location(g), waited)
+		if waited >= longestWait {
+			p.reportHang(f.number, summary)
+			return
 		}
+		if s.logged++; s.logged <= mostLogged {
+			p.command.Log(summary)
+		}
+		if g.OnMutex() {
+			s.suspects[f.number] = true
+		}
+	}
+}
+
+func (p *Process) reportHang(goroutine uint32, summary string) {
+	if s := &p.symptoms; s.hang == nil {
+		s.hang, s.culprit = &trace.Defect{Kind: trace.Hang, Summary: summary, Evidence: s.goroutine(goroutine).Stack}, goroutine
+		p.group.o.Journal.AddDefect(*s.hang)
 	}
 }
 
@@ -98,38 +100,4 @@ func (s *symptoms) goroutine(number uint32) upstream.Goroutine {
 		}
 	}
 	return upstream.Goroutine{}
-}
-
-func (p *Process) hang() *trace.Defect {
-	w := p.symptoms.stuck
-	return &trace.Defect{Kind: trace.Hang, Summary: w.describe(p.name), Evidence: w.Stack}
-}
-
-// Suspects logs the goroutines that are in the middle of a long wait. If one waits for a lock, it returns how much longer
-// the cluster must run to tell whether that is a deadlock. From when that is certain, verdict returns the defect.
-func (g *Group) Suspects() (patience time.Duration, verdict func() *trace.Defect) {
-	all := slices.DeleteFunc(g.processes(), func(p *Process) bool { return p.symptoms.stuck != nil })
-	for _, p := range all {
-		p.send(podsimlink.Inspect, uint32(slowWait/time.Second), nil)
-	}
-	g.o.Bubble.Settle()
-	g.CatchUp()
-	for _, p := range all {
-		if len(p.symptoms.slow) > 0 {
-			p.command.Log(p.symptoms.slow[0].describe(p.name))
-		}
-		if slices.ContainsFunc(p.symptoms.slow, wait.OnMutex) {
-			patience = longestWait + lookOverTime
-		}
-	}
-	return patience, func() *trace.Defect {
-		for _, p := range all {
-			// A wait that began later is no part of the run.
-			stuck := p.symptoms.stuck
-			if stuck != nil && slices.ContainsFunc(p.symptoms.slow, func(w wait) bool { return w.since.Equal(stuck.since) }) {
-				return p.hang()
-			}
-		}
-		return nil
-	}
 }

@@ -61,6 +61,9 @@ func realClock() time.Duration {
 	return time.Duration(now.Nano())
 }
 
+// noteProgress starts the count of processor time again.
+func (d *watchdog) noteProgress() { d.usedAtFirst = 0 }
+
 func (d *watchdog) check() advice {
 	now := realClock()
 	if now-d.lastCheck < watchInterval {

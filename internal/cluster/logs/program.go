@@ -73,14 +73,14 @@ func (p *Program) endLine() {
 	}
 }
 
-// Close is for when the process has ended. If its last words were those of a panic or a fatal error, it reports that.
-func (p *Program) Close() {
+// Close is told how the process has ended. If that and its last words are those of a panic or a fatal error, it reports one.
+func (p *Program) Close(ending string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.partial) > 0 {
 		p.endLine()
 	}
-	if value, stack, ok := upstream.ParseCrash(p.crash.String()); ok {
+	if value, stack, ok := upstream.ParseCrash(p.crash.String()); ok && upstream.EndsLikeCrash(ending) {
 		p.tail = append(p.tail, stack)
 		p.out.Panic(value, stack)
 	}

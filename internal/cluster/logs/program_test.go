@@ -17,7 +17,7 @@ func read(output string) (lines, panics []string) {
 	for piece := range slices.Chunk([]byte(output), 7) {
 		_, _ = p.Write(piece)
 	}
-	p.Close()
+	p.Close("exit status 2")
 	return lines, panics
 }
 

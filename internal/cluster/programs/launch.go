@@ -48,7 +48,7 @@ func (s started) failure(l supervisor.Launch, when string) error {
 		l.Ready() // The defect is the verdict, even if it came during the start.
 	}
 	ending := s.Ending()
-	s.output.Close()
+	s.output.Close(ending)
 	return fmt.Errorf("%s%s\n%s", ending, when, s.output.Tail())
 }
 
@@ -109,7 +109,7 @@ func stopAll(ctx context.Context, processes []started) {
 			} else {
 				process.Kill()
 			}
-			process.output.Close()
+			process.output.Close(process.Ending())
 		})
 	}
 	stopping.Wait()

@@ -46,7 +46,8 @@ func clockEdits() []edit {
 		// At its very deadline, a controller may requeue after zero for as long as the time is the same.
 		prepend("runtime/time_fake.go", "time_now", "podsimPoll(); faketime++"),
 		prepend("runtime/time_fake.go", "write", "return podsimWrite(fd, p, n)"),
-		prepend("runtime/proc.go", "runExitHooks", "podsimTellTime()"),
+		prepend("runtime/proc.go", "runExitHooks", "podsimLastWords()"),
+		prepend("runtime/panic.go", "preprintpanics", "podsimLastWords()"),
 		prepend("runtime/proc.go", "park_m", "podsimPark(gp)"),
 		prepend("runtime/proc.go", "gdestroy", "podsimPark(gp)"),
 		replace("runtime/runtime2.go", "valgrindStackID uintptr", "valgrindStackID uintptr; podsim podsimBusy"),

@@ -21,18 +21,20 @@ func TestDefectsAreDiagnosed(t *testing.T) {
 		invariant string
 		says      []string
 	}{
-		"panic":          {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
-		"panic-unlogged": {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
-		"recurse":        {properties.NoPanic, []string{"stack overflow", "main.recurse"}},
-		"spin":           {properties.NoHang, []string{"a goroutine spins in main.spin (defects.go:", "still at it"}},
-		"poll-for-ever":  {properties.NoHang, []string{"a goroutine spins in main.pollUntil (defects.go:"}},
-		"hoard":          {properties.NoHang, []string{"its memory passed 1 GiB in main.hoard (defects.go:"}},
-		"lock-twice":     {properties.NoHang, []string{"stuck on sync.Mutex.Lock in main.lockTwice (defects.go:"}},
-		"wait-for-ever":  {properties.NoHang, []string{"stuck on chan receive in main.waitForEver (defects.go:"}},
-		"write-for-ever": {properties.NoHotLoop, []string{"patch configmaps subject recurred"}},
-		"dial-for-ever":  {properties.NoHotLoop, []string{"messages from probe with no pause"}},
-		"tick 1ms":       {properties.NoHotLoop, []string{"timers woke probe"}},
-		"exit 0s":        {properties.KeepsRunning, []string{"probe ended: exit status 3"}},
+		"panic":           {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
+		"panic-unlogged":  {properties.NoPanic, []string{"nil pointer dereference", "main.dereferenceNil"}},
+		"recurse":         {properties.NoPanic, []string{"stack overflow", "main.recurse"}},
+		"spin":            {properties.NoHang, []string{"a goroutine spins in main.spin (defects.go:", "still at it"}},
+		"poll-for-ever":   {properties.NoHang, []string{"a goroutine spins in main.pollUntil (defects.go:"}},
+		"hoard":           {properties.NoHang, []string{"its memory passed 1 GiB in main.hoard (defects.go:"}},
+		"lock-twice":      {properties.NoHang, []string{"stuck on sync.Mutex.Lock in main.lockTwice (defects.go:"}},
+		"lock-twice-once": {properties.NoHang, []string{"main.lockTwice"}},
+		"loop-with-lock":  {properties.NoHotLoop, []string{"patch configmaps subject recurred"}},
+		"wait-for-ever":   {properties.NoHang, []string{"stuck on chan receive in main.waitForEver (defects.go:"}},
+		"write-for-ever":  {properties.NoHotLoop, []string{"patch configmaps subject recurred"}},
+		"dial-for-ever":   {properties.NoHotLoop, []string{"messages from probe with no pause"}},
+		"tick 1ms":        {properties.NoHotLoop, []string{"timers woke probe"}},
+		"exit 0s":         {properties.KeepsRunning, []string{"probe ended: exit status 3"}},
 	} {
 		t.Run(deed, func(t *testing.T) {
 			mustBreak(t, run(t, oneProbe, "create: {data: {do: "+deed+"}}"), c.invariant, c.says...)
@@ -40,13 +42,19 @@ func TestDefectsAreDiagnosed(t *testing.T) {
 	}
 }
 
-func TestAPanicThatTheProgramItselfRecoversIsNoDefect(t *testing.T) {
-	mustPass(t, run(t, oneProbe, order("recover")))
+func TestWhatOnlyLooksLikeADefectIsNone(t *testing.T) {
+	for _, deed := range []string{"recover", "serve-once", "work-each-second", "print-a-panic"} {
+		t.Run(deed, func(t *testing.T) { mustPass(t, run(t, oneProbe, order(deed)+"wait: 15m\ncontroller: restart")) })
+	}
 }
 
-func TestADeadlockExplainsAnExpectationThatFailsFirst(t *testing.T) {
-	result := run(t, oneProbe, "create: {data: {do: lock-twice}}\nexpect: {cel: has(object.data.did), within: 5s}")
-	mustBreak(t, result, properties.NoHang, "main.lockTwice")
+func TestAHangExplainsAnExpectationThatFailsFirst(t *testing.T) {
+	for _, within := range []string{"5s", "9m58s", "10m", "10m10s"} {
+		result := run(t, oneProbe, "create: {data: {do: lock-twice}}\nexpect: {cel: has(object.data.did), within: "+within+"}")
+		mustBreak(t, result, properties.NoHang, "main.lockTwice")
+	}
+	result := run(t, oneProbe, "create: {data: {do: poll-for-ever}}\nexpect: {cel: has(object.data.did), within: 5s}")
+	mustBreak(t, result, properties.NoHang, "main.pollUntil")
 }
 
 func TestALongWaitForALockIsNoDeadlock(t *testing.T) {

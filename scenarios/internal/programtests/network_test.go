@@ -61,3 +61,8 @@ serviceAccount: operators/manager`
 		t.Error("the account's namespace was not created")
 	}
 }
+
+func TestARefusalIsShownThoughTheProgramEndsAtOnce(t *testing.T) {
+	result := run(t, oneProbe, "create: {data: {do: look-up-or-die db.invalid}}")
+	mustContain(t, result.Report(""), "probe could not look up db.invalid", "exit status 1")
+}

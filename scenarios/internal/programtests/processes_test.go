@@ -105,3 +105,16 @@ invariants: [{name: answers, eventually: has(object.data.did)}]`, "wait: 1s").Ta
 	}
 	t.Error("nothing was found")
 }
+
+func TestAProgramThatIsKilledDoesNoMore(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "mark")
+	processes := fmt.Sprintf("[{name: probe, go: PROGRAMS/probe, args: [write-on-term %[1]s, read %[1]s]}]", file)
+	if log := logOf(mustPass(t, run(t, processes, "controller: restart\nwait: 1m"))); strings.Contains(log, "a clean end") {
+		t.Error(log)
+	}
+}
+
+func TestTheLogSaysWhatHoldsUpAShutdown(t *testing.T) {
+	result := run(t, "[{name: probe, go: PROGRAMS/probe, args: [hang-on-term]}]", "controller: restart")
+	mustContain(t, logOf(result), "stuck on sync.Mutex.Lock in main.lockTwice", "is killed")
+}

@@ -45,6 +45,8 @@ const (
 	Idle Kind = 'I'
 	// Clock holds its time. It precedes output and an exit, after which there may be no Idle.
 	Clock Kind = 'T'
+	// Alive is sent now and then, on the real clock, while its timers fire unasked. It shows that the program does not spin.
+	Alive Kind = 'B'
 	// The number of Listen and Unlisten is a port.
 	Listen   Kind = 'L'
 	Unlisten Kind = 'U'
@@ -58,6 +60,8 @@ const (
 	Stuck Kind = 'K'
 	// Spins has the number of a goroutine that has polled for long, and never blocked.
 	Spins Kind = 'P'
+	// Polls has the number of one that may yet turn out to.
+	Polls Kind = 'Y'
 	// Deadlock says that nothing could ever wake any goroutine.
 	Deadlock Kind = 'X'
 	// Stacks holds the stacks of all goroutines. It precedes Stuck, Spins and Deadlock.
@@ -68,7 +72,7 @@ const (
 const (
 	// The number of Signal is the signal's.
 	Signal Kind = 'S'
-	// Inspect asks for Stuck of each goroutine that has waited for the number's seconds.
+	// Inspect asks for Stuck of each goroutine that has waited for the number's seconds, and for Polls.
 	Inspect Kind = 'Q'
 )
 

@@ -25,6 +25,15 @@ func PodsimSpinner() (id uint64) {
 	return id
 }
 
+// PodsimPollers calls found for each goroutine that is at rest between two quanta.
+func PodsimPollers(found func(id uint64)) {
+	forEachGRace(func(gp *g) {
+		if gp.podsim.resting {
+			found(gp.goid)
+		}
+	})
+}
+
 //go:nosplit
 func podsimPoll() {
 	gp := getg()

@@ -83,6 +83,15 @@ func PodsimUnpin() { procUnpin() }
 
 // PodsimExit ends the program at once.
 func PodsimExit(code int32) {
-	podsimTellTime()
+	podsimLastWords()
 	exit(code)
+}
+
+// PodsimOnExit sends what has not been sent.
+var PodsimOnExit func()
+
+func podsimLastWords() {
+	if podsimTellTime(); PodsimOnExit != nil {
+		PodsimOnExit()
+	}
 }

@@ -1,6 +1,9 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+)
 
 const (
 	podsimTickMicroseconds = 50_000
@@ -17,6 +20,17 @@ func PodsimLate() (late bool) {
 	return late
 }
 
+var podsimTicked atomic.Bool
+
+// PodsimTicked reports whether some real time has passed since the last call. Nothing that the program can see may depend on it.
+func PodsimTicked() bool {
+	ticked := podsimTicked.Load()
+	if ticked {
+		podsimTicked.Store(false)
+	}
+	return ticked
+}
+
 // podsimMonitor takes the place of sysmon, whose preemption follows the real clock. It ends the program when podsim has
 // gone. And if a system call blocks, as some watchers of files do for good, it lets the other goroutines go on.
 func podsimMonitor() {
@@ -27,6 +41,7 @@ func podsimMonitor() {
 	var calls, turns uint32
 	for blocked := 0; ; {
 		usleep(podsimTickMicroseconds)
+		podsimTicked.Store(true)
 		var nothing byte
 		if read(podsimLifelineFD, noescape(unsafe.Pointer(&nothing)), 1) == 0 {
 			exit(1)

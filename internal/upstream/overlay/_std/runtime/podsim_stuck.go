@@ -8,7 +8,8 @@ import (
 // or in the middle of an item of work.
 func PodsimStuck(from, to int64, found func(id uint64, since int64)) {
 	forEachGRace(func(gp *g) {
-		if gp.waitsince > from && gp.waitsince <= to && readgstatus(gp) == _Gwaiting && !isSystemGoroutine(gp, false) && podsimAtWork(gp) {
+		waits := gp.waitsince > from && gp.waitsince <= to && readgstatus(gp) == _Gwaiting
+		if waits && !isSystemGoroutine(gp, false) && podsimAtWork(gp) {
 			found(gp.goid, gp.waitsince)
 		}
 	})
@@ -18,16 +19,17 @@ func PodsimStuck(from, to int64, found func(id uint64, since int64)) {
 // and works on one in Reconcile or in sync-something.
 func podsimAtWork(gp *g) bool {
 	var calls [128]uintptr
-	onItem := false
+	onItem, inLock, behindOnce := false, true, false
 	for _, pc := range calls[:gcallers(gp, 0, calls[:])] {
 		name := funcname(findfunc(pc - 1))
-		if name == "sync.(*Once).doSlow" && !onItem {
-			return false // What runs once may run for ever.
-		}
 		if onItem && stringslite.Index(name, ".processNext") >= 0 {
 			return true
 		}
 		onItem = onItem || stringslite.HasSuffix(name, ".Reconcile") || stringslite.Index(name, ").sync") >= 0
+		behindOnce = behindOnce || inLock && name == "sync.(*Once).doSlow"
+		name = stringslite.TrimPrefix(name, "internal/")
+		inLock = inLock && (stringslite.HasPrefix(name, "runtime.") || stringslite.HasPrefix(name, "sync."))
 	}
-	return gp.waitreason.isMutexWait()
+	// What runs once may run for ever, and a second caller then waits.
+	return gp.waitreason.isMutexWait() && !behindOnce
 }

@@ -66,6 +66,18 @@ func do(deed string) string {
 		return get(trusting(authority), "https://"+host+"/version")
 	case "escape":
 		return escape(argument)
+	case "hang-on-term":
+		ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+		context.AfterFunc(ctx, lockTwice)
+	case "write-on-term":
+		ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+		context.AfterFunc(ctx, func() {
+			time.Sleep(15 * time.Second)
+			_ = os.WriteFile(argument, []byte("a clean end"), 0o600)
+		})
+	case "look-up-or-die":
+		_, err := net.LookupHost(argument)
+		log.Fatal(err)
 	case "on-term":
 		onTerm(length)
 	case "block-in-the-kernel":

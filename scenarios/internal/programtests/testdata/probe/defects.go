@@ -3,7 +3,9 @@ package main
 import (
 	"log"
 	"net"
+	"runtime/debug"
 	"sync"
+	"syscall"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/recoverer"
@@ -19,6 +21,8 @@ func misbehave(word string) {
 		"panic": dereferenceNil, "recurse": func() { recurse(0) }, "spin": spin, "hoard": hoard, "lock-twice": lockTwice,
 		"poll-for-ever": pollForEver, "hold-lock": holdLock, "wait-for-ever": waitForEver, "write-for-ever": writeForEver, "dial-for-ever": dialForEver,
 		"panic-unlogged": func() { recoverer.Call(dereferenceNil) }, "recover": recoverItself, "spin-quietly": spinQuietly,
+		"lock-twice-once": func() { new(sync.Once).Do(lockTwice) }, "serve-once": serveOnce, "loop-with-lock": loopWithLock,
+		"work-each-second": workEachSecond, "print-a-panic": printAPanic,
 	}[word]()
 }
 
@@ -91,3 +95,33 @@ func dialForEver() {
 		_, _ = net.Dial("tcp", "127.0.0.1:1")
 	}
 }
+
+func loopWithLock() {
+	holdLock()
+	time.Sleep(2 * time.Second)
+	writeForEver()
+}
+
+// The rest are no defects.
+
+func serveOnce() {
+	var once sync.Once
+	go once.Do(waitForEver)
+	go once.Do(waitForEver)
+}
+
+// workEachSecond uses more processor time in all than a spin may, and says nothing meanwhile.
+func workEachSecond() {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	for range 60 {
+		for began := used(); used()-began < 100*time.Millisecond; {
+		}
+		time.Sleep(time.Second)
+	}
+}
+
+func printAPanic() { log.Printf("panic: of no consequence\n\n%s", debug.Stack()) }

@@ -30,6 +30,7 @@ func init() {
 		stack := make([]byte, 32<<10)
 		Send(Recovered, 0, append([]byte(value+"\x00"), stack[:runtime.Stack(stack, false)]...))
 	}
+	runtime.PodsimOnExit = flush
 	go pump()
 }
 
@@ -46,21 +47,22 @@ func Send(kind Kind, number uint32, data []byte) {
 // Refuse tells podsim what the program was kept from doing.
 func Refuse(what string) { Send(Refused, 0, []byte(what)) }
 
+var alive = [FrameHeader]byte{byte(Alive)}
+
 func pump() {
 	for {
 		timer, printed := runtime.PodsimAwaitIdle()
 		now := runtime.PodsimAdvance(0)
-		if RawSockets > 0 {
-			RawSockets = 0
-			Refuse("open a socket with a system call of its own")
-		}
+		refuseRawSockets()
 		if runtime.PodsimLate() {
 			Send(Unordered, 0, []byte("a system call that blocks"))
 		}
 		next := watch(now, timer)
 		if len(link.unsent) == 0 && !printed && next < link.horizon && link.wakeUps < mostWakeUps {
 			link.wakeUps++
-			runtime.PodsimAdvance(next)
+			if runtime.PodsimAdvance(next); runtime.PodsimTicked() {
+				runtime.PodsimSend(alive[:])
+			}
 			continue
 		}
 		report(now, next)
@@ -73,8 +75,23 @@ func report(now, next int64) {
 	byteorder.LEPutUint64(idle[:], uint64(now))
 	byteorder.LEPutUint64(idle[8:], uint64(next))
 	Send(Idle, link.wakeUps, idle[:])
+	flush()
+	link.wakeUps = 0
+}
+
+func refuseRawSockets() {
+	if RawSockets > 0 {
+		RawSockets = 0
+		Refuse("open a socket with a system call of its own")
+	}
+}
+
+func flush() {
+	refuseRawSockets()
+	runtime.PodsimPin()
 	runtime.PodsimSend(link.unsent)
-	link.unsent, link.wakeUps = link.unsent[:0], 0
+	link.unsent = link.unsent[:0]
+	runtime.PodsimUnpin()
 }
 
 func obey() {
@@ -98,6 +115,7 @@ func obey() {
 			Raise(int(number))
 		case kind == Inspect:
 			sendStuck(0, now-int64(number)*second)
+			runtime.PodsimPollers(func(id uint64) { Send(Polls, uint32(id), nil) })
 		case OnFrame != nil:
 			OnFrame(kind, number, frames[FrameHeader:end])
 		}
