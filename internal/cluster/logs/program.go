@@ -18,7 +18,8 @@ const (
 )
 
 // stackLine matches the lines of a stack as the runtime or zap prints it: a function, or its file.
-var stackLine = regexp.MustCompile(`^(?:\t\S+\.(?:go|s):\d+.*|(?:created by )?[\w./%~-]+\.[\w.*()\[\]-]+(?:\(.*\))?(?: in goroutine \d+)?|)$`)
+var stackLine = regexp.MustCompile(`^(?:\t\S+\.(?:go|s):\d+.*|` +
+	`(?:created by )?[\w./%~-]+\.[\w.*()\[\]-]+(?:\(.*\))?(?: in goroutine \d+)?|)$`)
 
 // A Program reads what a process prints, and hands it to an [Output] a line at a time.
 type Program struct {

@@ -49,17 +49,19 @@ func TestALineBeginsWithItsMessageAndItsError(t *testing.T) {
 func TestPanicsAreFound(t *testing.T) {
 	const stack = "goroutine 7 [running]:\nmain.f()\n\t/src/main.go:3 +0x1"
 	for output, want := range map[string][]string{
-		`{"level":"error","msg":"Observed a panic","panic":"boom","stacktrace":"main.f"}`:              {"boom|main.f"},
-		"2000-01-01T00:00:01Z\tERROR\tObserved a panic\t{\"panic\": \"boom\", \"stacktrace\": \"s\"}":  {"boom|s"},
-		`E0101 00:00:01.000000 1 panic.go:262] "Observed a panic" panic="a \"b\"" stacktrace=<`:        {`a "b"|`},
-		`E0101 00:00:01.000000 1 runtime.go:79] Observed a panic: boom`:                                {"boom|"},
-		`time=t level=ERROR msg="Observed a panic" panic=boom`:                                         {"boom|"},
-		`2000/01/01 00:00:01 ERROR Observed a panic controller=c panic="a b" stacktrace="s"`:           {"a b|"},
-		"panic: boom\n\n" + stack + "\n":                                                               {"boom|" + stack},
-		"fatal error: stack overflow\n\nruntime stack:\nx\n\n" + stack + "\n\ngoroutine 1 [select]:\n": {"fatal error: stack overflow|" + stack},
-		"panic: only a word of a log\n":                                                                nil,
-		`{"msg":"Observed a panic button"}`:                                                            nil,
-		"panic: recovered\n\n" + stack + "\n" + `{"msg":"and on it goes"}`:                             nil,
+		`{"level":"error","msg":"Observed a panic","panic":"boom","stacktrace":"main.f"}`:             {"boom|main.f"},
+		"2000-01-01T00:00:01Z\tERROR\tObserved a panic\t{\"panic\": \"boom\", \"stacktrace\": \"s\"}": {"boom|s"},
+		`E0101 00:00:01.000000 1 panic.go:262] "Observed a panic" panic="a \"b\"" stacktrace=<`:       {`a "b"|`},
+		`E0101 00:00:01.000000 1 runtime.go:79] Observed a panic: boom`:                               {"boom|"},
+		`time=t level=ERROR msg="Observed a panic" panic=boom`:                                        {"boom|"},
+		`2000/01/01 00:00:01 ERROR Observed a panic controller=c panic="a b" stacktrace="s"`:          {"a b|"},
+		"panic: boom\n\n" + stack + "\n":                                                              {"boom|" + stack},
+		"fatal error: stack overflow\n\nruntime stack:\nx\n\n" + stack + "\n\ngoroutine 1 [select]:\n": {
+			"fatal error: stack overflow|" + stack,
+		},
+		"panic: only a word of a log\n":                                    nil,
+		`{"msg":"Observed a panic button"}`:                                nil,
+		"panic: recovered\n\n" + stack + "\n" + `{"msg":"and on it goes"}`: nil,
 	} {
 		if _, panics := read(output); !cmp.Equal(want, panics) {
 			t.Errorf("%s: got %q, want %q", output, panics, want)

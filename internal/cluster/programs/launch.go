@@ -95,7 +95,8 @@ func (r *Runner) await(ctx context.Context, l supervisor.Launch, s started, proc
 	case <-s.Done():
 		return s.failure(l, " before it was ready; its last output:")
 	case <-ctx.Done():
-		return fmt.Errorf("%s is not ready (%w): nothing listens on %s; its last output:\n%s", process.Name, ctx.Err(), address, s.output.Tail())
+		return fmt.Errorf("%s is not ready (%w): nothing listens on %s; its last output:\n%s",
+			process.Name, ctx.Err(), address, s.output.Tail())
 	}
 }
 

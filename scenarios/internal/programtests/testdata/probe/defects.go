@@ -19,7 +19,8 @@ var (
 func misbehave(word string) {
 	map[string]func(){
 		"panic": dereferenceNil, "recurse": func() { recurse(0) }, "spin": spin, "hoard": hoard, "lock-twice": lockTwice,
-		"poll-for-ever": pollForEver, "hold-lock": holdLock, "wait-for-ever": waitForEver, "write-for-ever": writeForEver, "dial-for-ever": dialForEver,
+		"poll-for-ever": pollForEver, "hold-lock": holdLock, "wait-for-ever": waitForEver,
+		"write-for-ever": writeForEver, "dial-for-ever": dialForEver,
 		"panic-unlogged": func() { recoverer.Call(dereferenceNil) }, "recover": recoverItself, "spin-quietly": spinQuietly,
 		"lock-twice-once": func() { new(sync.Once).Do(lockTwice) }, "serve-once": serveOnce, "loop-with-lock": loopWithLock,
 		"work-each-second": workEachSecond, "print-a-panic": printAPanic,
