@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -72,6 +73,9 @@ type literal string
 
 // textOf returns a string's content, and false for any other value.
 func textOf(value json.RawMessage) (text string, ok bool) {
+	if value[0] == '"' && !bytes.ContainsRune(value, '\\') { // Most have no escapes, and operators log a lot.
+		return string(value[1 : len(value)-1]), true
+	}
 	ok = value[0] == '"' && json.Unmarshal(value, &text) == nil
 	return text, ok
 }
