@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
+	"github.com/podsim/podsim/internal/scenario/timeline"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -26,6 +27,15 @@ type Coverage struct {
 	Faults map[string]map[string]int `json:"faults,omitempty"`
 	// Transitions counts changes of phase: from, then to.
 	Transitions map[string]map[string]int `json:"transitions,omitempty"`
+	// Refusals counts the runs in which a program was kept from reaching outside, by what it tried.
+	Refusals map[string]int `json:"refusals,omitempty"`
+}
+
+func (c *Coverage) countRefusal(what string, n int) {
+	if c.Refusals == nil {
+		c.Refusals = map[string]int{}
+	}
+	c.Refusals[what] += n
 }
 
 func count(table *map[string]map[string]int, row, column string, n int) {
@@ -41,6 +51,9 @@ func count(table *map[string]map[string]int, row, column string, n int) {
 // Add adds other runs.
 func (c *Coverage) Add(other Coverage) {
 	c.Runs += other.Runs
+	for what, n := range other.Refusals {
+		c.countRefusal(what, n)
+	}
 	for kind, phases := range other.Faults {
 		for phase, n := range phases {
 			count(&c.Faults, kind, phase, n)
@@ -69,6 +82,8 @@ func coverageOf(target *scenarios.Target, result *scenarios.Result) Coverage {
 				struck = owners[struck]
 			}
 			count(&c.Faults, entry.Fault.Kind, cmp.Or(phases[cmp.Or(struck, latest)], noPhase), 1)
+		case entry.Type == trace.Refused:
+			c.countRefusal(entry.Refusal, 1)
 		case entry.Object == nil:
 		case entry.Object.GroupKind() == target.Kind():
 			latest = entry.Object.Meta().UID
@@ -121,7 +136,22 @@ func (c *Coverage) Summary(target *scenarios.Target) string {
 	} else if len(target.Rules.Transitions) > 0 {
 		text.WriteString("Every declared transition was seen.\n")
 	}
-	return text.String()
+	return text.String() + c.refusals()
+}
+
+// refusals names the commonest, since a controller that is refused may never get to what is worth exploring.
+func (c *Coverage) refusals() (text string) {
+	const shown, width = 3, 140
+	commonestFirst := slices.SortedFunc(maps.Keys(c.Refusals), func(a, b string) int {
+		return cmp.Or(c.Refusals[b]-c.Refusals[a], strings.Compare(a, b))
+	})
+	for _, what := range commonestFirst[:min(shown, len(commonestFirst))] {
+		text += fmt.Sprintf("In %d of %d runs, %s.\n", c.Refusals[what], c.Runs, timeline.Line(what, width))
+	}
+	if more := len(commonestFirst) - shown; more > 0 {
+		text += fmt.Sprintf("Other attempts to reach outside that were refused: %d.\n", more)
+	}
+	return text
 }
 
 func (c *Coverage) unseen(target *scenarios.Target) (unseen []string) {

@@ -44,7 +44,7 @@ func (r *Result) headline() string {
 	case r.Verdict == Skipped || r.Elapsed == 0:
 		return line
 	case r.VirtualClock:
-		return fmt.Sprintf("%s (%s simulated in %s)", line, timeline.Clock(r.Simulated), timeline.Clock(r.Elapsed))
+		return fmt.Sprintf("%s (%s simulated in %s%s)", line, timeline.Clock(r.Simulated), timeline.Clock(r.Elapsed), r.firstRefusal())
 	}
 	line += " (" + timeline.Clock(r.Elapsed)
 	if r.Watched > 0 {
@@ -54,6 +54,19 @@ func (r *Result) headline() string {
 		line += "; a watch broke, so some versions were not judged"
 	}
 	return line + ")"
+}
+
+// firstRefusal is shown of a pass too, which may have come about only because the controller got nowhere.
+func (r *Result) firstRefusal() string {
+	if r.Trace == nil {
+		return ""
+	}
+	for _, entry := range r.Trace.Entries {
+		if entry.Type == trace.Refused {
+			return "; " + timeline.Line(entry.Refusal, shownWidth)
+		}
+	}
+	return ""
 }
 
 func (r *Result) recorded(kind trace.Type) bool {

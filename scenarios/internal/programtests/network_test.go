@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -65,4 +67,20 @@ serviceAccount: operators/manager`
 func TestARefusalIsShownThoughTheProgramEndsAtOnce(t *testing.T) {
 	result := run(t, oneProbe, "create: {data: {do: look-up-or-die db.invalid}}")
 	mustContain(t, result.Report(""), "probe could not look up db.invalid", "exit status 1")
+}
+
+func TestARefusalIsShownThoughAllHolds(t *testing.T) {
+	const refusal = "probe could not connect to registry.invalid:80"
+	scenario := load(t, `[{name: probe, go: PROGRAMS/probe, args: ["get http://registry.invalid"]}]`, "wait: 1s")
+	mustContain(t, mustPass(t, scenarios.Run(t.Context(), scenario, scenarios.RunOptions{})).String(), refusal)
+	var coverage explore.Coverage
+	explorer := explore.New(scenario.Target, explore.Options{})
+	for _, seed := range []uint64{1, 2} {
+		outcome, err := explorer.Try(t.Context(), seed, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		coverage.Add(outcome.Coverage)
+	}
+	mustContain(t, coverage.Summary(scenario.Target), "In 2 of 2 runs, "+refusal)
 }

@@ -29,6 +29,8 @@ type runSummary struct {
 	Header                      trace.Header
 	Elapsed, Simulated, Watched time.Duration
 	VirtualClock                bool
+	// Refusals are those entries of its trace.
+	Refusals []string
 }
 
 // processes returns how many workers should share the scenarios. A process holds one run on a virtual
@@ -47,12 +49,28 @@ func (r *runRequest) serveShare(ctx context.Context, all []*scenarios.Scenario) 
 	for i := r.share.Index; i < len(all) && err == nil; i += r.share.Count {
 		result := scenarios.Run(ctx, all[i], scenarios.RunOptions{Seed: r.seed})
 		if err = context.Cause(ctx); err == nil {
-			err = summaries.Encode(runSummary{
-				result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched, result.VirtualClock,
-			})
+			err = summaries.Encode(summaryOf(result))
 		}
 	}
 	return err
+}
+
+func summaryOf(result *scenarios.Result) runSummary {
+	s := runSummary{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched, result.VirtualClock, nil}
+	for _, entry := range result.Trace.Entries {
+		if entry.Type == trace.Refused {
+			s.Refusals = append(s.Refusals, entry.Refusal)
+		}
+	}
+	return s
+}
+
+func (s *runSummary) trace() *trace.Trace {
+	t := &trace.Trace{Header: s.Header}
+	for _, refusal := range s.Refusals {
+		t.Entries = append(t.Entries, trace.Entry{Change: trace.Change{Type: trace.Refused}, Refusal: refusal})
+	}
+	return t
 }
 
 // A shareWorker is a process in serveShare.
@@ -141,7 +159,7 @@ func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, ther
 	ran := there != nil && there.Header.Scenario == s.Name
 	if ran && there.Verdict == scenarios.Passed {
 		return &scenarios.Result{
-			Scenario: s, Verdict: there.Verdict, Trace: &trace.Trace{Header: there.Header},
+			Scenario: s, Verdict: there.Verdict, Trace: there.trace(),
 			Elapsed: there.Elapsed, Simulated: there.Simulated, Watched: there.Watched, VirtualClock: there.VirtualClock,
 		}
 	}
