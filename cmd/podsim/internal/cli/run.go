@@ -14,6 +14,7 @@ import (
 	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
 	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim"
 )
 
 // A runRequest is one call of the run command.
@@ -98,21 +99,16 @@ func (r *runRequest) run(ctx context.Context, paths []string) error {
 	if r.outputs.trace != "" && len(picked) != 1 {
 		return fmt.Errorf("--trace needs one scenario, and there are %d; pick one with --name", len(picked))
 	}
-	if err := r.buildPrograms(ctx, picked); ctx.Err() != nil {
-		return err
-	}
 	return r.runPicked(ctx, picked, r.replayer(all))
 }
 
-// buildPrograms comes before any clock starts, and before any worker. A build that fails is each of its scenarios' error.
-func (r *runRequest) buildPrograms(ctx context.Context, all []*scenarios.Scenario) error {
-	can, err := r.backend.capabilities()
+// buildPrograms comes before any worker starts, so that all use one build.
+func buildPrograms(ctx context.Context, all []*scenarios.Scenario, can sim.Capabilities) {
 	for _, s := range all {
-		if err == nil && s.Target != nil {
-			err = gobuild.All(ctx, &s.Target.Controller, can.VirtualClock)
+		if s.Target != nil && ctx.Err() == nil {
+			_ = gobuild.All(ctx, &s.Target.Controller, can.VirtualClock) // A build that fails is the error of each of its scenarios.
 		}
 	}
-	return err
 }
 
 func (r *runRequest) runPicked(ctx context.Context, picked []*scenarios.Scenario, replay func(*scenarios.Result) string) error {
@@ -134,6 +130,7 @@ func (r *runRequest) runPicked(ctx context.Context, picked []*scenarios.Scenario
 		}
 		return resultText(result, replay(result))
 	}
+	buildPrograms(ctx, picked, backend.Capabilities())
 	if processes := r.processes(backend.Capabilities(), len(picked)); processes > 1 {
 		err = r.runInWorkers(ctx, picked, processes, record)
 	} else {
