@@ -29,6 +29,8 @@ type Cluster struct {
 	faults     *faults.Injector
 	supervisor *supervisor.Supervisor // nil without a controller
 
+	// namespaces are those that the run has made sure of.
+	namespaces []string
 	// outageNoticed is when the control plane will have missed the last node to go down.
 	outageNoticed time.Time
 }

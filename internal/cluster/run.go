@@ -87,16 +87,11 @@ func (c *Cluster) envFor(ctx context.Context, actor string) (env runspec.Env, er
 }
 
 func (c *Cluster) createNamespace(ctx context.Context) error {
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.parts.Namespace}}
-	_, err := c.parts.Clients.Typed(trace.ActorScenario).CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
-	if client.IgnoreAlreadyExists(err) != nil {
-		return fmt.Errorf("creating the scenario's namespace: %w", err)
-	}
-	if c.parts.virtual() {
-		return nil
+	if err := c.ensureNamespace(ctx, c.parts.Namespace); err != nil || c.parts.virtual() {
+		return err
 	}
 	// A real API server refuses pods until this is there, and the first step does not wait for it.
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: "default"}}
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: c.parts.Namespace, Name: "default"}}
 	return client.IgnoreAlreadyExists(c.env.Client.Create(ctx, account))
 }
 

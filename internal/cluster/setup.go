@@ -19,20 +19,19 @@ import (
 // createSetup creates the spec's Namespaces, then those that it needs and lacks, and then its other objects.
 func (c *Cluster) createSetup(ctx context.Context) error {
 	var others []*unstructured.Unstructured
-	present := []string{"", c.env.Namespace, metav1.NamespaceDefault}
 	for _, manifest := range c.spec.Setup {
 		switch {
 		case manifest.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Namespace"):
-			if err := c.setUp(ctx, manifest, &present); err != nil {
+			if err := c.setUp(ctx, manifest); err != nil {
 				return err
 			}
-			present = append(present, manifest.GetName())
+			c.namespaces = append(c.namespaces, manifest.GetName())
 		case !webhooks.IsConfiguration(manifest) || c.spec.Controller == nil || !c.spec.Controller.StripWebhooks:
 			others = append(others, manifest)
 		}
 	}
 	for _, manifest := range others {
-		if err := c.setUp(ctx, manifest, &present); err != nil {
+		if err := c.setUp(ctx, manifest); err != nil {
 			return err
 		}
 	}
@@ -40,14 +39,14 @@ func (c *Cluster) createSetup(ctx context.Context) error {
 		return nil
 	}
 	accountNamespace, _, _ := strings.Cut(c.spec.Controller.ServiceAccount, "/")
-	return c.ensureNamespace(ctx, accountNamespace, &present)
+	return c.ensureNamespace(ctx, accountNamespace)
 }
 
-func (c *Cluster) setUp(ctx context.Context, manifest *unstructured.Unstructured, present *[]string) error {
+func (c *Cluster) setUp(ctx context.Context, manifest *unstructured.Unstructured) error {
 	object := manifest.DeepCopy()
 	err := Controls{c}.Place(object)
 	if err == nil {
-		err = c.ensureNamespace(ctx, object.GetNamespace(), present)
+		err = c.ensureNamespace(ctx, object.GetNamespace())
 	}
 	if err == nil {
 		err = c.env.Client.Create(ctx, object)
@@ -59,11 +58,12 @@ func (c *Cluster) setUp(ctx context.Context, manifest *unstructured.Unstructured
 	return nil
 }
 
-func (c *Cluster) ensureNamespace(ctx context.Context, name string, present *[]string) error {
-	if slices.Contains(*present, name) {
+// ensureNamespace creates a namespace, unless that is there or the name is "".
+func (c *Cluster) ensureNamespace(ctx context.Context, name string) error {
+	if name == "" || name == metav1.NamespaceDefault || slices.Contains(c.namespaces, name) {
 		return nil
 	}
-	*present = append(*present, name)
+	c.namespaces = append(c.namespaces, name)
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	_, err := c.parts.Clients.Typed(trace.ActorScenario).CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
 	if client.IgnoreAlreadyExists(err) != nil {

@@ -53,8 +53,10 @@ func (r *Runner) realCommand(index int, bin string) *exec.Cmd {
 	program := args[0]
 	if process.Go != "" {
 		program = r.built[process.Name]
-	} else if beside, err := exec.LookPath(filepath.Join(bin, program)); err == nil && bin != "" && filepath.Base(program) == program {
-		program, args[0] = beside, beside
+	} else if bin != "" && filepath.Base(program) == program {
+		if beside, err := exec.LookPath(filepath.Join(bin, program)); err == nil {
+			program, args[0] = beside, beside
+		}
 	}
 	cmd := exec.Command(program)
 	cmd.Args, cmd.Dir = args, process.Dir
