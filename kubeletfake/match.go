@@ -2,8 +2,7 @@ package kubeletfake
 
 import (
 	"cmp"
-	"path"
-	"strings"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -63,14 +62,29 @@ func (m Match) selects(pod *corev1.Pod) bool {
 			return false
 		}
 	}
-	return m.Name == "" || globMatches(m.Name, pod.Name)
+	return m.Name == "" || script.GlobMatches(m.Name, pod.Name)
 }
 
 // For returns the script of the pod's container of that name, given its present image. Images wins
-// over Containers; within each, an exact key wins, then the longest glob.
+// over Containers; within each, an exact key wins, then the longest glob. Answers add up, in that
+// order, and the default's come last.
 func (s PodScript) For(pod *corev1.Pod, container string) ContainerScript {
 	found, _ := s.resolve(pod, container)
+	found.Answers = s.answers(pod, container)
+	if s.base != nil && !s.Default {
+		found.Answers = slices.Concat(found.Answers, s.base.answers(pod, container))
+	}
 	return found
+}
+
+func (s PodScript) answers(pod *corev1.Pod, container string) []Answer {
+	spec, isInit := findContainer(pod, container)
+	if spec == nil {
+		return nil
+	}
+	ofImage, _ := lookUp(s.Images, spec.Image, true)
+	ofName, _ := lookUp(s.Containers, container, !isInit)
+	return slices.Concat(ofImage.Answers, ofName.Answers)
 }
 
 // NextRun says how the next start of the pod's container goes, scripted or not. starts counts its
@@ -124,17 +138,9 @@ func bestKey(scripts map[string]ContainerScript, name string) (best string, foun
 	}
 	for key := range scripts {
 		better := !found || len(key) > len(best) || len(key) == len(best) && key < best
-		if better && globMatches(key, name) {
+		if better && script.GlobMatches(key, name) {
 			best, found = key, true
 		}
 	}
 	return best, found
-}
-
-// slashless lets a star cross the slashes of an image name, which path.Match would stop at.
-func slashless(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
-
-func globMatches(pattern, name string) bool {
-	ok, err := path.Match(slashless(pattern), slashless(name))
-	return ok && err == nil
 }

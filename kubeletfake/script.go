@@ -35,7 +35,7 @@ type Match struct {
 
 // How one container behaves. These are aliases, since the kind backend's real containers read the same types.
 type (
-	// ContainerScript says how one container behaves: Pull, Runs, OnTerm, PreStop, PostStart and RunsAsRoot.
+	// ContainerScript says how one container behaves: Pull, Runs, OnTerm, PreStop, PostStart, RunsAsRoot and Answers.
 	ContainerScript = script.ContainerScript
 	// Pull says how pulling a container's image goes: Error, Times and Takes.
 	Pull = script.Pull
@@ -51,6 +51,10 @@ type (
 	OnTerm = script.OnTerm
 	// Hook says how a lifecycle hook goes: Takes, Exit and Output.
 	Hook = script.Hook
+	// Answer is what a running container replies to an HTTP call or a command. A kubelet only carries it; a scenario's run gives it.
+	Answer = script.Answer
+	// HTTPMatch selects the HTTP calls that an Answer is for: Port, Method, Path, Query and Body.
+	HTTPMatch = script.HTTPMatch
 )
 
 // The ways in which a pull can fail.

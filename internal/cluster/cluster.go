@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
@@ -24,6 +25,7 @@ type Cluster struct {
 
 	nodes      Nodes
 	kubelet    *kubeletfake.Kubelet // nil on real nodes
+	network    *podnet.Network
 	plane      *standin.ControlPlane
 	standIns   []*standInStepper
 	faults     *faults.Injector

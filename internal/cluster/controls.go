@@ -102,12 +102,16 @@ func (c Controls) ConflictableRequests() []runspec.Request { return c.faults.Con
 // virtual clock. If two runs of one seed differ, these may be why, through no fault of the controller.
 func (c Controls) Unordered() []string { return c.parts.Gate.Unordered() }
 
-// Clear lifts the API and watch faults.
-func (c Controls) Clear() { c.faults.Clear() }
+// Clear lifts the faults on API requests, watches and answers.
+func (c Controls) Clear() {
+	c.faults.Clear()
+	c.network.Clear()
+}
 
 // Calm lifts every fault on the controller, and starts it if it is stopped.
 func (c Controls) Calm() {
 	c.faults.ClearAll()
+	c.network.Clear()
 	if c.supervisor != nil {
 		c.supervisor.Resume()
 	}

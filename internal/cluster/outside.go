@@ -14,7 +14,7 @@ import (
 const recordingTimeout = 30 * time.Second
 
 func (c *Cluster) controllerEnv(connected context.Context) runspec.Env {
-	return c.withOutside(connected, c.env, trace.ActorController)
+	return runspec.WithNetwork(c.withOutside(connected, c.env, trace.ActorController), c.network.For(connected))
 }
 
 // withOutside gives an actor the run's outside state, for as long as lifetime lasts.

@@ -34,7 +34,7 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 	if c.env, err = c.envFor(untilEnd, trace.ActorScenario); err != nil {
 		return err
 	}
-	for _, prepare := range []func(context.Context) error{c.createNamespace, c.addNodes, c.addStandIns, c.createSetup} {
+	for _, prepare := range []func(context.Context) error{c.createNamespace, c.addNodes, c.addNetwork, c.addStandIns, c.createSetup} {
 		if err := prepare(ctx); err != nil {
 			return err
 		}

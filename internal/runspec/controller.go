@@ -58,6 +58,7 @@ type Env struct {
 	NodeUp func(name string) bool
 
 	outside *outside.Client
+	network Network
 }
 
 // A StandIn plays another program of the controller's world, such as a node

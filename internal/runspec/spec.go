@@ -36,6 +36,8 @@ type Spec struct {
 	// Controller is what is under test. Nil leaves bare pods.
 	Controller *Controller
 	StandIns   []StandIn
+	// Handlers answer the controller's calls to pods and outside hosts.
+	Handlers []Handler
 	// Options are handed to the controller and the stand-ins.
 	Options map[string]string
 

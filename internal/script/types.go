@@ -14,6 +14,8 @@ type ContainerScript struct {
 	// RunsAsRoot says whether the image's user is root, which runAsNonRoot refuses. The default is
 	// true of the stock images alpine, busybox, debian and ubuntu, and false of all others.
 	RunsAsRoot *bool `json:"runsAsRoot,omitempty"`
+	// Answers say what it replies to HTTP calls and commands while it runs. The first that matches wins.
+	Answers []Answer `json:"answers,omitempty"`
 }
 
 // PullError is a way for a registry to fail a pull.

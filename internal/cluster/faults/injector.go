@@ -75,6 +75,9 @@ func (f *Injector) clear(controllerToo bool) {
 // SetControllerDown says whether the controller is stopped, which the trace records as it does a stale cache.
 func (f *Injector) SetControllerDown(down bool) { f.watches.setControllerDown(down) }
 
+// SetCallHangs says whether a fault holds one of the controller's calls to a pod or a host, which the trace records likewise.
+func (f *Injector) SetCallHangs(hangs bool) { f.watches.update(func() { f.watches.callHangs = hangs }) }
+
 // Requests returns each verb and resource that the controller has asked for so far, sorted.
 func (f *Injector) Requests() []runspec.Request { return f.api.requests(false) }
 

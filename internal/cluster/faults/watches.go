@@ -19,8 +19,8 @@ type watches struct {
 	gate *ordering.Gate
 
 	streams []*stream
-	// impaired says that the controller is down or its cache is stale.
-	controllerDown, impaired bool
+	// impaired says that the controller is down, its cache is stale, or a call of its own hangs.
+	controllerDown, callHangs, impaired bool
 }
 
 // open takes over the body of a watch. The stream calls finish when it is closed, which must end ctx.
@@ -96,7 +96,7 @@ func (w *watches) update(change func()) {
 	for _, s := range w.streams {
 		s.changed.Broadcast()
 	}
-	impaired := w.controllerDown || w.inForce()
+	impaired := w.controllerDown || w.callHangs || w.inForce()
 	if impaired == w.impaired {
 		return
 	}

@@ -51,8 +51,7 @@ func (p *Process) Listening(_ context.Context, port int) <-chan struct{} {
 func (p *Process) dial(number uint32, address string) {
 	serve := p.route(address)
 	if serve == nil {
-		p.send(podsimlink.Reset, number, nil)
-		p.noteRefusal("connect to " + address)
+		p.dialElsewhere(number, address)
 		return
 	}
 	p.group.mu.Lock()

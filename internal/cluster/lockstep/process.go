@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/podsim/podsim/internal/cluster/ordering"
+	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/upstream/overlay/podsimlink"
 )
 
@@ -26,6 +27,8 @@ type Command struct {
 	// API carries its requests to APIHost.
 	API     http.RoundTripper
 	APIHost string
+	// Network leads to pods, Services and outside hosts.
+	Network *podnet.Caller
 	// Output takes what it prints, and Log what podsim has to say of it.
 	Output io.Writer
 	Log    func(text string)

@@ -80,6 +80,8 @@ func (p *Process) apply(f frame) {
 		p.countWakeUps(int(f.number))
 	case podsimlink.Dial:
 		p.dial(f.number, string(f.data))
+	case podsimlink.LookUp:
+		p.lookUp(f.number, string(f.data))
 	case podsimlink.Data, podsimlink.End, podsimlink.Reset:
 		p.receive(f)
 	case podsimlink.Listen, podsimlink.Unlisten:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/childprocess"
 	"github.com/podsim/podsim/internal/cluster/controlplane"
+	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/proxy"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/runspec"
@@ -40,14 +41,23 @@ func (r *Runner) Launcher(bin string) supervisor.Launcher {
 		if err := controlplane.WriteKubeconfig(filepath.Join(r.dir, kubeconfigFile), api.Config, l.Env.Namespace); err != nil {
 			return err
 		}
+		network := podnet.CallerOf(l.Env)
+		if err := r.writeRoots(network); err != nil {
+			return err
+		}
+		pods, err := network.StartProxy()
+		if err != nil {
+			return err
+		}
+		defer pods.Close()
 		return r.launch(ctx, l, func(index int, output io.Writer) (child, error) {
-			process, err := childprocess.Start(r.controller.Processes[index].Name, r.realCommand(index, bin), output)
+			process, err := childprocess.Start(r.controller.Processes[index].Name, r.realCommand(index, bin, pods), output)
 			return realChild{process}, err
 		}, 0)
 	}
 }
 
-func (r *Runner) realCommand(index int, bin string) *exec.Cmd {
+func (r *Runner) realCommand(index int, bin string, pods *podnet.Proxy) *exec.Cmd {
 	process := r.controller.Processes[index]
 	args, env := r.command(index)
 	program := args[0]
@@ -60,7 +70,7 @@ func (r *Runner) realCommand(index int, bin string) *exec.Cmd {
 	}
 	cmd := exec.Command(program)
 	cmd.Args, cmd.Dir = args, process.Dir
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), leadsElsewhere.MatchString), env...)
+	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Environ(), leadsElsewhere.MatchString), r.networkVariables(index, pods), env)
 	return cmd
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/controlplane"
 	"github.com/podsim/podsim/internal/cluster/lockstep"
+	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/upstream/overlay/podsimlink"
@@ -58,12 +59,16 @@ func virtualPorts(count int) ([]int, error) {
 // VirtualLauncher runs the processes in a group.
 func (r *Runner) VirtualLauncher(group *lockstep.Group) supervisor.Launcher {
 	return func(ctx context.Context, l supervisor.Launch) error {
+		network := podnet.CallerOf(l.Env)
+		if err := r.writeRoots(network); err != nil {
+			return err
+		}
 		return r.launch(ctx, l, func(index int, output io.Writer) (child, error) {
 			process := r.controller.Processes[index]
 			args, env := r.command(index)
 			return group.Start(lockstep.Command{
 				Name: process.Name, Path: r.built[process.Name], Args: args, Env: r.podEnvironment(process.Name, env), Dir: process.Dir,
-				Folder: r.dir, API: l.Config.Transport, APIHost: l.Config.Host,
+				Folder: r.dir, API: l.Config.Transport, APIHost: l.Config.Host, Network: network,
 				Output: output, Log: func(text string) { l.Output.Line("[podsim] " + text) },
 			})
 		}, supervisor.BootTime)
@@ -75,6 +80,8 @@ func (r *Runner) podEnvironment(name string, own []string) []string {
 	defaults := []string{
 		"HOME=" + r.seenDir, "HOSTNAME=" + name, "TZ=UTC",
 		"KUBERNETES_SERVICE_HOST=" + lockstep.APIAddress, "KUBERNETES_SERVICE_PORT=443",
+		// With no such folder, the machine's own certificates stay out of the run.
+		r.rootsVariable(), "SSL_CERT_DIR=" + filepath.Join(r.seenDir, "no-roots"),
 	}
 	fixed := []string{"GOMAXPROCS=1", podsimlink.AccountVariable + "=" + filepath.Join(r.seenDir, accountFolder)}
 	byName := map[string]string{}

@@ -81,13 +81,14 @@ func networkEdits() []edit {
 	const fd = "net/fd_posix.go"
 	virtual := func(code string) string { return "if s := fd.podsim; s != nil { " + code + " }" }
 	return []edit{
-		prepend("net/dial.go", "Dialer.DialContext", "if podsimIsTCP(network) { return podsimDial(ctx, network, address) }"),
+		prepend("net/dial.go", "Dialer.DialContext", "if podsimIsTCP(network) { return podsimDial(ctx, d, network, address) }"),
 		prepend("net/sock_posix.go", "socket", "return podsimOpen(ctx, net, laddr, raddr)"),
 		prepend("syscall/syscall_unix.go", "Socket", "podsimlink.RawSockets++; return -1, EACCES"),
-		prepend("net/lookup_unix.go", "Resolver.lookupIP", "return podsimLookUp(host)"),
-		prepend("net/lookup_unix.go", "Resolver.lookupHost", "return podsimLookUpHost(host)"),
-		prepend("net/lookup_unix.go", "Resolver.lookupCNAME", `return "", podsimNoSuchHost(name)`),
-		prepend("net/lookup_unix.go", "Resolver.lookupAddr", "return nil, podsimNoSuchHost(addr)"),
+		prepend("net/lookup_unix.go", "Resolver.lookupIP", "return podsimLookUpIP(ctx, network, host)"),
+		prepend("net/lookup_unix.go", "Resolver.lookupHost", "return podsimLookUpHost(ctx, host)"),
+		prepend("net/lookup_unix.go", "Resolver.lookupCNAME", "return podsimLookUpAlias(ctx, name)"),
+		prepend("net/lookup_unix.go", "Resolver.lookupSRV", "return podsimLookUpService(ctx, service, proto, name)"),
+		prepend("net/lookup_unix.go", "Resolver.lookupAddr", "return podsimLookUp(ctx, podsimNameRecord, addr)"),
 		prepend("net/dnsclient_unix.go", "Resolver.lookup", `return dnsmessage.Parser{}, "", podsimNoSuchHost(name)`),
 		replace(fd, "pfd poll.FD", "pfd poll.FD; podsim *podsimSocket"),
 		prepend(fd, "netFD.Read", virtual("return s.read(p)")),

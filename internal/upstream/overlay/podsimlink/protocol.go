@@ -30,13 +30,33 @@ type Kind byte
 
 // Either side sends these. The number is a connection's: odd if the program dialled, and even if podsim did.
 const (
-	// Dial opens a connection to the address in the bytes. The program's is answered with Accept or Reset.
-	Dial   Kind = 'O'
+	// Dial opens a connection to the address in the bytes. The program's is answered at once: with Accept, Reset or Pending.
+	Dial Kind = 'O'
+	// Accept may hold the IP address and port that were reached.
 	Accept Kind = 'A'
 	Data   Kind = 'D'
 	// End says that no more data follows.
-	End   Kind = 'E'
+	End Kind = 'E'
+	// Reset may hold a reason. With none, a Dial was refused, and a connection was reset by its peer.
 	Reset Kind = 'R'
+)
+
+// The reasons for a Reset.
+const (
+	NoSuchHost = "no such host"
+	TimedOut   = "timed out"
+)
+
+// The sorts of record that a LookUp asks for, and what a line of the answer then holds.
+const (
+	// HostRecord is an IP address.
+	HostRecord = "host"
+	// AliasRecord is the canonical name.
+	AliasRecord = "alias"
+	// ServiceRecord is a name and a port, with a colon between them.
+	ServiceRecord = "service"
+	// NameRecord is a name of the IP address that was asked for.
+	NameRecord = "name"
 )
 
 // The program sends these.
@@ -50,6 +70,9 @@ const (
 	// The number of Listen and Unlisten is a port.
 	Listen   Kind = 'L'
 	Unlisten Kind = 'U'
+	// LookUp holds a sort of record, a space and a name. It is numbered like a Dial, and answered with Reset, or with an
+	// Accept that holds a line for each record.
+	LookUp Kind = 'H'
 	// Refused describes something that it tried and that podsim allows no program.
 	Refused Kind = 'N'
 	// Unordered describes something that happened on the real clock.
@@ -70,6 +93,8 @@ const (
 
 // podsim sends these.
 const (
+	// Pending says that the answer to a Dial takes time. A program that gives up sends Reset.
+	Pending Kind = 'Z'
 	// The number of Signal is the signal's.
 	Signal Kind = 'S'
 	// Inspect asks for Stuck of each goroutine that has waited for the number's seconds, and for Polls.

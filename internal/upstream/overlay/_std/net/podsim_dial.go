@@ -15,12 +15,14 @@ func init() {
 }
 
 // podsimDial comes before any name is looked up, so that podsim learns the name.
-func podsimDial(ctx context.Context, network, address string) (Conn, error) {
+func podsimDial(ctx context.Context, d *Dialer, network, address string) (Conn, error) {
 	if _, _, err := SplitHostPort(address); err != nil {
 		return nil, &OpError{Op: "dial", Net: network, Err: err}
 	}
-	fd, err := podsimConnect(ctx, network, address)
-	if err != nil {
+	fd, err := podsimConnect(ctx, d, network, address)
+	if _, unknown := err.(*DNSError); unknown {
+		return nil, &OpError{Op: "dial", Net: network, Err: err}
+	} else if err != nil {
 		return nil, &OpError{Op: "dial", Net: network, Addr: podsimName(address), Err: err}
 	}
 	return &TCPConn{conn{fd}}, nil
@@ -39,7 +41,7 @@ func podsimIsTCP(network string) bool {
 func podsimOpen(ctx context.Context, network string, laddr, raddr sockaddr) (*netFD, error) {
 	switch {
 	case podsimIsTCP(network) && raddr != nil:
-		return podsimConnect(ctx, network, raddr.String())
+		return podsimConnect(ctx, nil, network, raddr.String())
 	case podsimIsTCP(network):
 		return podsimListen(network, *laddr.(*TCPAddr))
 	case raddr != nil:
@@ -50,21 +52,35 @@ func podsimOpen(ctx context.Context, network string, laddr, raddr sockaddr) (*ne
 	return nil, os.NewSyscallError("socket", syscall.EACCES)
 }
 
-func podsimConnect(ctx context.Context, network, address string) (*netFD, error) {
+// podsimConnect is given no dialer if ctx has its time-out already.
+func podsimConnect(ctx context.Context, d *Dialer, network, address string) (*netFD, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, mapErr(err)
 	}
-	podsimNet.mu.Lock()
-	podsimNet.dials++
-	s := podsimNewSocket(2*podsimNet.dials - 1)
-	podsimlink.Send(podsimlink.Dial, s.number, []byte(address))
-	podsimNet.mu.Unlock()
-	// The answer takes no time, so there is no call to watch ctx.
-	_ = s.await(&s.readDeadline, func() bool { return s.accepted || s.reset })
+	s := podsimAsk(podsimlink.Dial, address)
+	// The first answer takes no time, so there is no call to watch ctx.
+	_ = s.await(&s.readDeadline, func() bool { return s.answered() || s.pending })
+	if !s.answered() {
+		podsimNet.mu.Unlock()
+		if d != nil {
+			var cancel context.CancelFunc
+			ctx, cancel = d.dialCtx(ctx)
+			defer cancel()
+		}
+		if err := s.awaitAnswer(ctx); err != nil {
+			return nil, err
+		}
+	}
 	defer podsimNet.mu.Unlock()
 	if !s.accepted {
 		s.forget()
-		return nil, os.NewSyscallError("connect", syscall.ECONNREFUSED)
+		if host, _, _ := SplitHostPort(address); s.reason == podsimlink.NoSuchHost {
+			return nil, newDNSError(errNoSuchHost, host, "")
+		}
+		return nil, s.failure("connect", syscall.ECONNREFUSED)
+	}
+	if s.answer != "" {
+		address = s.answer
 	}
 	remote := podsimLoopback(0)
 	if parsed, err := netip.ParseAddrPort(address); err == nil {
@@ -73,6 +89,36 @@ func podsimConnect(ctx context.Context, network, address string) (*netFD, error)
 		remote.Port = podsimPort(address)
 	}
 	return s.fd(network, podsimLoopback(s.ownPort()), remote), nil
+}
+
+// podsimAsk sends a Dial or a LookUp, and returns the socket that is told the answer.
+func podsimAsk(kind podsimlink.Kind, question string) *podsimSocket {
+	podsimNet.mu.Lock()
+	defer podsimNet.mu.Unlock()
+	podsimNet.dials++
+	s := podsimNewSocket(2*podsimNet.dials - 1)
+	podsimlink.Send(kind, s.number, []byte(question))
+	return s
+}
+
+func (s *podsimSocket) answered() bool { return s.accepted || s.reset }
+
+// awaitAnswer returns with the lock held, unless ctx ends first. Then it gives the question up.
+func (s *podsimSocket) awaitAnswer(ctx context.Context) error {
+	stop := context.AfterFunc(ctx, func() {
+		podsimNet.mu.Lock()
+		defer podsimNet.mu.Unlock()
+		s.wake()
+	})
+	defer stop()
+	_ = s.await(&s.readDeadline, func() bool { return s.answered() || ctx.Err() != nil })
+	if s.answered() {
+		return nil
+	}
+	s.forget()
+	podsimlink.Send(podsimlink.Reset, s.number, nil)
+	podsimNet.mu.Unlock()
+	return mapErr(ctx.Err())
 }
 
 func podsimPort(address string) int {
@@ -101,26 +147,6 @@ func podsimListen(network string, address TCPAddr) (*netFD, error) {
 	s.listensOn, podsimNet.listeners[address.Port] = address.Port, s
 	podsimlink.Send(podsimlink.Listen, uint32(address.Port), nil)
 	return s.fd(network, &address, nil), nil
-}
-
-// podsimLookUp knows no name but localhost.
-func podsimLookUp(host string) ([]IPAddr, error) {
-	if host == "localhost" {
-		return []IPAddr{{IP: IPv4(127, 0, 0, 1)}}, nil
-	}
-	return nil, podsimNoSuchHost(host)
-}
-
-func podsimLookUpHost(host string) ([]string, error) {
-	if _, err := podsimLookUp(host); err != nil {
-		return nil, err
-	}
-	return []string{"127.0.0.1"}, nil
-}
-
-func podsimNoSuchHost(host string) error {
-	podsimlink.Refuse("look up " + host)
-	return newDNSError(errNoSuchHost, host, "")
 }
 
 func podsimInterfaces() []Interface {

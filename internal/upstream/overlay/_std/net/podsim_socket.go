@@ -29,8 +29,9 @@ type podsimSocket struct {
 	backlog   []*podsimSocket
 	unread    []byte
 
-	accepted, ended, reset bool // by podsim
-	finished, closed       bool // by the program
+	pending, accepted, ended, reset bool   // by podsim
+	finished, closed                bool   // by the program
+	answer, reason                  string // what came with Accept, and with Reset
 
 	changed                     chan struct{} // nil while nobody waits
 	readDeadline, writeDeadline pipeDeadline
@@ -77,13 +78,15 @@ func podsimReceive(kind podsimlink.Kind, number uint32, data []byte) {
 	case s == nil: // The program has closed it.
 		return
 	case kind == podsimlink.Accept:
-		s.accepted = true
+		s.accepted, s.answer = true, string(data)
+	case kind == podsimlink.Pending:
+		s.pending = true
 	case kind == podsimlink.Data:
 		s.unread = append(s.unread, data...)
 	case kind == podsimlink.End:
 		s.ended = true
 	case kind == podsimlink.Reset:
-		s.reset = true
+		s.reset, s.reason = true, string(data)
 	}
 	s.wake()
 }
@@ -143,7 +146,15 @@ func (s *podsimSocket) read(p []byte) (int, error) {
 	case s.ended:
 		return 0, io.EOF
 	}
-	return 0, os.NewSyscallError("read", syscall.ECONNRESET)
+	return 0, s.failure("read", syscall.ECONNRESET)
+}
+
+// failure is the error of a system call on a socket that podsim has reset.
+func (s *podsimSocket) failure(call string, usual syscall.Errno) error {
+	if s.reason == podsimlink.TimedOut {
+		usual = syscall.ETIMEDOUT
+	}
+	return os.NewSyscallError(call, usual)
 }
 
 func (s *podsimSocket) write(p []byte) (int, error) {
