@@ -18,6 +18,8 @@ type Process struct {
 	// Files are written for each run. ${file.NAME} stands for the path of one.
 	Files map[string]string `json:"files,omitempty"`
 	Ready *Readiness        `json:"ready,omitempty"`
+	// CertDirs are fixed paths at which the program looks for what ${certDir} holds.
+	CertDirs []string `json:"certDirs,omitempty"`
 	// Dir is where it runs, and what a relative Exec[0] is relative to.
 	Dir string `json:"dir,omitempty"`
 	// From is the folder in which Go is looked for. "" is the working folder.

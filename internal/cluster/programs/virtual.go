@@ -62,7 +62,7 @@ func (r *Runner) VirtualLauncher(group *lockstep.Group) supervisor.Launcher {
 			process := r.controller.Processes[index]
 			args, env := r.command(index)
 			return group.Start(lockstep.Command{
-				Name: process.Name, Path: r.built[process.Name], Args: args, Env: r.podEnvironment(process.Name, env), Dir: process.Dir,
+				Name: process.Name, Path: r.built[process.Name], Args: args, Env: r.podEnvironment(process, env), Dir: process.Dir,
 				Folder: r.dir, API: l.Config.Transport, APIHost: l.Config.Host,
 				Output: output, Log: func(text string) { l.Output.Line("[podsim] " + text) },
 			})
@@ -71,12 +71,12 @@ func (r *Runner) VirtualLauncher(group *lockstep.Group) supervisor.Launcher {
 }
 
 // podEnvironment has nothing of podsim's own, with which a seed would not replay on another machine.
-func (r *Runner) podEnvironment(name string, own []string) []string {
+func (r *Runner) podEnvironment(process runspec.Process, own []string) []string {
 	defaults := []string{
-		"HOME=" + r.seenDir, "HOSTNAME=" + name, "TZ=UTC",
+		"HOME=" + r.seenDir, "HOSTNAME=" + process.Name, "TZ=UTC",
 		"KUBERNETES_SERVICE_HOST=" + lockstep.APIAddress, "KUBERNETES_SERVICE_PORT=443",
 	}
-	fixed := []string{"GOMAXPROCS=1", podsimlink.AccountVariable + "=" + filepath.Join(r.seenDir, accountFolder)}
+	fixed := []string{"GOMAXPROCS=1", podsimlink.MountsVariable + "=" + strings.Join(r.mounts(process), "\n")}
 	byName := map[string]string{}
 	for _, variable := range slices.Concat(defaults, own, fixed) {
 		name, _, _ := strings.Cut(variable, "=")

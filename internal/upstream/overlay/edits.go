@@ -29,6 +29,8 @@ func edits(goos, goarch string) []edit {
 			// Libraries such as golang.org/x/sys make their system calls through this one.
 			prepend("syscall/syscall_linux.go", "RawSyscall6",
 				"if trap == SYS_SOCKET { podsimlink.RawSockets++; return ^uintptr(0), 0, EACCES }"),
+			prepend("syscall/syscall_linux.go", "Syscall",
+				"if trap == SYS_INOTIFY_ADD_WATCH { return podsimWatch(a1, (*byte)(unsafe.Pointer(a2)), a3) }"),
 		)
 	}
 	return append(all,

@@ -19,8 +19,8 @@ const (
 	OrderHeader = 8 + 8 + 4
 )
 
-// AccountVariable names the folder that stands in for a pod's service account files.
-const AccountVariable = "PODSIM_SERVICE_ACCOUNT"
+// MountsVariable holds pairs of lines: a folder as the program names it, and the one that stands in for it.
+const MountsVariable = "PODSIM_MOUNTS"
 
 // HeapMessage is the fatal error of a program whose memory has passed its limit.
 const HeapMessage = "podsim: out of memory"
