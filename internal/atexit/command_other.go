@@ -10,6 +10,9 @@ type Command struct{}
 // Start returns a Command that never runs.
 func Start(string, ...string) (*Command, error) { return &Command{}, nil }
 
+// Run does nothing.
+func (*Command) Run() error { return nil }
+
 // Cancel does nothing.
 func (*Command) Cancel() {}
 

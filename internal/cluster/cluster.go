@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/podsim/podsim/internal/cluster/faults"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
@@ -31,6 +33,8 @@ type Cluster struct {
 
 	// namespaces are those that the run has made sure of.
 	namespaces []string
+	// lateSetup holds the objects of the set-up that cannot be stored until the controller converts them.
+	lateSetup []*unstructured.Unstructured
 	// outageNoticed is when the control plane will have missed the last node to go down.
 	outageNoticed time.Time
 }

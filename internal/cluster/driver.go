@@ -45,6 +45,9 @@ type driver struct {
 	// programs is nil unless the controller's processes run under virtual time.
 	programs *lockstep.Group
 
+	// driving holds a value while a goroutine gives out turns. It is empty during a step, which may wait for a webhook.
+	driving chan struct{}
+
 	steppers []*namedStepper
 	// unread holds the entries that the steppers have seen, and the run's user has not.
 	unread   []trace.Entry
@@ -59,6 +62,8 @@ func (d *driver) add(name string, s stepper) {
 
 // runUntil takes turns until done, or until the deadline.
 func (d *driver) runUntil(ctx context.Context, deadline time.Duration, done func() bool) error {
+	d.driving <- struct{}{}
+	defer func() { <-d.driving }()
 	for {
 		if err := d.catchUp(); err != nil {
 			return err
@@ -82,16 +87,7 @@ func (d *driver) runUntil(ctx context.Context, deadline time.Duration, done func
 // catchUp waits until all goroutines in the bubble are blocked, and shows the new entries to the steppers.
 func (d *driver) catchUp() error {
 	if d.bubble != nil {
-		d.bubble.Settle()
-		for calls := d.gate.TakeDeferred(); len(calls) > 0; calls = d.gate.TakeDeferred() {
-			for _, call := range calls {
-				call()
-				d.bubble.Settle()
-			}
-		}
-		if d.programs != nil {
-			d.programs.CatchUp()
-		}
+		d.settle()
 		d.reportLoopsAndHangs()
 		d.logUnordered()
 	}
@@ -106,6 +102,20 @@ func (d *driver) catchUp() error {
 	}
 	d.unread = append(d.unread, entries...)
 	return err
+}
+
+// settle lets the controller do all that it can without a turn.
+func (d *driver) settle() {
+	d.bubble.Settle()
+	for calls := d.gate.TakeDeferred(); len(calls) > 0; calls = d.gate.TakeDeferred() {
+		for _, call := range calls {
+			call()
+			d.bubble.Settle()
+		}
+	}
+	if d.programs != nil {
+		d.programs.CatchUp()
+	}
 }
 
 func (d *driver) reportLoopsAndHangs() {
@@ -160,6 +170,8 @@ func (d *driver) takeTurn(ctx context.Context) bool {
 		return false
 	}
 	next.rank = 0
+	<-d.driving
+	defer func() { d.driving <- struct{}{} }()
 	// A stepper retries by itself. The line explains the delay.
 	if err := next.Step(ctx); standin.WorthLogging(err) {
 		d.log(fmt.Sprintf("[%s] %v", next.name, err))
@@ -175,6 +187,11 @@ func (d *driver) sleep(ctx context.Context, deadline time.Duration) {
 			length = min(length, time.Until(at))
 		}
 	}
+	d.idle(length, ctx.Done())
+}
+
+// idle waits for up to length, or until the controller has done something.
+func (d *driver) idle(length time.Duration, ended <-chan struct{}) {
 	if d.programs != nil {
 		length = d.programs.RunAhead(length)
 	}
@@ -183,6 +200,6 @@ func (d *driver) sleep(ctx context.Context, deadline time.Duration) {
 	select {
 	case <-timer.C:
 	case <-d.journal.Woken():
-	case <-ctx.Done():
+	case <-ended:
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
+	"github.com/podsim/podsim/internal/cluster/webhookservers"
 	"github.com/podsim/podsim/kubeletfake"
 )
 
@@ -47,6 +48,9 @@ type Parts struct {
 	RealControlPlane bool
 	// LaunchProcesses runs a controller's Processes.
 	LaunchProcesses supervisor.Launcher
+	// Webhooks are the controller's servers. WebhookCaller leads to them from the memory API server, and is nil for any other.
+	Webhooks      *webhookservers.Servers
+	WebhookCaller *WebhookCaller
 	// AwaitWrites, on a live cluster, waits until the API writes made so far are in the journal.
 	AwaitWrites func(context.Context) error
 

@@ -28,6 +28,9 @@ const readyLimit = 2 * time.Minute
 // Run assembles a cluster, starts its controller, hands it to drive, and stops the controller.
 func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(context.Context, *Cluster) error) error {
 	c := newCluster(spec, parts)
+	if parts.WebhookCaller != nil {
+		parts.WebhookCaller.cluster = c
+	}
 	untilEnd, end := context.WithCancel(ctx)
 	defer end()
 	var err error
@@ -43,8 +46,11 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 		c.addSupervisor()
 		defer c.supervisor.ShutDown()
 	}
-	if err := c.boot(ctx); err != nil {
-		return err
+	defer parts.Webhooks.Close()
+	for _, prepare := range []func(context.Context) error{c.boot, c.awaitWebhooks, c.finishSetup} {
+		if err := prepare(ctx); err != nil {
+			return err
+		}
 	}
 	err = drive(ctx, c)
 	if defect := c.findDeadlock(ctx); defect != nil { // It explains whatever failed to happen.
@@ -59,6 +65,7 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 	d := &driver{
 		journal: parts.Journal, bubble: parts.Bubble, gate: parts.Gate, programs: parts.Programs, reported: map[trace.DefectKind]bool{},
+		driving: make(chan struct{}, 1),
 	}
 	d.log = func(text string) {
 		if spec.Log != nil && !d.muted.Load() {
@@ -147,7 +154,7 @@ func (c *Cluster) addSupervisor() {
 	case controller.Manager != nil:
 		launcher = supervisor.ManagerLauncher(controller.Manager, ctrlmanager.Options{
 			Scheme: c.scheme(), Mapper: parts.Mapper, Namespaces: parts.CacheNamespaces,
-			Gate: parts.Gate, Seed: c.spec.Seed, UserOptions: controller.ManagerOptions,
+			Gate: parts.Gate, Seed: c.spec.Seed, UserOptions: controller.ManagerOptions, ServeWebhooks: parts.Webhooks.ServeManager,
 		})
 	case controller.Run != nil:
 		launcher = supervisor.RunLauncher(controller.Run)

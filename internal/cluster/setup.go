@@ -12,13 +12,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/upstream"
 	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
 // createSetup creates the spec's Namespaces, then those that it needs and lacks, and then its other objects.
+// Admission webhooks come last, since the controller is not there yet to answer them.
 func (c *Cluster) createSetup(ctx context.Context) error {
-	var others []*unstructured.Unstructured
+	var others, hooks []*unstructured.Unstructured
 	for _, manifest := range c.spec.Setup {
 		switch {
 		case manifest.GroupVersionKind() == corev1.SchemeGroupVersion.WithKind("Namespace"):
@@ -26,20 +28,36 @@ func (c *Cluster) createSetup(ctx context.Context) error {
 				return err
 			}
 			c.namespaces = append(c.namespaces, manifest.GetName())
-		case !webhooks.IsConfiguration(manifest) || c.spec.Controller == nil || !c.spec.Controller.StripWebhooks:
+		case !webhooks.IsConfiguration(manifest):
 			others = append(others, manifest)
+		case c.spec.Controller == nil || !c.spec.Controller.StripWebhooks:
+			hooks = append(hooks, manifest)
 		}
 	}
-	for _, manifest := range others {
+	if c.spec.Controller != nil {
+		accountNamespace, _, _ := strings.Cut(c.spec.Controller.ServiceAccount, "/")
+		if err := c.ensureNamespace(ctx, accountNamespace); err != nil {
+			return err
+		}
+	}
+	for _, manifest := range append(others, hooks...) {
+		if err := c.setUp(ctx, manifest); upstream.WebhookFailed(err) {
+			c.lateSetup = append(c.lateSetup, manifest)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishSetup creates what had to wait for the controller's conversion webhook.
+func (c *Cluster) finishSetup(ctx context.Context) error {
+	for _, manifest := range c.lateSetup {
 		if err := c.setUp(ctx, manifest); err != nil {
 			return err
 		}
 	}
-	if c.spec.Controller == nil {
-		return nil
-	}
-	accountNamespace, _, _ := strings.Cut(c.spec.Controller.ServiceAccount, "/")
-	return c.ensureNamespace(ctx, accountNamespace)
+	return nil
 }
 
 func (c *Cluster) setUp(ctx context.Context, manifest *unstructured.Unstructured) error {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 )
 
 // A Process is one program of a controller. Exactly one of Exec and Go is set.
@@ -29,6 +30,15 @@ type Process struct {
 // NeedsRealServer reports whether a process is a command, which cannot run under virtual time.
 func NeedsRealServer(processes []Process) bool {
 	return slices.ContainsFunc(processes, func(p Process) bool { return p.Go == "" })
+}
+
+// FixedPort returns the number of a port that is given as one, for a program that cannot be told another.
+func FixedPort(name string) (port int, ok bool) {
+	number, err := strconv.ParseUint(name, 10, 16)
+	if err != nil {
+		return 0, false
+	}
+	return int(number), number > 0
 }
 
 // Readiness says when a process has started.

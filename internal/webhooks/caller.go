@@ -2,6 +2,9 @@ package webhooks
 
 import "net/http"
 
+// UnreachableFault is the kind of a trace's fault that says that a call of a webhook has failed.
+const UnreachableFault = "webhook/unreachable"
+
 // A Callee is the server that a webhook's clientConfig names.
 type Callee struct {
 	// Namespace and Service are "" for a webhook with a URL, and Host for one with a Service.

@@ -16,6 +16,8 @@ type player struct {
 	soFar *scenarios.Scenario
 	// undos holds, for each fault in force, the ways to end it, the usual one first.
 	undos [][]step
+	// gaveUp is the error of the last step that did not succeed.
+	gaveUp error
 }
 
 // interactive runs a scenario that has no steps with those that a function plays.
@@ -62,6 +64,7 @@ func (p *player) playStep(ctx context.Context, s step) (succeeded bool, err erro
 	began := p.session.Now()
 	err = p.session.Play(ctx, s)
 	if runner.GaveUp(err) {
+		p.gaveUp = err
 		if n := len(p.soFar.Steps); n > 0 {
 			p.soFar.Steps[n-1] = verbs.Wait(p.session.Now() - began)
 		}

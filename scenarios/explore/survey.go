@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -42,7 +43,11 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 	for _, steps := range s.undisturbedRuns(&found.Knowledge) {
 		result := s.interactive(ctx, s.blank(), func(ctx context.Context, p *player) error {
 			defer func() { found.noteRequests(p.session) }()
-			return p.playAll(ctx, steps)
+			// If the sample is denied, no run could show anything.
+			if created, err := p.playStep(ctx, steps[0]); !created {
+				return cmp.Or(err, p.gaveUp)
+			}
+			return p.playAll(ctx, steps[1:])
 		})
 		found.noteTrace(s.target, result.Trace)
 		if result.Verdict != scenarios.Passed && failed == nil || result.Verdict == scenarios.Errored {

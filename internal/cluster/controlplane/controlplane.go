@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/util/keyutil"
 
 	"github.com/podsim/podsim/internal/atexit"
+	"github.com/podsim/podsim/internal/cluster/authority"
 	"github.com/podsim/podsim/internal/cluster/childprocess"
 )
 
@@ -99,7 +100,7 @@ func (p *ControlPlane) path(name string) string { return filepath.Join(p.dir, na
 func (p *ControlPlane) run(ctx context.Context, program string, ready func(context.Context) error, args ...string) error {
 	cmd := exec.Command(filepath.Join(p.bin, program), args...)
 	// Not the user's environment: ETCD_* or KUBECONFIG would lead elsewhere. On a real clock, CPU is scarcer than memory.
-	cmd.Env = []string{"HOME=" + p.dir, "GOGC=300"}
+	cmd.Env = []string{"HOME=" + p.dir, "GOGC=300", "SSL_CERT_FILE=" + p.path("authority.crt")}
 	process, err := childprocess.Start(program, cmd, nil)
 	if err != nil {
 		return err
@@ -170,6 +171,7 @@ func (p *ControlPlane) writeCredentials(host string) error {
 	p.Config = &rest.Config{Host: host, BearerToken: rand.Text(), TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, QPS: -1}
 	return errors.Join(
 		os.WriteFile(p.path("serving.crt"), certificate, 0o600),
+		os.WriteFile(p.path("authority.crt"), authority.Bundle(), 0o600),
 		os.WriteFile(p.path("serving.key"), key, 0o600),
 		os.WriteFile(p.path("signing.key"), signingKey, 0o600),
 		os.WriteFile(p.path("tokens.csv"), []byte(p.Config.BearerToken+",admin,admin,system:masters\n"), 0o600),

@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	"context"
 	"crypto/tls"
 	"encoding/json"
 	"io"
@@ -22,17 +23,20 @@ type Egress struct {
 	grants map[*grant]bool
 }
 
+// Connect opens the connection that the API server has asked for.
+type Connect func(context.Context) (net.Conn, error)
+
 type grant struct {
-	addresses []string
-	refused   func(address string)
+	route   func(address string) Connect
+	refused func(address string)
 }
 
-// Admit lets the API server dial these addresses, and tells refused of each attempt that nobody has admitted, until
-// end is called.
-func (e *Egress) Admit(addresses []string, refused func(address string)) (end func()) {
+// Route lets the API server reach each address for which route returns something, and tells refused of each attempt
+// that nobody has admitted, until end is called.
+func (e *Egress) Route(route func(address string) Connect, refused func(address string)) (end func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	g := &grant{addresses, refused}
+	g := &grant{route, refused}
 	e.grants[g] = true
 	return func() {
 		e.mu.Lock()
@@ -41,26 +45,40 @@ func (e *Egress) Admit(addresses []string, refused func(address string)) (end fu
 	}
 }
 
-func (e *Egress) admits(address string) bool {
+// Admit is [Egress.Route] for addresses that are dialled as they are.
+func (e *Egress) Admit(addresses []string, refused func(address string)) (end func()) {
+	return e.Route(func(address string) Connect {
+		if !slices.Contains(addresses, address) {
+			return nil
+		}
+		return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", address) }
+	}, refused)
+}
+
+func (e *Egress) admit(address string) Connect {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for g := range e.grants {
-		if slices.Contains(g.addresses, address) {
-			return true
+		if connect := g.route(address); connect != nil {
+			return connect
 		}
 	}
 	for g := range e.grants {
 		g.refused(address)
 	}
-	return false
+	return nil
 }
 
 func (e *Egress) tunnel(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodConnect || !e.admits(r.RequestURI) {
+	var connect Connect
+	if r.Method == http.MethodConnect {
+		connect = e.admit(r.RequestURI)
+	}
+	if connect == nil {
 		w.WriteHeader(http.StatusForbidden)
 		return
 	}
-	callee, err := new(net.Dialer).DialContext(r.Context(), "tcp", r.RequestURI)
+	callee, err := connect(r.Context())
 	if err != nil {
 		w.WriteHeader(http.StatusBadGateway)
 		return

@@ -2,7 +2,6 @@ package ctrlmanager
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -26,9 +25,6 @@ const resyncPeriod = 10 * time.Hour
 // noMetricsServer is the address that turns the metrics server off.
 const noMetricsServer = "0"
 
-var errWebhooks = errors.New("a controller in podsim's process cannot serve webhooks: " +
-	"leave them out of its set-up, or run it as a process from a Target file")
-
 // Options configure a manager.
 type Options struct {
 	Config *rest.Config
@@ -45,6 +41,8 @@ type Options struct {
 	UserOptions func() manager.Options
 	// Setup registers the controllers.
 	Setup func(manager.Manager) error
+	// ServeWebhooks is given the handler of the manager's webhook server, or nil if the set-up has not asked for that.
+	ServeWebhooks func(alive context.Context, handler http.Handler)
 	// Ready is called once the caches have synced and the workers wait for work.
 	Ready func()
 }
@@ -59,8 +57,8 @@ func Run(ctx context.Context, o Options) error {
 	if err := o.Setup(mgr); err != nil {
 		return err
 	}
-	if mgr.wantsWebhooks {
-		return errWebhooks
+	if !mgr.wantsWebhooks.Load() {
+		o.ServeWebhooks(ctx, nil)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -79,10 +77,11 @@ func Run(ctx context.Context, o Options) error {
 
 func (o Options) managerOptions(alive context.Context) manager.Options {
 	options := manager.Options{
-		Scheme:     o.Scheme,
-		Logger:     o.Logger,
-		Metrics:    metricsserver.Options{BindAddress: noMetricsServer},
-		Controller: config.Controller{SkipNameValidation: new(true)},
+		Scheme:        o.Scheme,
+		Logger:        o.Logger,
+		Metrics:       metricsserver.Options{BindAddress: noMetricsServer},
+		WebhookServer: newWebhookServer(alive, o.ServeWebhooks),
+		Controller:    config.Controller{SkipNameValidation: new(true)},
 		// A manager takes its context's logger for informers from here.
 		BaseContext: func() context.Context { return logr.NewContext(context.Background(), o.Logger) },
 		NewCache: func(config *rest.Config, options cache.Options) (cache.Cache, error) {

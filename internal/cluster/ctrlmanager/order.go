@@ -3,6 +3,7 @@ package ctrlmanager
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -21,7 +22,7 @@ type gatedManager struct {
 	gate  *ordering.Gate
 
 	working       []<-chan struct{} // one for each controller added during set-up
-	wantsWebhooks bool
+	wantsWebhooks atomic.Bool
 }
 
 // Add puts a gate round the queue of each controller that is added.
@@ -37,10 +38,10 @@ func (m *gatedManager) Add(r manager.Runnable) error {
 	return m.Manager.Add(r)
 }
 
-// GetWebhookServer returns a server that is never started: the real one listens on every interface.
+// GetWebhookServer notes that the manager has webhooks.
 func (m *gatedManager) GetWebhookServer() webhook.Server {
-	m.wantsWebhooks = true
-	return webhook.NewServer(webhook.Options{})
+	m.wantsWebhooks.Store(true)
+	return m.Manager.GetWebhookServer()
 }
 
 // order makes a controller take its turns at the gate. It returns what to run in its place, and a

@@ -14,17 +14,17 @@ import (
 	"github.com/podsim/podsim/internal/runspec"
 )
 
-// guardEgress lets the API server dial the given addresses during a run, and logs each other one that it tries.
+// guardEgress lets the API server reach the controller's webhooks during a run, and logs each other address that it tries.
 //
 // The returned function ends that, and gives the run's outcome. A call that was refused makes it an error: a webhook
 // that may be ignored would otherwise go unnoticed, and any other would fail the controller's requests.
-func (c *connection) guardEgress(spec *runspec.Spec, allowed []string, journal *journal.Journal) (conclude func(error) error) {
+func (c *connection) guardEgress(spec *runspec.Spec, front webhookFront, journal *journal.Journal) (conclude func(error) error) {
 	if c.plane == nil {
 		return func(err error) error { return err }
 	}
 	var mu sync.Mutex
 	var seen, unexpected []string
-	end := c.plane.Egress().Admit(allowed, func(address string) {
+	end := c.plane.Egress().Route(front.route, func(address string) {
 		mu.Lock()
 		defer mu.Unlock()
 		if slices.Contains(seen, address) {
@@ -36,7 +36,7 @@ func (c *connection) guardEgress(spec *runspec.Spec, allowed []string, journal *
 		}
 		// That fake pods have no network, and that a stripped target's webhooks are not called, is as asked.
 		if !stripsWebhooks(spec) && !c.isPodAddress(address) {
-			unexpected = append(unexpected, address)
+			unexpected = append(unexpected, c.describe(address))
 		}
 	})
 	return func(err error) error {
@@ -45,13 +45,22 @@ func (c *connection) guardEgress(spec *runspec.Spec, allowed []string, journal *
 			return err
 		}
 		refusal := fmt.Errorf("podsim kept the API server from dialling %s, which a webhook, an APIService or a proxy request named. "+
-			"Only webhooks in the target's setup or crds that its `webhooks` gives a port are called", strings.Join(unexpected, ", "))
+			"A webhook is called only if the target's `webhooks` gives it a port, or its manager serves it", strings.Join(unexpected, ", "))
 		if err != nil {
 			// As text, since what followed from the refusal is no verdict on the controller.
 			return fmt.Errorf("%w. After that: %s", refusal, err.Error())
 		}
 		return refusal
 	}
+}
+
+// describe adds the Service that has an address, if one does.
+func (c *connection) describe(address string) string {
+	objects, _ := c.watcher.Objects()
+	if callee, _ := calleeAt(address, objects); callee.Service != "" {
+		return fmt.Sprintf("%s (%s)", address, callee)
+	}
+	return address
 }
 
 func (c *connection) isPodAddress(address string) bool {

@@ -7,7 +7,9 @@ import (
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/programs"
+	"github.com/podsim/podsim/internal/cluster/webhookservers"
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -31,15 +33,19 @@ func (c *connection) run(
 	if options.Nodes != nil {
 		parts.RealNodes = func(ctx context.Context) (cluster.Nodes, error) { return options.Nodes(ctx, view.namespace) }
 	}
-	router := webhookRouter{servicesRun: options.Nodes != nil}
+	servers := webhookservers.Options{Controller: spec.Controller}
 	if spec.Controller != nil && len(spec.Controller.Processes) > 0 {
-		if router.programs, err = programs.New(ctx, spec, view.namespace); err != nil {
+		runner, err := programs.New(ctx, spec, view.namespace)
+		if err != nil {
 			return err
 		}
-		defer router.programs.Close()
-		parts.LaunchProcesses, router.ports = router.programs.Launcher(c.binaries()), spec.Controller.Webhooks
+		defer runner.Close()
+		parts.LaunchProcesses, servers.Programs, servers.Ports = runner.Launcher(c.binaries()), programs.Loopback{}, runner.WebhookPorts()
 	}
-	if spec, err = router.route(spec); err != nil {
+	installer := webhookInstaller{
+		servers: servers, podsAnswer: options.Nodes != nil && servers.Programs == nil, servicePorts: map[webhooks.Callee][]int{},
+	}
+	if spec, err = installer.prepare(spec); err != nil {
 		return err
 	}
 	if err := c.installCRDs(ctx, spec.CRDs); err != nil {
@@ -49,13 +55,18 @@ func (c *connection) run(
 	if parts.Mapper, err = c.newMapper(); err != nil {
 		return err
 	}
+	if err := installer.createServices(ctx, c, spec.Setup); err != nil {
+		return err
+	}
 	parts.Journal, parts.AwaitWrites = journal.New(), c.watcher.AwaitWrites
+	servers.Journal = parts.Journal
+	parts.Webhooks = webhookservers.New(servers)
 	view.exclude(c.watcher)
 	defer c.watcher.Subscribe(func(change trace.Change) {
 		if change.Object == nil || view.shows(change.Object) {
 			parts.Journal.AddChange(change)
 		}
 	})()
-	conclude := c.guardEgress(spec, router.used, parts.Journal)
+	conclude := c.guardEgress(spec, webhookFront{parts.Webhooks, c.watcher}, parts.Journal)
 	return conclude(cluster.Run(ctx, spec, parts, drive))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/changes"
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -50,7 +51,9 @@ func runsAlone(options Options, spec *runspec.Spec) bool {
 	unconfined := c != nil && c.Manager == nil
 	// A real scheduler shares out the nodes among all runs.
 	competes := c != nil && options.RealControlPlane && options.Nodes == nil
-	return spec.Exclusive || unconfined || competes || slices.ContainsFunc(spec.Setup, isSharedState)
+	// A CRD can name only one server to convert it.
+	converts := slices.ContainsFunc(spec.CRDs, webhooks.Converts)
+	return spec.Exclusive || unconfined || competes || converts || slices.ContainsFunc(spec.Setup, isSharedState)
 }
 
 func livesElsewhere(o *unstructured.Unstructured) bool {

@@ -1,126 +1,122 @@
 package live
 
 import (
+	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
-	"net/url"
 	"slices"
+	"strconv"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/podsim/podsim/internal/cluster/programs"
-	"github.com/podsim/podsim/internal/cluster/proxy"
+	"github.com/podsim/podsim/internal/cluster/authority"
+	"github.com/podsim/podsim/internal/cluster/webhookservers"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/webhooks"
+	"github.com/podsim/podsim/sim/trace"
 )
 
-// A webhookRouter points webhooks at a run's processes, and refuses those that lead anywhere else.
-type webhookRouter struct {
-	// programs is nil if the run has no processes.
-	programs *programs.Runner
-	// ports names the port of each Service or host.
-	ports map[string]string
-	// servicesRun says that the cluster has real nodes, on which pods may answer for a Service.
-	servicesRun bool
-	// used are the addresses to which webhooks have been pointed.
-	used []string
+// A webhookInstaller readies a spec's webhooks to be served by its controller, and refuses those that lead anywhere else.
+type webhookInstaller struct {
+	servers webhookservers.Options
+	// podsAnswer says that the cluster has real nodes and the controller no processes, so that pods answer for a Service.
+	podsAnswer bool
+	// servicePorts are those of each Service that a webhook calls.
+	servicePorts map[webhooks.Callee][]int
 }
 
-// route returns a spec whose admission and conversion webhooks are stripped, or call the processes.
-// Admission webhooks come last in its set-up, which is over before a process could answer.
-func (r *webhookRouter) route(spec *runspec.Spec) (*runspec.Spec, error) {
-	routed := *spec
+// prepare returns a spec whose admission and conversion webhooks are stripped, or trust podsim's authority, as they would
+// once cert-manager had injected its own.
+func (w *webhookInstaller) prepare(spec *runspec.Spec) (*runspec.Spec, error) {
+	ready := *spec
 	if stripsWebhooks(spec) {
-		routed.CRDs, routed.Setup = webhooks.Strip(spec.CRDs, spec.Setup)
-		return &routed, nil
+		ready.CRDs, ready.Setup = webhooks.Strip(spec.CRDs, spec.Setup)
+		return &ready, nil
 	}
-	routed.CRDs, routed.Setup = slices.Clone(spec.CRDs), slices.DeleteFunc(slices.Clone(spec.Setup), webhooks.IsConfiguration)
+	ready.CRDs, ready.Setup = slices.Clone(spec.CRDs), slices.Clone(spec.Setup)
 	for i, crd := range spec.CRDs {
 		if !webhooks.Converts(crd) {
 			continue
 		}
-		routed.CRDs[i] = crd.DeepCopy()
-		if err := r.point(routed.CRDs[i].Spec.Conversion.Webhook.ClientConfig); err != nil {
+		config, err := runtime.DefaultUnstructuredConverter.ToUnstructured(crd.Spec.Conversion.Webhook.ClientConfig)
+		if err != nil {
+			return nil, err
+		}
+		if served, err := w.serve(config); err != nil {
 			return nil, fmt.Errorf("the conversion webhook of the CRD %s: %w", crd.Name, err)
+		} else if served {
+			ready.CRDs[i] = crd.DeepCopy()
+			ready.CRDs[i].Spec.Conversion.Webhook.ClientConfig.CABundle = authority.Bundle()
 		}
 	}
-	for _, o := range spec.Setup {
-		if service := webhooks.ExtensionService(o); service != "" && !r.servicesRun {
+	for i, o := range spec.Setup {
+		if service := webhooks.ExtensionService(o); service != "" && !w.podsAnswer {
 			return nil, fmt.Errorf("APIService/%s: it calls the Service %s, which nothing serves here: "+
 				"leave it out, or say `webhooks: strip`", o.GetName(), service)
 		}
-		if !webhooks.IsConfiguration(o) {
-			continue
+		if webhooks.IsConfiguration(o) {
+			ready.Setup[i] = o.DeepCopy()
+			if err := w.prepareAdmission(ready.Setup[i]); err != nil {
+				return nil, fmt.Errorf("%s/%s: %w", o.GetKind(), o.GetName(), err)
+			}
 		}
-		o = o.DeepCopy()
-		if err := r.pointAdmission(o); err != nil {
-			return nil, fmt.Errorf("%s/%s: %w", o.GetKind(), o.GetName(), err)
-		}
-		routed.Setup = append(routed.Setup, o)
 	}
-	return &routed, nil
+	return &ready, nil
 }
 
 func stripsWebhooks(spec *runspec.Spec) bool {
 	return spec.Controller != nil && spec.Controller.StripWebhooks
 }
 
-func (r *webhookRouter) pointAdmission(configuration *unstructured.Unstructured) error {
-	items, _ := configuration.Object["webhooks"].([]any)
-	for _, item := range items {
-		webhook, _ := item.(map[string]any)
-		fields, ok := webhook["clientConfig"].(map[string]any)
-		if !ok {
-			continue // The API server says what is missing.
-		}
-		// Both kinds of webhook have these fields. A bundle's caBundle may be a placeholder that is not base64.
-		var config apiextensionsv1.WebhookClientConfig
-		callee := map[string]any{"url": fields["url"], "service": fields["service"]}
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(callee, &config); err != nil {
-			return fmt.Errorf("clientConfig: %w", err)
-		}
-		if err := r.point(&config); err != nil {
+func (w *webhookInstaller) prepareAdmission(configuration *unstructured.Unstructured) error {
+	for _, config := range webhooks.ClientConfigs(configuration) {
+		if served, err := w.serve(config); err != nil {
 			return err
-		}
-		if config.Service == nil {
-			webhook["clientConfig"] = map[string]any{"url": *config.URL, "caBundle": base64.StdEncoding.EncodeToString(config.CABundle)}
+		} else if served {
+			config["caBundle"] = base64.StdEncoding.EncodeToString(authority.Bundle())
 		}
 	}
 	return nil
 }
 
-// point makes config name the port that the target gives to its Service, or to the host of its URL.
-func (r *webhookRouter) point(config *apiextensionsv1.WebhookClientConfig) error {
-	var name, path, callee string
-	if service := config.Service; service != nil {
-		if r.servicesRun && r.programs == nil {
-			return nil
+// serve reports whether the controller is to answer a webhook.
+func (w *webhookInstaller) serve(config webhooks.ClientConfig) (bool, error) {
+	callee := config.Callee()
+	if callee.Name() == "" || callee.Service != "" && w.podsAnswer { // The API server says what is missing.
+		return false, nil
+	}
+	if callee.Service != "" && !slices.Contains(w.servicePorts[callee], config.Port()) {
+		w.servicePorts[callee] = append(w.servicePorts[callee], config.Port())
+	}
+	return true, w.servers.Check(callee)
+}
+
+// createServices makes those that the set-up lacks, or has moved from "default" to the run's namespace.
+// The API server calls no Service that it cannot find.
+func (w *webhookInstaller) createServices(ctx context.Context, c *connection, setup []*unstructured.Unstructured) error {
+	core := c.clients.Typed(trace.ActorScenario).CoreV1()
+	for callee, ports := range w.servicePorts {
+		if slices.ContainsFunc(setup, func(o *unstructured.Unstructured) bool {
+			return o.GetKind() == "Service" && livesElsewhere(o) && o.GetNamespace() == callee.Namespace && o.GetName() == callee.Service
+		}) {
+			continue
 		}
-		name, path, callee = service.Name, ptr.Deref(service.Path, ""), "the Service "+service.Name
-	} else {
-		address, err := url.Parse(ptr.Deref(config.URL, ""))
-		if err != nil || address.Hostname() == "" {
-			return errors.New("clientConfig needs a service, or a url with a host")
+		service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: callee.Service}}
+		for _, port := range ports {
+			service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{Name: "https-" + strconv.Itoa(port), Port: int32(port)})
 		}
-		name, path, callee = address.Hostname(), address.EscapedPath(), "the host "+address.Hostname()
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: callee.Namespace}}
+		_, err := core.Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
+		if client.IgnoreAlreadyExists(err) == nil {
+			_, err = core.Services(callee.Namespace).Create(ctx, service, metav1.CreateOptions{})
+		}
+		if client.IgnoreAlreadyExists(err) != nil {
+			return fmt.Errorf("creating %s for its webhooks: %w", callee, err)
+		}
 	}
-	if r.programs == nil {
-		return fmt.Errorf("it calls %s, and the target has no process to answer: say `webhooks: strip`", callee)
-	}
-	port, ok := r.ports[name]
-	if !ok {
-		return fmt.Errorf("it calls %s: give that a port under the target's webhooks, or say `webhooks: strip`", callee)
-	}
-	address, err := r.programs.Address(port)
-	if err != nil {
-		return err
-	}
-	pair, err := proxy.LoopbackKeyPair()
-	*config = apiextensionsv1.WebhookClientConfig{URL: new("https://" + address + path), CABundle: pair.Cert}
-	r.used = append(r.used, address)
-	return err
+	return nil
 }

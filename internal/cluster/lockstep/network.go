@@ -4,8 +4,10 @@ import (
 	"context"
 	"io"
 	"net"
+	"os"
 	"slices"
 	"strconv"
+	"syscall"
 
 	"github.com/podsim/podsim/internal/upstream/overlay/podsimlink"
 )
@@ -81,12 +83,28 @@ func (p *Process) route(address string) func(*conn) {
 	return nil
 }
 
-// connect opens a connection to the program that listens on a port, and returns nil if none does. A caller's own port comes first.
+// Listens reports whether a program listens on a port.
+func (g *Group) Listens(port int) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.ContainsFunc(g.running, func(p *Process) bool { return p.listener(port).open })
+}
+
+// Dial connects podsim to the program that listens on a port.
+func (g *Group) Dial(_ context.Context, port int) (net.Conn, error) {
+	if c := g.connect(nil, port); c != nil {
+		return c, nil
+	}
+	return nil, &net.OpError{Op: "dial", Net: "tcp", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
+}
+
+// connect opens a connection to the program that listens on a port, and returns nil if none does. The port of the
+// caller, if that is a program, comes first.
 func (g *Group) connect(caller *Process, port int) *conn {
 	g.mu.Lock()
 	var c *conn
 	for _, p := range slices.Concat([]*Process{caller}, g.running) {
-		if c == nil && p.ending == "" && p.listener(port).open {
+		if c == nil && p != nil && p.ending == "" && p.listener(port).open {
 			p.dials++
 			c = p.newConn(2 * p.dials)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/logs"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/programs"
+	"github.com/podsim/podsim/internal/cluster/webhookservers"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -81,6 +82,7 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	refused *firstRefusal, drive func(context.Context, *cluster.Cluster) error,
 ) error {
 	entries := journal.New()
+	caller := &cluster.WebhookCaller{}
 	server := apiserver.New(apiserver.Options{
 		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange,
 		OnRefusal: func(req *http.Request, why string) { entries.Fail(refused.note(req, why)) },
@@ -98,12 +100,15 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	whole := spec.Controller != nil && spec.Controller.WholeReconciles
 	parts := cluster.Parts{
 		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: server, Namespace: namespace,
-		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake),
+		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake), WebhookCaller: caller,
 	}
+	servers := webhookservers.Options{Controller: spec.Controller, Journal: entries}
 	if runner != nil {
 		parts.Programs = lockstep.New(lockstep.Options{Seed: spec.Seed, Journal: entries, Bubble: b, Gate: parts.Gate})
 		parts.LaunchProcesses = runner.VirtualLauncher(parts.Programs)
+		servers.Programs, servers.Ports = parts.Programs, runner.WebhookPorts()
 	}
+	parts.Webhooks = webhookservers.New(servers)
 	return cluster.Run(ctx, spec, parts, drive)
 }
 

@@ -83,20 +83,17 @@ func (r *Runner) await(ctx context.Context, l supervisor.Launch, s started, proc
 	if process.Ready == nil || process.Ready.TCP == "" {
 		return nil
 	}
-	address, err := r.Address(process.Ready.TCP)
-	if err != nil {
-		return err
-	}
+	port := r.port(process.Ready.TCP)
 	ctx, cancel := context.WithTimeout(ctx, processStartLimit)
 	defer cancel()
 	select {
-	case <-s.Listening(ctx, r.ports[process.Ready.TCP]):
+	case <-s.Listening(ctx, port):
 		return nil
 	case <-s.Done():
 		return s.failure(l, " before it was ready; its last output:")
 	case <-ctx.Done():
 		return fmt.Errorf("%s is not ready (%w): nothing listens on %s; its last output:\n%s",
-			process.Name, ctx.Err(), address, s.output.Tail())
+			process.Name, ctx.Err(), loopbackAddress(port), s.output.Tail())
 	}
 }
 

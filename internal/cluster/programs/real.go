@@ -26,7 +26,15 @@ func New(ctx context.Context, spec *runspec.Spec, namespace string) (*Runner, er
 		return nil, err
 	}
 	same := func(dir string) string { return dir }
-	return newRunner(ctx, spec, namespace, setting{seenDir: same, freePorts: childprocess.FreePorts, servingKey: pair})
+	r, err := newRunner(ctx, spec, namespace, setting{seenDir: same, freePorts: childprocess.FreePorts, servingKey: pair})
+	if err != nil {
+		return nil, err
+	}
+	if err := r.claimFixed(ctx); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
 }
 
 // Launcher runs the processes on the real clock. A program that has no path is first looked for in bin, unless that is "".

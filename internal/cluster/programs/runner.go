@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/internal/cluster/proxy"
@@ -17,7 +19,10 @@ import (
 	"github.com/podsim/podsim/internal/upstream"
 )
 
-const kubeconfigFile = "kubeconfig"
+const (
+	kubeconfigFile  = "kubeconfig"
+	runFolderPrefix = "podsim-run-"
+)
 
 // A Runner runs a controller's Processes. Their ports and files last for the run, across restarts.
 type Runner struct {
@@ -27,7 +32,7 @@ type Runner struct {
 	values     map[string]string // by placeholder
 	// dir is the run's folder, and seenDir its name to the processes.
 	dir, seenDir string
-	removeDir    func() error
+	cleanUps     []func() error
 }
 
 // A setting is what differs between the real clock and virtual time before any process starts.
@@ -57,10 +62,11 @@ func newRunner(ctx context.Context, spec *runspec.Spec, namespace string, s sett
 	if err != nil {
 		return nil, err
 	}
-	if r.dir, r.removeDir, err = atexit.TempDir("podsim-run-"); err != nil {
+	dir, remove, err := atexit.TempDir(runFolderPrefix)
+	if err != nil {
 		return nil, err
 	}
-	r.seenDir = s.seenDir(r.dir)
+	r.dir, r.seenDir, r.cleanUps = dir, s.seenDir(dir), []func() error{remove}
 	r.values = map[string]string{
 		"${namespace}": namespace, "${kubeconfig}": filepath.Join(r.seenDir, kubeconfigFile), "${inPod}": strconv.FormatBool(s.virtual),
 		// With TMPDIR set to the run's folder, this is where controller-runtime looks.
@@ -80,18 +86,11 @@ func newRunner(ctx context.Context, spec *runspec.Spec, namespace string, s sett
 }
 
 // Close removes the run's files.
-func (r *Runner) Close() { _ = r.removeDir() } // At worst it is left in the temporary folder.
-
-// Address returns the loopback address of a named port.
-func (r *Runner) Address(port string) (string, error) {
-	number, ok := r.ports[port]
-	if !ok {
-		return "", fmt.Errorf("no process is given ${port.%s}", port)
+func (r *Runner) Close() {
+	for _, cleanUp := range slices.Backward(r.cleanUps) {
+		_ = cleanUp() // At worst something is left in the temporary folder.
 	}
-	return loopbackAddress(number), nil
 }
-
-func loopbackAddress(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
 // filesFolder is where the files of the process with an index are, within the run's folder.
 func filesFolder(index int) string { return filepath.Join("files", strconv.Itoa(index)) }
@@ -126,6 +125,7 @@ func (r *Runner) command(index int) (args, env []string) {
 func (r *Runner) writeFiles(serving proxy.KeyPair) error {
 	errs := []error{writeFolder(upstream.ServingCertDir(r.dir), map[string]string{
 		upstream.ServingCertFile: string(serving.Cert), upstream.ServingKeyFile: string(serving.Key),
+		corev1.ServiceAccountRootCAKey: string(serving.Cert),
 	})}
 	for i, process := range r.controller.Processes {
 		files := map[string]string{}

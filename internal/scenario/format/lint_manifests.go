@@ -9,6 +9,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/manifest/definition"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/internal/webhooks"
 )
 
 // lintManifests finds what an API server would refuse in a target's manifests and sample. Compiling CRDs is
@@ -38,8 +39,8 @@ func lintManifests(d *document, t *model.Target) {
 	// A webhook may fill in what the sample lacks.
 	mutated := len(t.Controller.Webhooks) > 0 && has("MutatingWebhookConfiguration")
 	for _, e := range entries {
-		for _, callee := range manifest.Callees(e.Unstructured) {
-			if _, mapped := t.Controller.Webhooks[callee.Name]; !strips && !mapped && (!podsMayAnswer || !callee.IsService) {
+		for _, callee := range webhooks.Callees(e.Unstructured) {
+			if _, mapped := t.Controller.Webhooks[callee.Name()]; !strips && !mapped && (!podsMayAnswer || callee.Service == "") {
 				d.Fail(e.at, "%v", e.Errorf("the %s %q calls %s; give that a port under \"webhooks\", or say `webhooks: strip`",
 					e.GetKind(), e.GetName(), callee))
 			}

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func (c *Checker) Controller(controller *runspec.Controller) {
 		c.process(at, process, ports)
 	}
 	for _, service := range slices.Sorted(maps.Keys(controller.Webhooks)) {
-		c.OneOf(yamlfile.Path("webhooks").To(service), "port", controller.Webhooks[service], ports)
+		c.port(yamlfile.Path("webhooks").To(service), controller.Webhooks[service], ports, len(controller.Processes) > 0)
 	}
 	namespace, name, _ := strings.Cut(controller.ServiceAccount, "/")
 	if controller.ServiceAccount != "" && (namespace == "" || name == "") {
@@ -53,6 +54,17 @@ func (c *Checker) process(at yamlfile.Path, process runspec.Process, ports []str
 		c.OneOf(at, "file", name, files)
 	}
 	if process.Ready != nil {
-		c.OneOf(at.To("ready.tcp"), "port", process.Ready.TCP, ports)
+		c.port(at.To("ready.tcp"), process.Ready.TCP, ports, true)
+	}
+	for i, dir := range process.CertDirs {
+		if !path.IsAbs(dir) || path.Clean(dir) == "/" || strings.Contains(dir, "\n") || runspec.Placeholder.MatchString(dir) {
+			c.Fail(at.To("certDirs").At(i), `"certDirs" takes fixed, absolute paths of folders, not %s`, suggest.Quote(dir))
+		}
+	}
+}
+
+func (c *Checker) port(at yamlfile.Path, name string, named []string, mayBeFixed bool) {
+	if _, fixed := runspec.FixedPort(name); !fixed || !mayBeFixed {
+		c.OneOf(at, "port", name, named)
 	}
 }

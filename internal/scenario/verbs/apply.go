@@ -136,6 +136,13 @@ func (r *Run) createOrUpdate(ctx context.Context, object *unstructured.Unstructu
 	}
 	earlier, wanted := r.applied[key], []byte(manifest.JSON(object.Object))
 	r.applied[key] = wanted
+	return r.write(ctx, func() error { return r.createOrPatch(ctx, object, earlier, wanted) })
+}
+
+func (r *Run) createOrPatch(ctx context.Context, object *unstructured.Unstructured, earlier, wanted []byte) error {
+	if err := object.UnmarshalJSON(wanted); err != nil { // An earlier try may have read the stored one into it.
+		return err
+	}
 	if err := r.client().Create(ctx, object, strict); !apierrors.IsAlreadyExists(err) {
 		return err
 	}

@@ -66,7 +66,7 @@ func playCreate(ctx context.Context, r *Run, overrides *Fields) error {
 	if err != nil {
 		return err
 	}
-	if err := r.client().Create(ctx, object, strict); apierrors.IsAlreadyExists(err) {
+	if err := r.write(ctx, func() error { return r.client().Create(ctx, object, strict) }); apierrors.IsAlreadyExists(err) {
 		return r.failf("%v", err)
 	} else if err != nil {
 		return err

@@ -88,7 +88,7 @@ func playDelete(ctx context.Context, r *Run, d *Delete) error {
 		options = append(options, client.GracePeriodSeconds(math.Ceil(d.Grace.Seconds())))
 	}
 	r.record(fault)
-	if err := r.client().Delete(ctx, handle(target), options...); err != nil {
+	if err := r.write(ctx, func() error { return r.client().Delete(ctx, handle(target), options...) }); err != nil {
 		return r.refused(err)
 	}
 	return r.written(ctx, target)

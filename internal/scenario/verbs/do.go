@@ -159,14 +159,14 @@ func playDo(ctx context.Context, r *Run, do *Do) error {
 	const mostTries = 10
 	tries := retry.DefaultRetry
 	tries.Duration, tries.Steps = 0, mostTries
-	err = retry.RetryOnConflict(tries, func() error {
+	act := func() error {
 		live := handle(subject)
 		if err := r.client().Get(ctx, subject.Key(), live); err != nil {
 			return err
 		}
 		return action.Run(ctx, r.Cluster.Env(), trace.NewObject(live), WithDefaults(action.Params, do.Args))
-	})
-	if err != nil {
+	}
+	if err := r.write(ctx, func() error { return retry.RetryOnConflict(tries, act) }); err != nil {
 		return r.refused(fmt.Errorf("action %s: %w", do.Action, err))
 	}
 	return r.written(ctx, subject)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -32,6 +33,9 @@ type Effect struct {
 
 // EffectOf looks a fault up by its verb. One that this release does not know has no effect.
 func EffectOf(fault trace.Fault) Effect {
+	if fault.Kind == webhooks.UnreachableFault { // It follows from other faults, and has no verb.
+		return Effect{FailsRequest: true}
+	}
 	name, _, _ := strings.Cut(fault.Kind, "/")
 	if at, found := search(name); found && table[at].effect != nil {
 		return table[at].effect(fault)

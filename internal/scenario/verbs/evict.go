@@ -84,11 +84,12 @@ func playEvict(ctx context.Context, r *Run, e *Evict) error {
 	fault.Object, fault.UID = target.String(), target.Meta().UID
 	r.record(fault)
 	pod := target.Pod().DeepCopy()
-	if by == ByPreemption {
-		err = r.preempt(ctx, pod)
-	} else {
-		err = r.client().SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{})
-	}
+	err = r.write(ctx, func() error {
+		if by == ByPreemption {
+			return r.preempt(ctx, pod)
+		}
+		return r.client().SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{})
+	})
 	if apierrors.IsTooManyRequests(err) {
 		return r.failf("the fault never fired: %v", err)
 	} else if err != nil {

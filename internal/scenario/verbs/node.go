@@ -123,7 +123,8 @@ func playNode(ctx context.Context, r *Run, step *Node) error {
 	switch step.Action {
 	case NodeCordon, NodeUncordon:
 		patch := fmt.Appendf(nil, `{"spec":{"unschedulable":%t}}`, step.Action == NodeCordon)
-		if err := r.client().Patch(ctx, node, client.RawPatch(types.MergePatchType, patch)); err != nil {
+		cordon := func() error { return r.client().Patch(ctx, node, client.RawPatch(types.MergePatchType, patch)) }
+		if err := r.write(ctx, cordon); err != nil {
 			return r.refused(err)
 		}
 		return r.stored(ctx, node)
@@ -152,7 +153,7 @@ func (r *Run) deleteNode(ctx context.Context, node *corev1.Node) error {
 	if err := r.Cluster.Node(ctx, node.Name, kubeletfake.Down); err != nil {
 		return err
 	}
-	if err := r.client().Delete(ctx, node); err != nil {
+	if err := r.write(ctx, func() error { return r.client().Delete(ctx, node) }); err != nil {
 		return r.refused(err)
 	}
 	return r.written(ctx, known)

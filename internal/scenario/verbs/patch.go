@@ -153,11 +153,12 @@ func playPatch(ctx context.Context, r *Run, p *Patch) error {
 		return err
 	}
 	object := handle(target)
-	if p.Subresource == "" {
-		err = r.client().Patch(ctx, object, p.request(), strict)
-	} else {
-		err = r.client().SubResource(p.Subresource).Patch(ctx, handle(target), p.request(), strict)
-	}
+	err = r.write(ctx, func() error {
+		if p.Subresource == "" {
+			return r.client().Patch(ctx, object, p.request(), strict)
+		}
+		return r.client().SubResource(p.Subresource).Patch(ctx, handle(target), p.request(), strict)
+	})
 	// A path that is not there, or a test that fails, depends on the state of the cluster. The server does not say which it was.
 	if err != nil && len(p.JSON) > 0 && p.patchesWholeObject() {
 		if _, unfit := p.operateOn(target); unfit != nil {

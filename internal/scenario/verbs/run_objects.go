@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -59,20 +58,11 @@ func handle(o *trace.Object) *unstructured.Unstructured {
 	return u
 }
 
-// refused tells a write that lost a race with the cluster, which fails the
-// scenario, from one that could never succeed, which is bad input.
-func (r *Run) refused(err error) error {
-	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
-		return r.failf("%v", err)
-	}
-	return err
-}
-
 // written reads the trace up to an object's present version, or its deletion.
 func (r *Run) written(ctx context.Context, o *trace.Object) error {
 	live := &metav1.PartialObjectMetadata{}
 	live.SetGroupVersionKind(o.GroupVersionKind())
-	if err := r.client().Get(ctx, o.Key(), live); client.IgnoreNotFound(err) != nil {
+	if err := r.write(ctx, func() error { return r.client().Get(ctx, o.Key(), live) }); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	if live.UID != o.Meta().UID {

@@ -12,6 +12,7 @@ import (
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/internal/webhooks"
 )
 
 //go:embed *.tmpl
@@ -85,10 +86,10 @@ func (d *drafting) stripWebhooks(p *page) {
 	p.WebhookPorts = map[string]string{}
 	var callees []string
 	for _, o := range slices.Concat(d.manifests.CRDs(), d.setup) {
-		for _, callee := range manifest.Callees(o.Unstructured) {
+		for _, callee := range webhooks.Callees(o.Unstructured) {
 			p.Webhooks = append(p.Webhooks, fmt.Sprintf("%s %q, which calls %s", o.GetKind(), o.GetName(), callee))
-			if p.WebhookPorts[callee.Name] == "" {
-				callees, p.WebhookPorts[callee.Name] = append(callees, callee.String()), manager.WebhookPort
+			if p.WebhookPorts[callee.Name()] == "" {
+				callees, p.WebhookPorts[callee.Name()] = append(callees, callee.String()), manager.WebhookPort
 			}
 		}
 	}

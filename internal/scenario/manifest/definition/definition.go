@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/scenario/manifest"
+	"github.com/podsim/podsim/internal/webhooks"
 )
 
 // A CRD is a valid one, with its defaults.
@@ -45,7 +46,7 @@ func Compile(o manifest.Object) (*CRD, error) {
 
 // withoutConversion leaves out a conversion webhook, which a run strips or replaces. Its caBundle is often a placeholder.
 func withoutConversion(o manifest.Object) map[string]any {
-	if len(manifest.Callees(o.Unstructured)) == 0 {
+	if len(webhooks.Callees(o.Unstructured)) == 0 {
 		return o.Object
 	}
 	fields := o.DeepCopy().Object
