@@ -6,8 +6,10 @@ import (
 	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
@@ -42,6 +44,9 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 	if err := s.prepareNew(r, obj); err != nil {
 		return reply{}, err
 	}
+	if err := s.authorizeCreation(r); err != nil {
+		return reply{}, err
+	}
 	if revision, _ := parseRevision(obj.GetResourceVersion()); revision != 0 && r.verb == "create" && !r.dryRun {
 		return reply{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
@@ -56,6 +61,9 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 
 func (s *Server) prepareNew(r *request, obj kinds.Object) error {
 	if err := s.admit(r, obj, nil); err != nil {
+		return err
+	}
+	if err := s.preventEscalation(r, obj, nil); err != nil {
 		return err
 	}
 	s.stamp(obj)
@@ -150,6 +158,8 @@ func (s *Server) changed(actor string, event store.Event) {
 	switch kind := event.Current.Kind; {
 	case kind == kinds.Service:
 		s.addresses.track(event)
+	case kind.Group == rbacv1.GroupName:
+		s.policy.Track(event.Current.Object, event.Type == watch.Deleted)
 	case kind == kinds.Definition:
 		s.definitionChanged(event)
 	case kind.Is(kinds.Custom) && s.store.Empty(kind):

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	discoveryv2 "k8s.io/api/apidiscovery/v2"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/version"
@@ -28,7 +27,7 @@ func discover(r *request, catalog *kinds.Catalog) (reply, error) {
 	switch {
 	case root == "healthz" || root == "livez" || root == "readyz":
 		return reply{code: http.StatusOK, document: []byte("ok"), contentType: "text/plain"}, nil
-	case root == "openapi" || root == "metrics":
+	case root == "openapi" || root == "metrics" || root == "openid" || root == ".well-known":
 		return reply{}, refuse("/" + root)
 	case path == "version":
 		return document(serverVersion, runtime.ContentTypeJSON)
@@ -86,16 +85,4 @@ func describe(groups []kinds.Group, name string) (reply, error) {
 func document(value any, contentType string) (reply, error) {
 	data, err := json.Marshal(value)
 	return reply{code: http.StatusOK, document: data, contentType: contentType}, err
-}
-
-// allowAccess answers "may I?". Every client is an administrator here.
-func allowAccess(r *request) (reply, error) {
-	review, err := r.decode(r.kind)
-	if err != nil {
-		return reply{}, err
-	}
-	review.(*authorizationv1.SelfSubjectAccessReview).Status = authorizationv1.SubjectAccessReviewStatus{Allowed: true}
-	answer := ok(review)
-	answer.code = http.StatusCreated
-	return answer, nil
 }

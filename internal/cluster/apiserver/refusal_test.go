@@ -40,11 +40,8 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 		header        []string
 	}{
 		"pods/log":       {request: "GET /api/v1/namespaces/default/pods/a/log"},
-		"tokens":         {request: "POST /api/v1/namespaces/default/serviceaccounts/a/token"},
 		"openapi":        {request: "GET /openapi/v3"},
-		"authorization":  {request: "POST /apis/authorization.k8s.io/v1/subjectaccessreviews"},
 		"autoscaling/v1": {request: "GET /apis/autoscaling/v1/horizontalpodautoscalers"},
-		"impersonation":  {request: "GET /api/v1/pods", header: []string{"Impersonate-User", "u"}},
 		"tables":         {request: "GET /api/v1/pods", header: []string{"Accept", "application/json;as=Table;v=v1;g=meta.k8s.io"}},
 		"conversion webhooks": {
 			setup: [][2]string{{

@@ -30,6 +30,8 @@ type request struct {
 	body  []byte
 	query url.Values
 
+	caller caller
+
 	// kind is nil when the path names no resource.
 	kind                         *kinds.Kind
 	verb                         string
@@ -128,10 +130,6 @@ func (r *request) checkServed() error {
 		return refuse(r.kind.Refused)
 	case slices.Contains([]string{"attach", "exec", "log", "portforward", "proxy"}, r.subresource):
 		return refuseUntil(r.kind.Resource+"/"+r.subresource, "kind")
-	case r.subresource == "token":
-		return refuse("service account tokens")
-	case r.http.Header.Get("Impersonate-User") != "":
-		return refuse("impersonation")
 	case len(r.body) > maxBody:
 		return apierrors.NewRequestEntityTooLargeError("limit is " + strconv.Itoa(maxBody))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/cluster/rbac"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -42,6 +43,9 @@ type Server struct {
 	store     store.Store
 	random    *rand.Rand
 	addresses addresses
+
+	policy          rbac.Policy
+	hasDefaultRoles bool
 }
 
 // New returns a server that holds the system's namespaces and priority classes, and the CRDs.
@@ -100,6 +104,9 @@ func readBody(req *http.Request) ([]byte, error) {
 }
 
 func (s *Server) serve(r *request) (reply, error) {
+	if err := s.authorize(r); err != nil {
+		return reply{}, err
+	}
 	catalog := s.catalog.Load()
 	if err := r.route(catalog); err != nil {
 		return reply{}, err
@@ -116,6 +123,8 @@ func (s *Server) serve(r *request) (reply, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.addDefaultRoles(r)
+	s.noteNode(r)
 	return handle(r)
 }
 
@@ -132,8 +141,10 @@ func (s *Server) handler(r *request) (handler, error) {
 		return s.evict, nil
 	case r.subresource == "scale":
 		return s.scale, nil
-	case r.kind == kinds.SelfAccessReview:
-		return allowAccess, nil
+	case r.subresource == "token":
+		return s.issueToken, nil
+	case r.asksForReview():
+		return s.review, nil
 	}
 	switch r.verb {
 	case "get":

@@ -63,6 +63,9 @@ func (s *Server) update(r *request, old *store.Version, obj kinds.Object) (reply
 	if err := s.admit(r, obj, live); err != nil {
 		return reply{}, err
 	}
+	if err := s.preventEscalation(r, obj, live); err != nil {
+		return reply{}, err
+	}
 	if err := r.checkVersion(obj, live); err != nil {
 		return reply{}, err
 	}

@@ -22,6 +22,7 @@ import (
 
 	"github.com/podsim/podsim/internal/atexit"
 	"github.com/podsim/podsim/internal/cluster/childprocess"
+	"github.com/podsim/podsim/internal/cluster/identity"
 )
 
 // startLimit is generous because CI machines are often overloaded.
@@ -149,7 +150,7 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+p.path("serving.crt"), "--tls-private-key-file="+p.path("serving.key"),
 		"--token-auth-file="+p.path("tokens.csv"), "--authorization-mode=RBAC",
-		"--service-account-issuer="+p.Config.Host, "--service-account-key-file="+p.path("signing.key"),
+		"--service-account-issuer="+identity.Issuer, "--service-account-key-file="+p.path("signing.key"),
 		"--service-account-signing-key-file="+p.path("signing.key"), "--disable-admission-plugins="+disabled,
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged", "--profiling=false", "--enable-priority-and-fairness=false",
 		"--egress-selector-config-file="+p.path("egress.json"),

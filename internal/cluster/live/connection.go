@@ -22,6 +22,8 @@ const cleanUpActor = "clean-up"
 type connection struct {
 	watcher *changes.Watcher
 	clients *clients.Factory
+	// anonymous adds no credentials to a request.
+	anonymous http.RoundTripper
 	// plane is the control plane, if podsim started it.
 	plane *controlplane.ControlPlane
 
@@ -41,10 +43,16 @@ func connect(ctx context.Context, config *rest.Config) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
+	bare := rest.AnonymousClientConfig(config)
+	bare.WrapTransport = config.WrapTransport
+	if c.anonymous, err = rest.TransportFor(bare); err != nil {
+		return nil, err
+	}
 	if c.watcher, err = changes.Start(ctx, config); err != nil {
 		return nil, err
 	}
 	c.clients = &clients.Factory{Host: strings.TrimSuffix(server.String(), "/"), Transport: c.watcher.Attribute(transport)}
+	c.anonymous = c.watcher.Attribute(c.anonymous)
 	return c, nil
 }
 

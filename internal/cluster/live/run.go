@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/programs"
 	"github.com/podsim/podsim/internal/runspec"
@@ -25,7 +26,7 @@ func (c *connection) run(
 		Clients: c.clients, Namespace: view.namespace, CacheNamespaces: view.cacheNamespaces(),
 		Registering: &c.registering, RealControlPlane: options.RealControlPlane,
 	}
-	if parts.AsController, err = c.controllerTransport(spec.Controller); err != nil {
+	if parts.AsController, err = identity.ControllerTransport(spec.Controller, c.clients.Transport, c.anonymous); err != nil {
 		return err
 	}
 	if options.Nodes != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver"
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/clients"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/logs"
@@ -95,9 +96,13 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 		},
 		Panic: entries.AddPanic,
 	})()
+	asController, err := identity.ControllerTransport(spec.Controller, server, server)
+	if err != nil {
+		return err
+	}
 	whole := spec.Controller != nil && spec.Controller.WholeReconciles
 	parts := cluster.Parts{
-		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: server, Namespace: namespace,
+		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: asController, Namespace: namespace,
 		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake),
 	}
 	if runner != nil {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -51,8 +51,8 @@ func TestTheControllerIsNotBlamedForARefusal(t *testing.T) {
 		},
 	}
 	for says, send := range map[string]request{
-		`"create tokenreviews" was refused`: func(ctx context.Context, api kubernetes.Interface) error {
-			_, err := api.AuthenticationV1().TokenReviews().Create(ctx, &authenticationv1.TokenReview{}, metav1.CreateOptions{})
+		`"list componentstatuses" was refused`: func(ctx context.Context, api kubernetes.Interface) error {
+			_, err := api.CoreV1().ComponentStatuses().List(ctx, metav1.ListOptions{})
 			return err
 		},
 		"pods/log; use the kind backend": func(ctx context.Context, api kubernetes.Interface) error {
@@ -95,8 +95,8 @@ func TestARefusalOfAnotherActorIsToldToo(t *testing.T) {
 		Name: "daemon",
 		Keys: func(*trace.Object) []types.NamespacedName { return []types.NamespacedName{{}} },
 		Reconcile: func(ctx context.Context, env sim.Env, _ types.NamespacedName) (time.Duration, error) {
-			return 0, env.Client.Create(ctx, &authenticationv1.TokenReview{})
+			return 0, env.Client.List(ctx, &autoscalingv1.HorizontalPodAutoscalerList{})
 		},
 	}}
-	expectSkipped(t, target, "- create: {}\n- wait: 1s", `the daemon's request "create tokenreviews"`)
+	expectSkipped(t, target, "- create: {}\n- wait: 1s", `the daemon's request "list horizontalpodautoscalers"`)
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/podsim/podsim/internal/cluster/controlplane"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/runspec"
@@ -37,7 +38,8 @@ func NewVirtual(ctx context.Context, spec *runspec.Spec, namespace string) (*Run
 	err = errors.Join(
 		controlplane.WriteKubeconfig(filepath.Join(r.dir, kubeconfigFile), &rest.Config{Host: lockstep.PlainURL}, namespace),
 		writeFolder(filepath.Join(r.dir, accountFolder), map[string]string{
-			"namespace": cmp.Or(accountNamespace, namespace), "token": "podsim", "ca.crt": string(lockstep.KeyPair().Cert),
+			"namespace": cmp.Or(accountNamespace, namespace), "ca.crt": string(lockstep.KeyPair().Cert),
+			"token": identity.ProgramToken(spec.Controller.ServiceAccount),
 		}),
 	)
 	if err != nil {

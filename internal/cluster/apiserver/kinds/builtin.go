@@ -53,14 +53,16 @@ var (
 	Service       = builtin[corev1.Service]("v1", "services", Namespaced|CreatedByUpdate|ReturnsDeleted).
 			short("svc").in("all").with("proxy", "status")
 	ServiceAccount = builtin[corev1.ServiceAccount]("v1", "serviceaccounts", Namespaced|ReturnsDeleted).short("sa").with("token")
+	Node           = builtin[corev1.Node]("v1", "nodes", KeepsInitialStatus).short("no").with("proxy", "status")
+	Secret         = builtin[corev1.Secret]("v1", "secrets", Namespaced)
+	ConfigMap      = builtin[corev1.ConfigMap]("v1", "configmaps", Namespaced).short("cm")
 
 	DisruptionBudget = builtin[policyv1.PodDisruptionBudget]("policy/v1", "poddisruptionbudgets", workload|NeedsVersion).
 				short("pdb").with("status")
-	IngressClass     = builtin[networkingv1.IngressClass](networking, "ingressclasses", Generation)
-	PriorityClass    = builtin[schedulingv1.PriorityClass]("scheduling.k8s.io/v1", "priorityclasses", Generation).short("pc")
-	RuntimeClass     = builtin[nodev1.RuntimeClass]("node.k8s.io/v1", "runtimeclasses", CreatedByUpdate|NeedsVersion)
-	StorageClass     = builtin[storagev1.StorageClass](storage, "storageclasses", ReturnsDeleted).short("sc")
-	SelfAccessReview = builtin[authorizationv1.SelfSubjectAccessReview](authorization, "selfsubjectaccessreviews", CreateOnly)
+	IngressClass  = builtin[networkingv1.IngressClass](networking, "ingressclasses", Generation)
+	PriorityClass = builtin[schedulingv1.PriorityClass]("scheduling.k8s.io/v1", "priorityclasses", Generation).short("pc")
+	RuntimeClass  = builtin[nodev1.RuntimeClass]("node.k8s.io/v1", "runtimeclasses", CreatedByUpdate|NeedsVersion)
+	StorageClass  = builtin[storagev1.StorageClass](storage, "storageclasses", ReturnsDeleted).short("sc")
 
 	MutatingWebhooks   = extension[admissionv1.MutatingWebhookConfiguration](admission, "mutatingwebhookconfigurations")
 	ValidatingWebhooks = extension[admissionv1.ValidatingWebhookConfiguration](admission, "validatingwebhookconfigurations")
@@ -70,24 +72,24 @@ var (
 				short("crd", "crds").with("status")
 
 	// These are only the bodies of subresources.
-	Scale    = builtin[autoscalingv1.Scale]("autoscaling/v1", "scale", Namespaced)
-	Eviction = builtin[policyv1.Eviction]("policy/v1", "eviction", Namespaced|CreateOnly)
+	Scale        = builtin[autoscalingv1.Scale]("autoscaling/v1", "scale", Namespaced)
+	TokenRequest = builtin[authenticationv1.TokenRequest]("authentication.k8s.io/v1", "token", Namespaced|CreateOnly)
+	Eviction     = builtin[policyv1.Eviction]("policy/v1", "eviction", Namespaced|CreateOnly)
 )
 
 // builtinKinds lists what a kube-apiserver serves by default, in the order of its discovery.
 func builtinKinds() []*Kind {
-	const reviews = "authentication and authorization"
 	return []*Kind{
 		Pod, Binding, Event, LimitRange, Namespace, ResourceQuota, Service, ServiceAccount,
 		builtin[corev1.ComponentStatus]("v1", "componentstatuses", 0).short("cs").refused("component statuses"),
-		builtin[corev1.ConfigMap]("v1", "configmaps", Namespaced).short("cm"),
+		ConfigMap,
 		builtin[corev1.Endpoints]("v1", "endpoints", Namespaced|CreatedByUpdate).short("ep"), //nolint:staticcheck // Still served.
-		builtin[corev1.Node]("v1", "nodes", KeepsInitialStatus).short("no").with("proxy", "status"),
+		Node,
 		builtin[corev1.PersistentVolume]("v1", "persistentvolumes", ReturnsDeleted).short("pv").with("status"),
 		builtin[corev1.PersistentVolumeClaim]("v1", "persistentvolumeclaims", Namespaced|ReturnsDeleted).short("pvc").with("status"),
 		builtin[corev1.PodTemplate]("v1", "podtemplates", workload|ReturnsDeleted),
 		builtin[corev1.ReplicationController]("v1", "replicationcontrollers", workload|OrphansByDefault).short("rc").scalable(),
-		builtin[corev1.Secret]("v1", "secrets", Namespaced),
+		Secret,
 
 		extension[metav1.PartialObjectMetadata]("apiregistration.k8s.io/v1", "apiservices").named("APIService").with("status").
 			refused("aggregated API servers"),
@@ -100,13 +102,12 @@ func builtinKinds() []*Kind {
 
 		builtin[eventsv1.Event]("events.k8s.io/v1", "events", Namespaced|CreatedByUpdate|Uncollected).short("ev").storedAs(Event),
 
-		builtin[authenticationv1.SelfSubjectReview]("authentication.k8s.io/v1", "selfsubjectreviews", CreateOnly).refused(reviews),
-		builtin[authenticationv1.TokenReview]("authentication.k8s.io/v1", "tokenreviews", CreateOnly).refused(reviews),
-		SelfAccessReview,
-		builtin[authorizationv1.LocalSubjectAccessReview](authorization, "localsubjectaccessreviews", Namespaced|CreateOnly).
-			refused(reviews),
-		builtin[authorizationv1.SelfSubjectRulesReview](authorization, "selfsubjectrulesreviews", CreateOnly).refused(reviews),
-		builtin[authorizationv1.SubjectAccessReview](authorization, "subjectaccessreviews", CreateOnly).refused(reviews),
+		builtin[authenticationv1.SelfSubjectReview]("authentication.k8s.io/v1", "selfsubjectreviews", CreateOnly),
+		builtin[authenticationv1.TokenReview]("authentication.k8s.io/v1", "tokenreviews", CreateOnly),
+		builtin[authorizationv1.SelfSubjectAccessReview](authorization, "selfsubjectaccessreviews", CreateOnly),
+		builtin[authorizationv1.LocalSubjectAccessReview](authorization, "localsubjectaccessreviews", Namespaced|CreateOnly),
+		builtin[authorizationv1.SelfSubjectRulesReview](authorization, "selfsubjectrulesreviews", CreateOnly),
+		builtin[authorizationv1.SubjectAccessReview](authorization, "subjectaccessreviews", CreateOnly),
 
 		builtin[autoscalingv2.HorizontalPodAutoscaler]("autoscaling/v2", "horizontalpodautoscalers", Namespaced).
 			short("hpa").in("all").with("status"),

@@ -1,0 +1,42 @@
+package apiserver
+
+import (
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
+	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/cluster/rbac"
+)
+
+// defaultRoles are shared by all servers.
+var defaultRoles = sync.OnceValue(func() (all []*store.Version) {
+	for _, o := range rbac.Defaults() {
+		resource := strings.ToLower(reflect.TypeOf(o).Elem().Name()) + "s"
+		all = append(all, initial(kinds.Builtin().Find(rbacv1.SchemeGroupVersion.WithResource(resource)), kinds.Copy(o.(kinds.Object))))
+	}
+	return all
+})
+
+// initial makes an object one that has always been there. It takes no revision and nothing from the seed.
+func initial(kind *kinds.Kind, obj kinds.Object) *store.Version {
+	obj.GetObjectKind().SetGroupVersionKind(kind.GroupVersionKind)
+	obj.SetUID(types.UID(uuid.NewSHA1(uuid.Nil, []byte(kind.Resource+"/"+obj.GetNamespace()+"/"+obj.GetName())).String()))
+	obj.SetCreationTimestamp(metav1.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC))
+	return store.Initial(kind, obj)
+}
+
+// addDefaultRoles stores them before the first request that could tell. Most runs make none.
+func (s *Server) addDefaultRoles(r *request) {
+	if r.kind.Group == rbacv1.GroupName && !s.hasDefaultRoles {
+		s.hasDefaultRoles = true
+		s.store.Preload(defaultRoles()...)
+	}
+}

@@ -1,0 +1,2 @@
+// Package identity says whom a request counts as, in the same way on every backend.
+package identity
