@@ -2,6 +2,8 @@ package webhooks
 
 import (
 	"cmp"
+	"crypto/x509"
+	"encoding/base64"
 	"net/url"
 	"slices"
 	"strconv"
@@ -71,6 +73,16 @@ func (c ClientConfig) Port() int {
 	}
 	port, _, _ := unstructured.NestedNumberAsFloat64(c, "service", "port")
 	return cmp.Or(int(port), https)
+}
+
+// DropPlaceholderBundles removes each caBundle that holds no certificate. Manifests leave such text for an injector to replace.
+func DropPlaceholderBundles(o *unstructured.Unstructured) {
+	for _, config := range ClientConfigs(o) {
+		bundle, err := base64.StdEncoding.DecodeString(config.text("caBundle"))
+		if err != nil || !x509.NewCertPool().AppendCertsFromPEM(bundle) {
+			delete(config, "caBundle")
+		}
+	}
 }
 
 // Callees returns the servers that a webhook configuration, a CRD or an APIService has the API server call.

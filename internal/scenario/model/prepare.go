@@ -61,6 +61,7 @@ func Load(t *Target) (*Prepared, error) {
 		return nil, err
 	}
 	for _, object := range objects {
+		webhooks.DropPlaceholderBundles(object)
 		if object.GetKind() != "CustomResourceDefinition" {
 			p.Setup = append(p.Setup, object)
 			continue

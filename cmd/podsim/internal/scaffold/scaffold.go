@@ -77,6 +77,7 @@ type drafting struct {
 	setup      []manifest.Object
 	companions []manifest.Object // those in setup that the sample refers to
 	container  *manager.Container
+	settings   manager.Settings
 	process    *process
 	phase      phase
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -64,6 +65,11 @@ func (p *Program) WritesStatus() bool {
 func (p *Program) NamesCondition(name string) bool {
 	return p.hasLine(name, regexp.MustCompile(
 		`(?i:condition|type)\w*(\s+[\w.]+)?\s*[=:]\s*"`+name+`"|\b`+name+`Condition(Type)?\b|\bCondition(Type)?`+name+`\b`))
+}
+
+// HasText reports whether it has a string literal.
+func (p *Program) HasText(text string) bool {
+	return p.hasLine(text, regexp.MustCompile(regexp.QuoteMeta(strconv.Quote(text))))
 }
 
 // HasField reports whether one of its types has a field with that name in JSON.
