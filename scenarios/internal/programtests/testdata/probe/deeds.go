@@ -75,6 +75,8 @@ func do(deed string) string {
 			time.Sleep(15 * time.Second)
 			_ = os.WriteFile(argument, []byte("a clean end"), 0o600)
 		})
+	case "webhook":
+		return serveWebhook(argument)
 	case "look-up-or-die":
 		_, err := net.LookupHost(argument)
 		log.Fatal(err)
