@@ -46,6 +46,20 @@ func (a *addresses) mark(service *corev1.Service, taken bool) {
 	}
 }
 
+// lost reports whether another Service has taken an address that obj was given and old did not hold.
+func (a *addresses) lost(obj kinds.Object, old *store.Version) bool {
+	spec, before := &obj.(*corev1.Service).Spec, &corev1.ServiceSpec{}
+	if old != nil {
+		before = &old.Object.(*corev1.Service).Spec
+	}
+	if ip := spec.ClusterIP; ip != "" && ip != corev1.ClusterIPNone && ip != before.ClusterIP && a.ips[ip] {
+		return true
+	}
+	return slices.ContainsFunc(nodePorts(spec), func(port *int32) bool {
+		return *port != 0 && a.ports[*port] && !slices.ContainsFunc(nodePorts(before), func(held *int32) bool { return *held == *port })
+	})
+}
+
 func nodePorts(spec *corev1.ServiceSpec) []*int32 {
 	ports := []*int32{&spec.HealthCheckNodePort}
 	for i := range spec.Ports {

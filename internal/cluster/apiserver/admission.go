@@ -17,7 +17,8 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 )
 
-// admit does what kube-apiserver's default admission plugins do. On creation, old is nil.
+// admit does what kube-apiserver's default mutating plugins do. It runs before the mutating webhooks, and again if
+// one of them changes the object. On creation, old is nil.
 func (s *Server) admit(r *request, obj, old kinds.Object) error {
 	if old == nil {
 		if err := s.admitCreation(r, obj); err != nil {
@@ -32,6 +33,20 @@ func (s *Server) admit(r *request, obj, old kinds.Object) error {
 		if err := s.admitPod(pod, before); err != nil {
 			return r.forbidden(obj, err)
 		}
+	}
+	return nil
+}
+
+// approve does what the default validating plugins do, to an object that is otherwise valid. On creation, old is nil.
+func (s *Server) approve(r *request, obj, old kinds.Object) (err error) {
+	if pod, ok := obj.(*corev1.Pod); ok && old == nil {
+		err = s.admitPodSecurity(pod)
+	}
+	if before, ok := old.(*corev1.PersistentVolumeClaim); ok {
+		err = s.admitExpansion(obj.(*corev1.PersistentVolumeClaim), before)
+	}
+	if err != nil {
+		return r.forbidden(obj, err)
 	}
 	return nil
 }
@@ -128,13 +143,10 @@ func (s *Server) defaultClass(kind *kinds.Kind, annotation string) *string {
 	return new(newest.GetName())
 }
 
-func (s *Server) admitDeletion(r *request) error {
+func (r *request) checkDeletable() error {
 	if r.kind == kinds.Namespace &&
 		slices.Contains([]string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}, r.name) {
 		return apierrors.NewForbidden(r.kind.GroupResource(), r.name, errors.New("this namespace may not be deleted"))
 	}
-	if old := s.store.Get(r.kind, r.namespace, r.name); old != nil {
-		return s.refuseIntercepted(r, "DELETE", old.Object)
-	}
-	return s.refuseIntercepted(r, "DELETE")
+	return nil
 }

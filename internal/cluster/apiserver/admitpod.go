@@ -43,10 +43,7 @@ func (s *Server) admitPod(pod, old *corev1.Pod) error {
 	if err := s.admitPriority(&pod.Spec); err != nil {
 		return err
 	}
-	if err := s.admitRuntimeClass(&pod.Spec); err != nil {
-		return err
-	}
-	return s.admitPodSecurity(pod)
+	return s.admitRuntimeClass(&pod.Spec)
 }
 
 var podSecurityChecks = sync.OnceValues(func() (securitypolicy.Evaluator, error) {
@@ -67,6 +64,13 @@ func (s *Server) admitPodSecurity(pod *corev1.Pod) error {
 	}
 	if result := securitypolicy.AggregateCheckResults(checks.EvaluatePod(policy.Enforce, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
 		return fmt.Errorf("violates PodSecurity %q: %s", policy.Enforce.String(), result.ForbiddenDetail())
+	}
+	return nil
+}
+
+func (s *Server) namespaceLabels(name string) map[string]string {
+	if namespace := s.store.Get(kinds.Namespace, "", name); namespace != nil {
+		return namespace.Object.GetLabels()
 	}
 	return nil
 }

@@ -22,11 +22,14 @@ func (s *Server) apply(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	old := s.store.Get(r.kind, r.namespace, r.name)
+	old, err := s.load(r)
+	if err != nil {
+		return reply{}, err
+	}
 	if old == nil && r.subresource != "" {
 		return reply{}, r.notFound()
 	}
-	obj, err := r.applied(old, configuration)
+	obj, err := s.applied(r, old, configuration)
 	switch {
 	case err != nil:
 		return reply{}, err
@@ -48,17 +51,17 @@ func (r *request) configuration() (map[string]any, error) {
 }
 
 // applied merges a configuration into old, or into an empty object if old is nil.
-func (r *request) applied(old *store.Version, configuration map[string]any) (obj kinds.Object, err error) {
+func (s *Server) applied(r *request, old *store.Version, configuration map[string]any) (obj kinds.Object, err error) {
 	live := r.kind.New()
 	if old != nil {
-		if live, err = withOwners(old.As(r.kind).Object, old.Writes); err != nil {
+		if live, err = s.withOwners(r, old.As(r.kind).Object, old.Writes); err != nil {
 			return nil, err
 		}
 	}
 	if r.subresource == "scale" && !r.force && !r.writer().ReplicasAreOwned(live) {
 		return nil, refuse("applying a Scale, without force, to replicas that nobody owns")
 	}
-	if obj, err = r.writer().Apply(live, configuration, r.force); err != nil {
+	if obj, err = r.writer().Apply(live, configuration, r.force, s.converter(r)); err != nil {
 		return nil, err
 	}
 	if r.kind.Is(kinds.Custom) {

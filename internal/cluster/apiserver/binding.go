@@ -19,8 +19,14 @@ func (s *Server) bind(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if obj, err = s.callMutating(r, obj, nil, noPlugins); err != nil {
+		return reply{}, err
+	}
 	binding := obj.(*corev1.Binding)
 	if err := validateTarget(binding.Target); err != nil {
+		return reply{}, err
+	}
+	if err := s.callValidating(r, binding, nil); err != nil {
 		return reply{}, err
 	}
 	r = r.about(kinds.Pod, binding, "binding")
@@ -43,7 +49,9 @@ func (s *Server) bind(r *request) (reply, error) {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
 	}
 	setPodCondition(&pod, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue})
-	s.save(r, &pod, old.Writes)
+	if !r.dryRun {
+		s.commit(r, &pod, old.Writes)
+	}
 	return accepted(), nil
 }
 

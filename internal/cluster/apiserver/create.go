@@ -3,10 +3,11 @@ package apiserver
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
@@ -19,7 +20,9 @@ func (s *Server) post(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	// These are cleared before field management, so that nobody owns them.
+	// These are cleared before field management and admission, so that nobody owns them and no webhook sees them.
+	obj.SetUID("")
+	obj.SetCreationTimestamp(metav1.Time{})
 	obj.SetDeletionTimestamp(nil)
 	obj.SetDeletionGracePeriodSeconds(nil)
 	return s.create(r, obj)
@@ -32,41 +35,49 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 	switch {
 	case r.applies():
 	case len(obj.GetManagedFields()) > 0:
-		if obj, err = r.writer().Update(r.kind.New(), obj); err != nil {
+		if obj, err = r.writer().Update(r.kind.New(), obj, s.converter(r)); err != nil {
 			return reply{}, err
 		}
 	default:
 		// What admission adds belongs to nobody, so the history needs the object as it was sent.
-		writes = writes.Add(ownership.Write{Writer: r.writer(), After: kinds.Copy(obj), Time: kinds.Now()})
+		writes = writes.Add(ownership.Write{Writer: r.writer(), After: kinds.Copy(obj), Time: kinds.Now()}, nil)
 	}
-	if err := s.prepareNew(r, obj); err != nil {
+	if obj, err = s.prepareNew(r, obj); err != nil {
 		return reply{}, err
 	}
 	if revision, _ := parseRevision(obj.GetResourceVersion()); revision != 0 && r.verb == "create" && !r.dryRun {
 		return reply{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
+	r.kind.Default(obj) // A real server defaults again whatever it reads from storage.
+	if obj, err = s.storable(r, obj); err != nil {
+		return reply{}, err
+	}
+	if err := s.checkNotOvertaken(r, obj, nil); err != nil {
+		return reply{}, err
+	}
+	// The lock is held from here to the store's write.
 	if s.store.Get(r.kind, r.namespace, obj.GetName()) != nil {
 		return reply{}, s.alreadyExists(r, obj)
 	}
-	r.kind.Default(obj) // A real server defaults again whatever it reads from storage.
-	answer := s.save(r, obj, writes)
+	answer, err := s.save(r, obj, writes)
 	answer.code = http.StatusCreated
-	return answer, nil
+	return answer, err
 }
 
-func (s *Server) prepareNew(r *request, obj kinds.Object) error {
-	if err := s.admit(r, obj, nil); err != nil {
-		return err
+func (s *Server) prepareNew(r *request, obj kinds.Object) (kinds.Object, error) {
+	obj, err := s.mutate(r, obj, nil)
+	if err != nil {
+		return nil, err
 	}
 	s.stamp(obj)
 	if obj.GetName() == "" && obj.GetGenerateName() != "" {
 		s.generateName(r, obj)
 	}
 	r.kind.PrepareCreate(obj)
-	return s.check(r, obj, nil)
+	return obj, s.check(r, obj, nil)
 }
 
-// check makes the last checks on an object before it is stored. On creation, old is nil.
+// check validates an object that is about to be stored, and then puts it to validating admission. On creation, old is nil.
 func (s *Server) check(r *request, obj, old kinds.Object) error {
 	if r.kind == kinds.Service && r.subresource == "" {
 		if err := s.allocate(obj, old); err != nil {
@@ -76,12 +87,13 @@ func (s *Server) check(r *request, obj, old kinds.Object) error {
 	if err := invalid(r.kind.GroupKind(), obj.GetName(), r.kind.Validate(obj, old, r.subresource)); err != nil {
 		return err
 	}
-	if before, ok := old.(*corev1.PersistentVolumeClaim); ok {
-		if err := s.admitExpansion(obj.(*corev1.PersistentVolumeClaim), before); err != nil {
-			return r.forbidden(obj, err)
-		}
+	if err := s.approve(r, obj, old); err != nil {
+		return err
 	}
-	return nil
+	if r.subresource == "scale" {
+		return s.validateScale(r, obj, old)
+	}
+	return s.callValidating(r, obj, old)
 }
 
 func (s *Server) alreadyExists(r *request, obj kinds.Object) error {
@@ -94,14 +106,17 @@ func (s *Server) alreadyExists(r *request, obj kinds.Object) error {
 
 // stamp sets the metadata that is the server's to choose.
 func (s *Server) stamp(obj kinds.Object) {
-	high, low := s.random.Uint64(), s.random.Uint64()
-	// This is the layout of a version 4 UUID.
-	obj.SetUID(types.UID(fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x",
-		high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1))))
+	obj.SetUID(newUID(s.random))
 	obj.SetCreationTimestamp(kinds.Now())
 	obj.SetDeletionTimestamp(nil)
 	obj.SetDeletionGracePeriodSeconds(nil)
 	obj.SetSelfLink("")
+}
+
+func newUID(random *rand.Rand) types.UID {
+	high, low := random.Uint64(), random.Uint64()
+	// This is the layout of a version 4 UUID.
+	return types.UID(fmt.Sprintf("%08x-%04x-4%03x-%04x-%012x", high>>32, high>>16&0xffff, high&0xfff, low>>48&0x3fff|0x8000, low&(1<<48-1)))
 }
 
 func (s *Server) generateName(r *request, obj kinds.Object) {
@@ -122,26 +137,18 @@ func (s *Server) suffix() string {
 	return string(suffix[:])
 }
 
-// save stores an object of the request's kind, unless the request is a dry run, and shows it.
-func (s *Server) save(r *request, obj kinds.Object, writes *ownership.History) reply {
+// save stores an object that is in its storage version, unless the request is a dry run, and shows it.
+func (s *Server) save(r *request, obj kinds.Object, writes *ownership.History) (reply, error) {
 	if r.dryRun {
-		return ok(r.kind.Convert(r.stored(obj)))
+		return s.show(r, store.Unstored(r.kind.Storage, obj))
 	}
-	return r.show(s.commit(r, obj, writes))
+	return s.show(r, s.commit(r, obj, writes))
 }
 
 func (s *Server) commit(r *request, obj kinds.Object, writes *ownership.History) *store.Version {
-	event := s.store.Put(r.kind.Storage, r.stored(obj), writes)
+	event := s.store.Put(r.kind.Storage, obj, writes)
 	s.changed(r.actor, event)
 	return event.Current
-}
-
-// stored converts an object of the request's kind to the version in which it is kept.
-func (r *request) stored(obj kinds.Object) kinds.Object {
-	if r.kind.Storage == r.kind {
-		return obj
-	}
-	return r.kind.Storage.Convert(obj)
 }
 
 // changed publishes a change, and does what a real server's own controllers would do about it.

@@ -77,7 +77,7 @@ func (r *request) tolerate(dropped []error) error {
 	}
 	if r.fieldValidation != metav1.FieldValidationIgnore {
 		for _, err := range dropped {
-			r.warnings = append(r.warnings, err.Error())
+			r.warn(err.Error())
 		}
 	}
 	return nil

@@ -135,8 +135,8 @@ func (s *Server) deleteInstances(crd *definition) {
 	}
 	cleaner := &request{actor: selfActor}
 	for _, v := range s.store.List(kind, "") {
-		// Only a precondition can fail a removal.
-		_, _ = s.remove(cleaner.about(kind, v.Object, ""), v, &metav1.DeleteOptions{})
+		// In the version in which it is stored, and with no precondition, a removal neither calls a webhook nor fails.
+		_, _ = s.remove(cleaner.about(v.Kind, v.Object, ""), v, &metav1.DeleteOptions{})
 	}
 }
 

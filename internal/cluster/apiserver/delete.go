@@ -26,7 +26,7 @@ func (s *Server) delete(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if err := s.admitDeletion(r); err != nil {
+	if err := r.checkDeletable(); err != nil {
 		return reply{}, err
 	}
 	old, err := s.find(r)
@@ -45,13 +45,19 @@ func (s *Server) deleteCollection(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if err := s.admitDeletion(r); err != nil {
+	answer := reply{code: http.StatusOK, list: &metav1.ListMeta{ResourceVersion: strconv.FormatUint(s.store.Revision(), 10)}}
+	if answer.items, err = s.selected(r, wanted); err != nil {
 		return reply{}, err
 	}
-	answer := reply{code: http.StatusOK, list: &metav1.ListMeta{ResourceVersion: strconv.FormatUint(s.store.Revision(), 10)}}
-	answer.items = s.store.Select(r.kind, r.namespace, wanted.matches)
-	for _, old := range answer.items {
-		if _, err := s.remove(r.about(r.kind, old.Object, ""), old, options); err != nil {
+	removeIfThere := func(r *request) (reply, error) {
+		old, err := s.load(r)
+		if old == nil || err != nil {
+			return reply{}, err
+		}
+		return s.remove(r, old, options)
+	}
+	for _, v := range answer.items {
+		if _, err := s.persist(r.about(r.kind, v.Object, ""), removeIfThere); err != nil {
 			return reply{}, err
 		}
 	}
@@ -82,9 +88,15 @@ func (s *Server) remove(r *request, old *store.Version, options *metav1.DeleteOp
 		return reply{}, err
 	}
 	obj, gone := markDeleted(r.kind, live, options)
-	if obj != live && !r.dryRun && !old.Same(r.stored(obj)) {
-		old = s.commit(r, obj, old.Writes)
-		obj = old.As(r.kind).Object
+	if pod, ok := obj.(*corev1.Pod); ok && obj != live {
+		options = options.DeepCopy()
+		options.GracePeriodSeconds = pod.DeletionGracePeriodSeconds
+	}
+	if obj != live {
+		var err error
+		if old, obj, err = s.storeMark(r, old, obj, options); err != nil {
+			return reply{}, err
+		}
 	}
 	answer := ok(obj)
 	if !gone {
@@ -93,17 +105,51 @@ func (s *Server) remove(r *request, old *store.Version, options *metav1.DeleteOp
 		}
 		return answer, nil
 	}
+	// Marking an object and removing it are admitted apart, even within one request.
+	if obj == live || !r.dryRun {
+		if err := s.admitDeletion(r, obj, options); err != nil {
+			return reply{}, err
+		}
+		if obj != live && s.store.Get(r.kind, r.namespace, r.name) == nil {
+			return answer, nil // Another client has finished what this request began.
+		}
+		if err := s.checkNotOvertaken(r, obj, old); err != nil {
+			return reply{}, err
+		}
+	}
 	if !r.dryRun {
 		event := s.store.Delete(old)
-		s.changed(r.actor, event)
-		answer = r.show(event.Current)
-	}
-	if r.kind.Is(kinds.ReturnsDeleted) || r.dryRun && len(live.GetFinalizers()) > 0 {
+		if s.changed(r.actor, event); r.kind.Is(kinds.ReturnsDeleted) {
+			return s.show(r, event.Current)
+		}
+	} else if r.kind.Is(kinds.ReturnsDeleted) || len(live.GetFinalizers()) > 0 {
 		return answer, nil
 	}
 	return ok(statusObject(metav1.Status{Status: metav1.StatusSuccess, Details: &metav1.StatusDetails{
 		Name: r.name, Group: r.kind.Group, Kind: r.kind.Resource, UID: live.GetUID(),
 	}})), nil
+}
+
+// storeMark admits and stores an object that is marked as being deleted. It returns the object as stored and as shown.
+func (s *Server) storeMark(
+	r *request, old *store.Version, obj kinds.Object, options *metav1.DeleteOptions,
+) (*store.Version, kinds.Object, error) {
+	if err := s.admitDeletion(r, old.As(r.kind).Object, options); err != nil {
+		return nil, nil, err
+	}
+	stored, err := s.storable(r, obj)
+	if err == nil {
+		err = s.checkNotOvertaken(r, obj, old)
+	}
+	if err != nil || r.dryRun || old.Same(stored) {
+		return old, obj, err
+	}
+	marked := s.commit(r, stored, old.Writes)
+	shown, err := s.recall(r, marked)
+	if err != nil {
+		return nil, nil, err
+	}
+	return marked, shown.As(r.kind).Object, nil
 }
 
 func (r *request) checkPreconditions(live kinds.Object, want *metav1.Preconditions) error {

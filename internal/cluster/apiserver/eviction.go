@@ -26,17 +26,24 @@ func (s *Server) evict(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if obj, err = s.admitCommand(r, obj); err != nil {
+		return reply{}, err
+	}
 	options := cmp.Or(obj.(*policyv1.Eviction).DeleteOptions, &metav1.DeleteOptions{})
 	r.dryRun = r.dryRun || len(options.DryRun) > 0
 	old, err := s.find(r)
 	if err != nil {
 		return reply{}, err
 	}
-	pod := *old.Object.(*corev1.Pod)
-	uncounted, err := s.spendBudget(r, &pod)
+	uncounted, err := s.spendBudget(r, old.Object.(*corev1.Pod))
 	if err != nil {
 		return reply{}, err
 	}
+	// The write to the budget may have waited for a webhook.
+	if old, err = s.find(r); err != nil {
+		return reply{}, err
+	}
+	pod := *old.Object.(*corev1.Pod)
 	if uncounted && options.Preconditions != nil {
 		// A real server puts its own in its place, to be sure that the pod is still unready.
 		options.Preconditions.ResourceVersion = nil

@@ -21,12 +21,13 @@ func (s *Server) get(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	return r.show(v), nil
+	return s.show(r, v)
 }
 
+// find is load for an object that must exist.
 func (s *Server) find(r *request) (*store.Version, error) {
-	if v := s.store.Get(r.kind, r.namespace, r.name); v != nil {
-		return v, nil
+	if v, err := s.load(r); v != nil {
+		return v, err
 	}
 	return nil, r.notFound()
 }
@@ -95,6 +96,9 @@ func (s *Server) list(r *request) (reply, error) {
 			}
 			break
 		}
+		if v, err = s.recall(r, v); err != nil {
+			return reply{}, err
+		}
 		if wanted.matches(v) {
 			answer.items = append(answer.items, v)
 		}
@@ -113,7 +117,7 @@ func (s *Server) candidates(wanted *selection, from cursor, paged bool) []*store
 		}
 		return nil
 	case !paged:
-		return s.store.Select(wanted.kind, wanted.namespace, wanted.matches)
+		return s.store.Select(wanted.kind, wanted.namespace, wanted.mayMatch)
 	}
 	return s.store.ListAt(wanted.kind, wanted.namespace, from.Revision, from.After)
 }

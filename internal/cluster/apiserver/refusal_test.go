@@ -26,14 +26,8 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 	const (
 		createPod = "POST /api/v1/namespaces/default/pods"
 		pod       = "{metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}"
-		admission = "POST /apis/admissionregistration.k8s.io/v1/"
-		podRule   = `{operations: [CREATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}`
 		quota     = "{metadata: {name: q}, status: {hard: {pods: 1}}}"
 	)
-	gadgets := strings.NewReplacer("widget", "gadget", "Widget", "Gadget").Replace(string(widgetsFile()))
-	webhookConverted := strings.Replace(gadgets, "  versions:",
-		"  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], "+
-			"clientConfig: {service: {name: s, namespace: s}}}}\n  versions:", 1)
 	for feature, test := range map[string]struct {
 		setup         [][2]string
 		request, body string
@@ -46,31 +40,11 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 		"autoscaling/v1": {request: "GET /apis/autoscaling/v1/horizontalpodautoscalers"},
 		"impersonation":  {request: "GET /api/v1/pods", header: []string{"Impersonate-User", "u"}},
 		"tables":         {request: "GET /api/v1/pods", header: []string{"Accept", "application/json;as=Table;v=v1;g=meta.k8s.io"}},
-		"conversion webhooks": {
-			setup: [][2]string{{
-				"POST /apis/apiextensions.k8s.io/v1/customresourcedefinitions", strings.Replace(webhookConverted, "[wd]", "[]", 1),
-			}},
-			request: "GET /apis/example.com/v1beta1/gadgets",
-		},
 		"LimitRange default/l": {request: createPod, body: pod, setup: [][2]string{
 			{"POST /api/v1/namespaces/default/limitranges", "metadata: {name: l}"},
 		}},
 		"ResourceQuota default/q": {request: createPod, body: pod, setup: [][2]string{
 			{"POST /api/v1/namespaces/default/resourcequotas", quota}, {"PUT /api/v1/namespaces/default/resourcequotas/q/status", quota},
-		}},
-		"webhook a.example.com": {request: createPod, body: pod, setup: [][2]string{
-			{
-				admission + "mutatingwebhookconfigurations",
-				"{metadata: {name: w}, webhooks: [{name: a.example.com, rules: [" + podRule + "]}]}",
-			},
-			{"POST /api/v1/namespaces/default/configmaps", "metadata: {name: not-covered}"},
-		}},
-		"ValidatingAdmissionPolicy p": {request: createPod, body: pod, setup: [][2]string{
-			{
-				admission + "validatingadmissionpolicies",
-				"{metadata: {name: p}, spec: {matchConstraints: {resourceRules: [" + podRule + "]}}}",
-			},
-			{admission + "validatingadmissionpolicybindings", "{metadata: {name: b}, spec: {policyName: p}}"},
 		}},
 	} {
 		c := newCluster("")

@@ -29,10 +29,6 @@ type reply struct {
 
 func ok(obj runtime.Object) reply { return reply{code: http.StatusOK, object: wire.Encode(obj)} }
 
-func (r *request) show(v *store.Version) reply {
-	return reply{code: http.StatusOK, object: v.As(r.kind).Encoded}
-}
-
 func statusObject(status metav1.Status) *metav1.Status {
 	status.TypeMeta = metav1.TypeMeta{Kind: "Status", APIVersion: "v1"}
 	return &status

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,6 +45,14 @@ type request struct {
 	// fieldValidation says what to do about unknown fields: Ignore, Warn or Strict.
 	fieldValidation string
 	warnings        []string
+
+	// origin is the request that the client sent, if this one was made to serve it.
+	origin *request
+	// waited says that the lock has been let go for a webhook. deadline is set then.
+	waited   bool
+	deadline time.Time
+	// unpruned says that a webhook has patched a custom object, which keeps unknown fields until it is stored.
+	unpruned bool
 }
 
 // route finds the resource, the object and the verb.
@@ -181,15 +190,22 @@ func invalidOptions(kind string, errs field.ErrorList) error {
 
 // place checks the object's name and namespace against the path, and fills in its namespace.
 func (r *request) place(obj kinds.Object) error {
+	if err := r.placeInNamespace(obj); err != nil {
+		return err
+	}
+	if r.name != "" && obj.GetName() != r.name {
+		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)",
+			obj.GetName(), r.name))
+	}
+	return nil
+}
+
+func (r *request) placeInNamespace(obj kinds.Object) error {
 	if namespace := obj.GetNamespace(); namespace != r.namespace {
 		if namespace != "" && r.namespace != "" {
 			return apierrors.NewBadRequest("the namespace of the provided object does not match the namespace sent on the request")
 		}
 		obj.SetNamespace(r.namespace)
-	}
-	if r.name != "" && obj.GetName() != r.name {
-		return apierrors.NewBadRequest(fmt.Sprintf("the name of the object (%s) does not match the name on the URL (%s)",
-			obj.GetName(), r.name))
 	}
 	return nil
 }
@@ -202,5 +218,16 @@ func (r *request) writer() ownership.Writer {
 func (r *request) about(kind *kinds.Kind, obj kinds.Object, subresource string) *request {
 	other := *r
 	other.kind, other.namespace, other.name, other.subresource = kind, obj.GetNamespace(), obj.GetName(), subresource
+	other.origin = r.sent()
 	return &other
+}
+
+// sent returns the request that the client sent.
+func (r *request) sent() *request { return cmp.Or(r.origin, r) }
+
+// warn adds a warning to the answer, once.
+func (r *request) warn(text string) {
+	if sent := r.sent(); text != "" && !slices.Contains(sent.warnings, text) {
+		sent.warnings = append(sent.warnings, text)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/podsim/podsim/internal/cluster/apiserver/intercept"
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
@@ -36,25 +37,47 @@ func (s *Server) scale(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	obj, err := r.rescaled(old, asked)
+	mutated, err := s.callMutating(r, asked, current, noPlugins)
+	if err != nil {
+		return reply{}, err
+	}
+	asked = mutated.(*autoscalingv1.Scale)
+	obj, err := s.rescaled(r, old, asked)
 	if err != nil {
 		return reply{}, err
 	}
 	if err := invalid(kinds.Scale.GroupKind(), r.name, kinds.Scale.Validate(asked, nil, "")); err != nil && !r.kind.Is(kinds.Custom) {
 		return reply{}, err
 	}
-	if _, err := s.update(r, old, obj); err != nil {
+	answer, err := s.update(r, old, obj)
+	if err != nil {
 		return reply{}, err
 	}
-	if now := s.store.Get(r.kind, r.namespace, r.name); now != nil && !r.dryRun {
-		obj = now.As(r.kind).Object
+	if !r.dryRun {
+		obj = answer.object.Value().(kinds.Object)
 	}
 	current, _, err = scaleOf(r.kind, obj)
 	return ok(current), err
 }
 
+// validateScale shows a write to scale to validating admission, which sees Scales and not the object.
+func (s *Server) validateScale(r *request, obj, old kinds.Object) error {
+	if !intercept.Configured(&s.store) {
+		return nil
+	}
+	after, _, err := scaleOf(r.kind, obj)
+	if err != nil {
+		return err
+	}
+	before, _, err := scaleOf(r.kind, old)
+	if err != nil {
+		return err
+	}
+	return s.callValidating(r, after, before)
+}
+
 // rescaled returns the object with the replicas that the request asks for.
-func (r *request) rescaled(old *store.Version, asked *autoscalingv1.Scale) (obj kinds.Object, err error) {
+func (s *Server) rescaled(r *request, old *store.Version, asked *autoscalingv1.Scale) (obj kinds.Object, err error) {
 	if err := r.checkUID(asked, old); err != nil {
 		return nil, err
 	}
@@ -71,7 +94,7 @@ func (r *request) rescaled(old *store.Version, asked *autoscalingv1.Scale) (obj 
 		fields["metadata"].(map[string]any)["resourceVersion"] = asked.ResourceVersion
 	}
 	if r.applies() {
-		return r.applied(old, fields)
+		return s.applied(r, old, fields)
 	}
 	obj, _, err = r.kind.FromMap(fields)
 	return r.acceptPatched(r.kind, obj, nil, err)

@@ -71,6 +71,33 @@ func (s *selection) field(obj kinds.Object, name string) (value string, selectab
 
 func (s *selection) everything() bool { return s.LabelSelector.Empty() && len(s.fields) == 0 }
 
+// mayMatch is matches for an object that no conversion webhook has seen yet. Such a webhook may change labels and fields.
+func (s *selection) mayMatch(v *store.Version) bool {
+	if s.kind.Conversion != nil {
+		return v.In(s.namespace)
+	}
+	return s.matches(v)
+}
+
+// selected returns the objects that match, as recall returns them.
+func (s *Server) selected(r *request, wanted *selection) ([]*store.Version, error) {
+	candidates := s.store.Select(wanted.kind, wanted.namespace, wanted.mayMatch)
+	if wanted.kind.Conversion == nil {
+		return candidates, nil
+	}
+	var selected []*store.Version
+	for _, v := range candidates {
+		v, err := s.recall(r, v)
+		if err != nil {
+			return nil, err
+		}
+		if wanted.matches(v) {
+			selected = append(selected, v)
+		}
+	}
+	return selected, nil
+}
+
 func (s *selection) matches(v *store.Version) bool {
 	if !v.In(s.namespace) || !s.LabelSelector.Empty() && !s.LabelSelector.Matches(labels.Set(v.Object.GetLabels())) {
 		return false

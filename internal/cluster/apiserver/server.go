@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -29,24 +30,30 @@ type Options struct {
 	OnChange func(trace.Change)
 	// OnRefusal, if set, is told of each request that gets [StatusRefused], before it returns.
 	OnRefusal func(req *http.Request, why string)
+	// Webhooks carries the calls of admission and conversion webhooks. With nil, each is refused a connection.
+	Webhooks webhooks.Caller
 }
 
 // Server is an API server with its storage. It is safe for concurrent use.
 type Server struct {
 	onChange  func(trace.Change)
 	onRefusal func(*http.Request, string)
+	webhooks  webhooks.Caller
 	catalog   atomic.Pointer[kinds.Catalog]
 
-	// mu is held for the whole of a request's work on the store, and never while it waits.
+	// mu is held for a request's work on the store, and never while it waits or calls a webhook.
 	mu        sync.Mutex
 	store     store.Store
 	random    *rand.Rand
 	addresses addresses
+	// reviews draws the UIDs of admission reviews, so that a webhook changes no object's.
+	reviews *rand.Rand
 }
 
 // New returns a server that holds the system's namespaces and priority classes, and the CRDs.
 func New(o Options) *Server {
 	s := &Server{onChange: o.OnChange, onRefusal: o.OnRefusal, random: rand.New(rand.NewPCG(o.Seed, 0))} //nolint:gosec // It must replay.
+	s.webhooks, s.reviews = o.Webhooks, rand.New(rand.NewPCG(o.Seed, 1))                                 //nolint:gosec // It must replay.
 	s.catalog.Store(kinds.Builtin())
 	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
 		s.bootstrap(kinds.Namespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
@@ -116,7 +123,7 @@ func (s *Server) serve(r *request) (reply, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return handle(r)
+	return s.persist(r, handle)
 }
 
 type handler func(*request) (reply, error)

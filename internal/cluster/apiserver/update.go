@@ -18,7 +18,10 @@ func (s *Server) put(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	old := s.store.Get(r.kind, r.namespace, r.name)
+	old, err := s.load(r)
+	if err != nil {
+		return reply{}, err
+	}
 	if old == nil && !r.kind.Is(kinds.CreatedByUpdate) {
 		return reply{}, r.notFound()
 	}
@@ -51,7 +54,7 @@ func (r *request) checkUID(obj kinds.Object, old *store.Version) error {
 // update replaces old with a decoded or patched object.
 func (s *Server) update(r *request, old *store.Version, obj kinds.Object) (reply, error) {
 	live := old.As(r.kind).Object
-	obj, err := r.trackOwnership(old, live, obj)
+	obj, err := s.trackOwnership(r, old, live, obj)
 	if err != nil {
 		return reply{}, err
 	}
@@ -60,8 +63,10 @@ func (s *Server) update(r *request, old *store.Version, obj kinds.Object) (reply
 	if r.subresource != "status" || r.kind != kinds.Pod || kinds.ForgetsGeneration(obj, live) {
 		sent = kinds.Copy(obj)
 	}
-	if err := s.admit(r, obj, live); err != nil {
-		return reply{}, err
+	if r.subresource != "scale" { // That is admitted as a Scale.
+		if obj, err = s.mutate(r, obj, live); err != nil {
+			return reply{}, err
+		}
 	}
 	if err := r.checkVersion(obj, live); err != nil {
 		return reply{}, err
@@ -70,39 +75,57 @@ func (s *Server) update(r *request, old *store.Version, obj kinds.Object) (reply
 	if err := s.check(r, obj, live); err != nil {
 		return reply{}, err
 	}
-	switch {
-	case finalized(obj, live):
+	if finalized(obj, live) {
+		if err := s.checkNotOvertaken(r, obj, old); err != nil {
+			return reply{}, err
+		}
 		if !r.dryRun {
 			s.changed(r.actor, s.store.Delete(old))
 		}
 		return ok(obj), nil
-	case r.changesNothing(old, obj):
-		return r.show(old), nil
-	case len(obj.GetManagedFields()) > 0 || len(live.GetManagedFields()) > 0:
-		return s.save(r, obj, nil), nil
 	}
-	write := ownership.Write{Writer: r.writer(), Before: live, After: sent, Stored: obj, Time: kinds.Now()}
-	return s.save(r, obj, old.Writes.Add(write)), nil
+	return s.replace(r, old, ownership.Write{Writer: r.writer(), Before: live, After: sent, Stored: obj, Time: kinds.Now()})
+}
+
+// replace stores the outcome of an update that has been admitted.
+func (s *Server) replace(r *request, old *store.Version, write ownership.Write) (reply, error) {
+	obj, err := s.storable(r, write.Stored)
+	if err != nil {
+		return reply{}, err
+	}
+	var writes *ownership.History
+	same := s.changesNothing(r, old, obj)
+	if !same && len(obj.GetManagedFields()) == 0 && len(write.Before.GetManagedFields()) == 0 {
+		writes = old.Writes.Add(write, s.converter(r))
+	}
+	if err := s.checkNotOvertaken(r, obj, old); err != nil {
+		return reply{}, err
+	}
+	if same {
+		return s.show(r, old)
+	}
+	// The lock is held from here to the store's write.
+	return s.save(r, obj, writes)
 }
 
 // trackOwnership runs field management, on the few objects that have managed fields.
-func (r *request) trackOwnership(old *store.Version, live, obj kinds.Object) (kinds.Object, error) {
+func (s *Server) trackOwnership(r *request, old *store.Version, live, obj kinds.Object) (kinds.Object, error) {
 	if r.applies() || len(live.GetManagedFields()) == 0 && len(obj.GetManagedFields()) == 0 {
 		return obj, nil
 	}
-	live, err := withOwners(live, old.Writes)
+	live, err := s.withOwners(r, live, old.Writes)
 	if err != nil {
 		return nil, err
 	}
-	return r.writer().Update(live, obj)
+	return r.writer().Update(live, obj, s.converter(r))
 }
 
 // withOwners returns the object with the managed fields that its history stands for.
-func withOwners(live kinds.Object, writes *ownership.History) (kinds.Object, error) {
+func (s *Server) withOwners(r *request, live kinds.Object, writes *ownership.History) (kinds.Object, error) {
 	if writes == nil {
 		return live, nil
 	}
-	fields, err := writes.Replay()
+	fields, err := writes.Replay(s.converter(r))
 	live = kinds.Copy(live)
 	live.SetManagedFields(fields)
 	return live, err
@@ -138,16 +161,16 @@ func (r *request) prepareUpdate(obj, live kinds.Object) {
 	obj.SetSelfLink("")
 }
 
-func (r *request) changesNothing(old *store.Version, obj kinds.Object) bool {
+func (s *Server) changesNothing(r *request, old *store.Version, obj kinds.Object) bool {
 	fields := obj.GetManagedFields()
 	if len(fields) == 0 {
-		return old.Same(r.stored(obj))
+		return old.Same(obj)
 	}
-	before, err := withOwners(old.Object, old.Writes)
+	before, err := s.withOwners(r, old.Object, old.Writes)
 	if err != nil || !ownership.KeepTimes(obj, before) {
 		return false
 	}
-	if wire.Encode(before).Same(r.stored(obj)) {
+	if wire.Encode(before).Same(obj) {
 		return true
 	}
 	obj.SetManagedFields(fields)

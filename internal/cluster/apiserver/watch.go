@@ -1,8 +1,9 @@
 package apiserver
 
 import (
-	"context"
+	"cmp"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 
@@ -11,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/utils/ptr"
 
-	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
 )
@@ -31,13 +31,19 @@ func (s *Server) watch(r *request) (reply, error) {
 		if _, err := s.reached(wanted.ResourceVersion); err != nil {
 			return r.failedWatch(err), nil
 		}
-		after, initial = s.store.Revision(), s.initialEvents(wanted, r.query.Has("sendInitialEvents"))
+		after = s.store.Revision()
+		if initial, err = s.initialEvents(r, wanted); err != nil {
+			return reply{}, err
+		}
 	case after == 0:
 		after = s.store.Revision()
 	case after < oldest:
 		return r.failedWatch(apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d (%d)", after, oldest))), nil
 	}
-	body := &stream{ctx: r.http.Context(), kind: r.kind, format: r.format, watcher: s.store.Watch(r.kind, after, wanted.matches, initial)}
+	if r.waited && (s.served(r.kind) != r.kind || after < s.store.Oldest(r.kind)) {
+		return reply{}, errOvertaken
+	}
+	body := &stream{server: s, request: r, wanted: wanted, watcher: s.store.Watch(r.kind, after, wanted.mayMatch, initial)}
 	return reply{code: http.StatusOK, stream: body, contentType: r.format.StreamType()}, nil
 }
 
@@ -47,40 +53,71 @@ func (r *request) failedWatch(err error) reply {
 }
 
 // initialEvents adds every object. A streaming list ends with the bookmark that informers wait for.
-func (s *Server) initialEvents(wanted *selection, streamingList bool) []store.Event {
+func (s *Server) initialEvents(r *request, wanted *selection) ([]store.Event, error) {
+	revision := s.store.Revision()
+	selected, err := s.selected(r, wanted)
+	if err != nil {
+		return nil, err
+	}
 	var events []store.Event
-	for _, v := range s.store.Select(wanted.kind, wanted.namespace, wanted.matches) {
+	for _, v := range selected {
 		events = append(events, store.Event{Type: watch.Added, Current: v})
 	}
-	if !streamingList || !wanted.AllowWatchBookmarks {
-		return events
+	if !r.query.Has("sendInitialEvents") || !wanted.AllowWatchBookmarks {
+		return events, nil
 	}
 	bookmark := wanted.kind.New()
-	bookmark.SetResourceVersion(strconv.FormatUint(s.store.Revision(), 10))
+	bookmark.SetResourceVersion(strconv.FormatUint(revision, 10))
 	bookmark.SetAnnotations(map[string]string{metav1.InitialEventsAnnotationKey: "true"})
-	return append(events, store.Event{Type: watch.Bookmark, Current: &store.Version{Kind: wanted.kind, Encoded: wire.Encode(bookmark)}})
+	return append(events, store.Event{Type: watch.Bookmark, Current: store.Unstored(wanted.kind, bookmark)}), nil
 }
 
 // stream is the body of a watch. No Read returns bytes of two events.
 type stream struct {
-	ctx     context.Context //nolint:containedctx // The body ends with its request.
-	kind    *kinds.Kind
-	format  wire.Format
+	server  *Server
+	request *request
+	wanted  *selection
 	watcher *store.Watcher
 	unread  []byte
 }
 
 func (s *stream) Read(p []byte) (int, error) {
-	if len(s.unread) == 0 {
-		event, err := s.watcher.Next(s.ctx)
+	for len(s.unread) == 0 {
+		event, err := s.watcher.Next(s.request.http.Context())
 		if err != nil {
 			return 0, err
 		}
-		s.unread = s.format.Event(event.Type, event.Current.As(s.kind).Encoded)
+		wanted := true
+		if s.wanted.kind.Conversion != nil && event.Type != watch.Bookmark {
+			if event, wanted, err = s.convert(event); err != nil {
+				// A real server's watch cache starts again when it cannot convert, and ends its watches without a word.
+				s.watcher.Stop()
+				return 0, cmp.Or(s.request.http.Context().Err(), io.EOF)
+			}
+		}
+		if wanted {
+			s.unread = s.request.format.Event(event.Type, event.Current.As(s.wanted.kind).Encoded)
+		}
 	}
 	n := copy(p, s.unread)
 	s.unread = s.unread[n:]
 	return n, nil
+}
+
+// convert puts an event to the conversion webhook, and only then to the selectors.
+func (s *stream) convert(event store.Event) (_ store.Event, wanted bool, err error) {
+	s.server.mu.Lock()
+	defer s.server.mu.Unlock()
+	if event.Current, err = s.server.recall(s.request, event.Current); err != nil || s.wanted.everything() {
+		return event, true, err
+	}
+	if event.Previous != nil {
+		if event.Previous, err = s.server.recall(s.request, event.Previous); err != nil {
+			return event, false, err
+		}
+	}
+	event, wanted = event.Through(s.wanted.matches)
+	return event, wanted, nil
 }
 
 func (s *stream) Close() error {

@@ -50,6 +50,19 @@ func newCatalog(all []*Kind) *Catalog {
 // Find returns the kind served as the resource, or nil.
 func (c *Catalog) Find(resource schema.GroupVersionResource) *Kind { return c.byResource[resource] }
 
+// Versions returns all the kinds that show the same objects as this one, which is among them.
+func (c *Catalog) Versions(kind *Kind) (all []*Kind) {
+	if rules, custom := kind.Rules.(*customRules); custom {
+		return rules.versions
+	}
+	for _, k := range c.kinds {
+		if k.Storage.GroupResource() == kind.Storage.GroupResource() {
+			all = append(all, k)
+		}
+	}
+	return all
+}
+
 // Replace returns a catalog in which the resource is served in the given versions, or not at all.
 func (c *Catalog) Replace(resource schema.GroupResource, versions []*Kind) *Catalog {
 	others := slices.DeleteFunc(slices.Clone(c.kinds), func(k *Kind) bool { return k.GroupResource() == resource })

@@ -32,7 +32,7 @@ import (
 type customRules struct {
 	kind          *Kind
 	schema        *structural.Structural
-	versions      map[string]*structural.Structural
+	versions      []*Kind
 	whole, status validation.SchemaValidator
 	cel           *cel.Validator
 	selectable    map[string][]string
@@ -42,7 +42,7 @@ type customRules struct {
 func content(obj Object) map[string]any { return obj.(*unstructured.Unstructured).Object }
 
 func (r *customRules) prune(fields map[string]any) (dropped []error, err error) {
-	unknown, err := normalizeMetadata(fields)
+	unknown, err := NormalizeMetadata(fields)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,8 @@ func (r *customRules) prune(fields map[string]any) (dropped []error, err error) 
 	return dropped, nil
 }
 
-func normalizeMetadata(fields map[string]any) (unknown []string, err error) {
+// NormalizeMetadata leaves a custom object with the metadata that a built-in one could hold.
+func NormalizeMetadata(fields map[string]any) (unknown []string, err error) {
 	meta, found, unknown, err := objectmeta.GetObjectMetaWithOptions(fields, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
 		return nil, err
@@ -78,26 +79,33 @@ func (r *customRules) New() Object {
 
 func (r *customRules) Default(obj Object) { defaulting.Default(content(obj), r.schema) }
 
+// Convert gives the object the defaults of the version that it is stored in, as reading it from storage does.
 func (r *customRules) Convert(obj Object) Object {
 	obj = Copy(obj)
+	if stored := r.kind.Sibling(obj.GetObjectKind().GroupVersionKind().Version); stored != nil {
+		stored.Prune(obj)
+		stored.Default(obj)
+	}
 	obj.GetObjectKind().SetGroupVersionKind(r.kind.GroupVersionKind)
-	pruning.Prune(content(obj), r.schema, true)
-	defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), r.schema)
-	r.Default(obj)
+	r.kind.Prune(obj)
 	return obj
 }
 
-// InVersion returns a copy of a custom object as another version of its CRD would hold it, or nil if
-// there is no such version.
-func (k *Kind) InVersion(obj *unstructured.Unstructured, version string) *unstructured.Unstructured {
-	schema := k.Rules.(*customRules).versions[version]
-	if schema == nil {
-		return nil
+// Prune drops from a custom object the fields that this version does not have.
+func (k *Kind) Prune(obj Object) {
+	schema := k.Rules.(*customRules).schema
+	pruning.Prune(content(obj), schema, true)
+	defaulting.PruneNonNullableNullsWithoutDefaults(content(obj), schema)
+}
+
+// Sibling returns another version of a custom kind, served or not. It is nil if there is no such version.
+func (k *Kind) Sibling(version string) *Kind {
+	for _, other := range k.Rules.(*customRules).versions {
+		if other.Version == version {
+			return other
+		}
 	}
-	obj = obj.DeepCopy()
-	obj.SetAPIVersion(k.Group + "/" + version)
-	pruning.Prune(obj.Object, schema, true)
-	return obj
+	return nil
 }
 
 func (r *customRules) PrepareCreate(obj Object) {

@@ -25,6 +25,7 @@ func DefinedResource(crd *apiextensionsv1.CustomResourceDefinition) schema.Group
 func Define(crd *apiextensionsv1.CustomResourceDefinition) ([]*Kind, error) {
 	var served []*Kind
 	var stored *Kind
+	all := make([]*Kind, len(crd.Spec.Versions))
 	schemas := map[string]*structural.Structural{}
 	types := sync.OnceValues(func() (managedfields.TypeConverter, error) {
 		return customTypes(stored.GroupVersionKind, schemas)
@@ -36,18 +37,15 @@ func Define(crd *apiextensionsv1.CustomResourceDefinition) ([]*Kind, error) {
 		if err != nil {
 			return nil, fmt.Errorf("version %s: %w", version.Name, err)
 		}
-		rules.types, rules.versions, schemas[version.Name], k.Rules = types, schemas, rules.schema, rules
+		rules.types, rules.versions, schemas[version.Name], k.Rules, all[i] = types, all, rules.schema, rules, k
 		if version.Storage {
 			stored = k
-		} else if crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter {
-			k.Refused = fmt.Sprintf("conversion webhooks, which version %s of %s needs", version.Name, crd.Name)
 		}
 		if version.Served {
 			served = append(served, k)
 		}
 	}
-	stored.Storage = stored
-	for _, k := range served {
+	for _, k := range all {
 		k.Storage = stored
 	}
 	return served, nil
@@ -63,6 +61,9 @@ func customKind(crd *apiextensionsv1.CustomResourceDefinition, version *apiexten
 	}
 	if crd.Spec.Scope == apiextensionsv1.NamespaceScoped {
 		k.Traits |= Namespaced
+	}
+	if crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter {
+		k.Conversion = crd.Spec.Conversion.Webhook
 	}
 	if version.Subresources == nil {
 		return k

@@ -3,6 +3,7 @@ package kinds
 import (
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -48,7 +49,7 @@ type Rules interface {
 	New() Object
 	// Default fills in what was left out.
 	Default(obj Object)
-	// Convert returns a copy, in this version, of an object of any version of the kind.
+	// Convert returns a copy, in this version, of a stored object that needs no webhook for that.
 	Convert(obj Object) Object
 	// PrepareCreate resets what a client may not choose.
 	PrepareCreate(obj Object)
@@ -76,6 +77,8 @@ type Kind struct {
 	Traits       Trait
 	// Storage is the version in which objects are kept; often the kind itself.
 	Storage *Kind
+	// Conversion is the webhook that converts between the versions of a CRD, if there is one.
+	Conversion *apiextensionsv1.WebhookConversion
 	// Scale says where the scale subresource finds its fields.
 	Scale ScalePaths
 	// Refused names the missing feature, for a kind that discovery lists and the server can't serve.
@@ -92,6 +95,11 @@ func (k *Kind) Is(t Trait) bool { return k.Traits&t != 0 }
 
 // Has reports whether the kind has the subresource.
 func (k *Kind) Has(subresource string) bool { return slices.Contains(k.Subresources, subresource) }
+
+// CallsWebhookFor reports whether it takes a conversion webhook to show the object in this version.
+func (k *Kind) CallsWebhookFor(obj Object) bool {
+	return k.Conversion != nil && obj.GetObjectKind().GroupVersionKind().Version != k.Version
+}
 
 // GroupResource names the resource in any version.
 func (k *Kind) GroupResource() schema.GroupResource {

@@ -34,7 +34,7 @@ type History struct {
 }
 
 // Add returns the history with one more write.
-func (h *History) Add(w Write) *History {
+func (h *History) Add(w Write, convert Converter) *History {
 	switch {
 	case h == nil:
 		return &History{last: w, length: 1}
@@ -42,7 +42,7 @@ func (h *History) Add(w Write) *History {
 		w.Before = h.last.Before
 		return &History{last: w, earlier: h.earlier, length: h.length}
 	case h.length >= maxWrites:
-		if fields, err := h.Replay(); err == nil {
+		if fields, err := h.Replay(convert); err == nil {
 			h = &History{replayed: fields}
 		}
 	}
@@ -50,14 +50,14 @@ func (h *History) Add(w Write) *History {
 }
 
 // Replay returns the managed fields that tracking each write would have left.
-func (h *History) Replay() ([]metav1.ManagedFieldsEntry, error) {
+func (h *History) Replay(convert Converter) ([]metav1.ManagedFieldsEntry, error) {
 	if h == nil {
 		return nil, nil
 	}
 	if h.length == 0 {
 		return slices.Clone(h.replayed), nil
 	}
-	fields, err := h.earlier.Replay()
+	fields, err := h.earlier.Replay(convert)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (h *History) Replay() ([]metav1.ManagedFieldsEntry, error) {
 		before = kinds.Copy(w.Before)
 	}
 	before.SetManagedFields(fields)
-	after, err := w.Update(before, kinds.Copy(w.After))
+	after, err := w.Update(before, kinds.Copy(w.After), convert)
 	if err != nil {
 		return nil, err
 	}

@@ -22,9 +22,12 @@ type Writer struct {
 	Manager     string
 }
 
+// A Converter returns a copy of a custom object in another version.
+type Converter func(obj kinds.Object, to *kinds.Kind) (kinds.Object, error)
+
 // Update returns obj with the managed fields that replacing live with it leaves.
-func (w Writer) Update(live, obj kinds.Object) (kinds.Object, error) {
-	manager, err := w.fieldManager()
+func (w Writer) Update(live, obj kinds.Object, convert Converter) (kinds.Object, error) {
+	manager, err := w.fieldManager(convert)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +71,8 @@ func (w Writer) ownsReplicas(entry metav1.ManagedFieldsEntry) bool {
 }
 
 // Apply merges a configuration into a copy of live, which has its managed fields.
-func (w Writer) Apply(live kinds.Object, configuration map[string]any, force bool) (kinds.Object, error) {
-	manager, err := w.fieldManager()
+func (w Writer) Apply(live kinds.Object, configuration map[string]any, force bool, convert Converter) (kinds.Object, error) {
+	manager, err := w.fieldManager(convert)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +83,7 @@ func (w Writer) Apply(live kinds.Object, configuration map[string]any, force boo
 	return merged.(kinds.Object), nil
 }
 
-func (w Writer) fieldManager() (*managedfields.FieldManager, error) {
+func (w Writer) fieldManager(convert Converter) (*managedfields.FieldManager, error) {
 	types, err := w.Kind.Types()
 	if err != nil {
 		return nil, err
@@ -89,7 +92,7 @@ func (w Writer) fieldManager() (*managedfields.FieldManager, error) {
 	if w.Kind.Is(kinds.Custom) {
 		build = managedfields.NewDefaultCRDFieldManager
 	}
-	s := scheme{w.Kind}
+	s := scheme{w.Kind, convert}
 	return build(types, s, s, s, w.Kind.GroupVersionKind, w.Kind.GroupVersion(), w.Subresource,
 		map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(w.Kind.GroupVersion().String()): w.ownable()})
 }
@@ -118,7 +121,10 @@ func (w Writer) ownable() fieldpath.Filter {
 }
 
 // scheme is the little of a runtime.Scheme that a field manager needs.
-type scheme struct{ kind *kinds.Kind }
+type scheme struct {
+	kind    *kinds.Kind
+	convert Converter
+}
 
 func (s scheme) New(schema.GroupVersionKind) (runtime.Object, error) { return s.kind.New(), nil }
 
@@ -133,8 +139,12 @@ func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersione
 	case s.kind.Is(kinds.Custom) && want == have:
 		return in, nil
 	case s.kind.Is(kinds.Custom):
-		if converted := s.kind.InVersion(u, want.Version); converted != nil {
-			return converted, nil
+		if to := s.kind.Sibling(want.Version); to != nil {
+			converted, err := s.convert(u, to)
+			if err == nil {
+				to.Prune(converted)
+			}
+			return converted, err
 		}
 	case want == s.kind.GroupVersionKind && isUnstructured:
 		obj, _, err := s.kind.FromMap(u.Object)

@@ -30,17 +30,43 @@ type Version struct {
 	Key string
 	// Writes is who wrote the object, for as long as it has no managed fields.
 	Writes *ownership.History
+	// remembered is what conversion webhooks have made of the object. It alone changes, under the server's lock.
+	remembered map[*kinds.Kind]*Version
 }
 
-// As returns the version as a client of the kind sees it.
+// Unstored returns an object that is only shown as if it were stored.
+func Unstored(kind *kinds.Kind, obj kinds.Object) *Version {
+	return &Version{Encoded: wire.Encode(obj), Kind: kind, Object: obj}
+}
+
+// As returns the version as a client of the kind sees it. If that takes a conversion webhook, its answer must have been
+// remembered, and the caller must hold the server's lock.
 func (v *Version) As(kind *kinds.Kind) *Version {
-	if v.Kind == kind {
+	switch {
+	case v.Kind == kind:
 		return v
+	case !kind.CallsWebhookFor(v.Object):
+		return v.holding(kind, kind.Convert(v.Object))
+	case v.remembered[kind] == nil:
+		panic("no conversion webhook has been asked for " + v.Key + " as " + kind.GroupVersionKind.String())
 	}
-	converted := *v
-	converted.Kind, converted.Object = kind, kind.Convert(v.Object)
-	converted.Encoded = wire.Encode(converted.Object)
-	return &converted
+	return v.remembered[kind]
+}
+
+// Remember keeps what a conversion webhook has made of the object, and returns it as a version.
+func (v *Version) Remember(kind *kinds.Kind, obj kinds.Object) *Version {
+	if v.remembered == nil {
+		v.remembered = map[*kinds.Kind]*Version{}
+	}
+	v.remembered[kind] = v.holding(kind, obj)
+	return v.remembered[kind]
+}
+
+// Remembered returns what Remember last did for the kind, or nil.
+func (v *Version) Remembered(kind *kinds.Kind) *Version { return v.remembered[kind] }
+
+func (v *Version) holding(kind *kinds.Kind, obj kinds.Object) *Version {
+	return &Version{Encoded: wire.Encode(obj), Kind: kind, Object: obj, Traced: v.Traced, Revision: v.Revision, Key: v.Key, Writes: v.Writes}
 }
 
 // at returns the version as it is shown when it disappears at a later revision.

@@ -53,20 +53,27 @@ func (w *Watcher) offer(event Event) bool {
 	if w.ended || event.Current.Revision <= w.after {
 		return !w.ended
 	}
-	was := event.Previous != nil && w.matches(event.Previous)
-	is := event.Type != watch.Deleted && w.matches(event.Current)
-	switch {
-	case !was && !is:
+	event, wanted := event.Through(w.matches)
+	if !wanted {
 		return true
-	case !was:
-		event.Type = watch.Added
-	case !is && event.Type != watch.Deleted:
-		event.Type, event.Current = watch.Deleted, event.Previous.at(event.Current.Revision)
 	}
-	w.queue = append(w.queue, Event{Type: event.Type, Current: event.Current})
+	w.queue = append(w.queue, event)
 	w.ended = len(w.queue) >= backlog
 	w.signal()
 	return !w.ended
+}
+
+// Through returns the event as a client with a selector sees it, and whether it does.
+func (e Event) Through(matches func(*Version) bool) (Event, bool) {
+	was := e.Previous != nil && matches(e.Previous)
+	is := e.Type != watch.Deleted && matches(e.Current)
+	switch {
+	case !was:
+		e.Type = watch.Added
+	case !is && e.Type != watch.Deleted:
+		e.Type, e.Current = watch.Deleted, e.Previous.at(e.Current.Revision)
+	}
+	return e, was || is
 }
 
 func (w *Watcher) signal() {

@@ -130,6 +130,14 @@ func (r *report) desired(obj, old metav1.Object, subresource string) { //nolint:
 		r.priorityClass(o, as(o, old))
 	case *storagev1.StorageClass:
 		r.storageClass(o, as(o, old))
+	case *admissionv1.MutatingWebhookConfiguration:
+		r.mutatingWebhooks(o.Webhooks)
+	case *admissionv1.ValidatingWebhookConfiguration:
+		r.validatingWebhooks(o.Webhooks)
+	case *admissionv1.ValidatingAdmissionPolicy:
+		r.policy(&o.Spec)
+	case *admissionv1.ValidatingAdmissionPolicyBinding:
+		r.policyBinding(&o.Spec)
 	}
 }
 

@@ -37,6 +37,9 @@ type Encoded struct {
 // Encode wraps an object whose kind is set.
 func Encode(obj runtime.Object) *Encoded { return &Encoded{value: obj} }
 
+// Value returns the object, which the caller must not change.
+func (e *Encoded) Value() runtime.Object { return e.value }
+
 // must is for encoding what was decoded from JSON or protobuf, which can only fail through a bug.
 func must(data []byte, err error) []byte {
 	if err != nil {
