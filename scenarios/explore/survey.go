@@ -16,6 +16,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/runner"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -31,6 +32,8 @@ type survey struct {
 	milestones, podMilestones []verbs.Predicate
 	// podLife is how long the longest-lived pod lasted, of those that ended.
 	podLife time.Duration
+	// hasWebhooks says that it matters whether the controller is up, even if that writes nothing.
+	hasWebhooks bool
 }
 
 // takeSurvey takes a subject through its life with each action in turn. If that
@@ -102,6 +105,7 @@ func (s *survey) noteTrace(target *scenarios.Target, t *trace.Trace) {
 		if entry.Object == nil {
 			continue
 		}
+		s.hasWebhooks = s.hasWebhooks || webhooks.IsConfigurationKind(entry.Object.GroupKind())
 		if pod := entry.Object.Pod(); pod != nil {
 			since, live := created[pod.UID]
 			switch {

@@ -16,12 +16,11 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/sim"
@@ -78,7 +77,7 @@ func painter(manifests string) *scenarios.Target {
 		}
 		mgr.GetWebhookServer().Register("/paint", &admission.Webhook{Handler: admission.HandlerFunc(paint)})
 		mgr.GetWebhookServer().Register("/convert", http.HandlerFunc(convertPots))
-		return watchConfigMaps(mgr)
+		return nil
 	}
 	const sample = `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": {
 		"selector": {"matchLabels": {"app": "web"}},
@@ -89,11 +88,6 @@ func painter(manifests string) *scenarios.Target {
 	}
 	Expect(json.Unmarshal([]byte(sample), &target.Sample)).To(Succeed())
 	return target
-}
-
-func watchConfigMaps(mgr manager.Manager) error {
-	idle := func(context.Context, reconcile.Request) (reconcile.Result, error) { return reconcile.Result{}, nil }
-	return builder.ControllerManagedBy(mgr).For(&corev1.ConfigMap{}).Complete(reconcile.Func(idle))
 }
 
 func convertPots(w http.ResponseWriter, r *http.Request) {
@@ -155,14 +149,15 @@ var _ = Describe("A manager's webhook server", func() {
 
 	It("must exist if a webhook is called, even one that may be ignored", func(ctx context.Context) {
 		target := painter(fmt.Sprintf(painterManifests, "Ignore"))
-		target.Controller.Manager = func(mgr manager.Manager, _ sim.Env) error { return watchConfigMaps(mgr) }
+		target.Controller.Manager = func(manager.Manager, sim.Env) error { return nil }
 		onBoth(ctx, target, "settle: 0s\nsteps:\n  - "+fmt.Sprintf(applyPod, "a"), scenarios.Errored, `the Service "painter"`)
 	})
 
 	DescribeTable("is taken down by exploration", func(ctx context.Context, policy string, wantFinding bool) {
 		target := painter(fmt.Sprintf(painterManifests, policy))
-		target.Rules.Settle = time.Minute
-		target.Rules.Invariants = append(target.Rules.Invariants, PAINTED)
+		target.Settle = time.Minute
+		painted := properties.MustCEL("pods.all(p, has(p.metadata.annotations))")
+		target.Rules.Invariants = []properties.Invariant{{Name: "painted", Always: painted}}
 		explorer, found, outages := explore.New(target, explore.Options{}), false, 0
 		for seed := uint64(1); seed <= 60 && !found; seed++ {
 			result, err := explorer.Run(ctx, seed)

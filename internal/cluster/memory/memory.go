@@ -85,7 +85,7 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	entries := journal.New()
 	caller := &cluster.WebhookCaller{}
 	server := apiserver.New(apiserver.Options{
-		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange,
+		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange, Webhooks: caller,
 		OnRefusal: func(req *http.Request, why string) { entries.Fail(refused.note(req, why)) },
 	})
 	currentServer.Store(server)

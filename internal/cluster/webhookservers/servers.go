@@ -43,6 +43,7 @@ type Servers struct {
 	managerHasNone bool
 	// unreachable holds the webhooks whose last call failed.
 	unreachable map[string]bool
+	answered    bool
 }
 
 type portKey struct{}
@@ -112,7 +113,14 @@ func (s *Servers) note(webhook string, failure error) {
 	if failure != nil && !s.unreachable[webhook] {
 		s.o.Journal.AddFaultOutOfTurn(trace.Fault{Kind: webhooks.UnreachableFault, Object: webhook})
 	}
-	s.unreachable[webhook] = failure != nil
+	s.unreachable[webhook], s.answered = failure != nil, s.answered || failure == nil
+}
+
+// Answered reports whether any call has had an answer.
+func (s *Servers) Answered() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.answered
 }
 
 // CheckListening names a port for webhooks on which no process listens yet, if there is one.
