@@ -95,6 +95,9 @@ func (c Controls) FaultController(f runspec.ControllerFault) runspec.Armed {
 // An apply or an update that made its object is there as a create too.
 func (c Controls) Requests() []runspec.Request { return c.faults.Requests() }
 
+// AnsweredWebhook reports whether the controller has answered a call of a webhook.
+func (c Controls) AnsweredWebhook() bool { return c.parts.Webhooks.Answered() }
+
 // ConflictableRequests returns those of [Controls.Requests] that a [runspec.Conflict] could have failed.
 func (c Controls) ConflictableRequests() []runspec.Request { return c.faults.ConflictableRequests() }
 

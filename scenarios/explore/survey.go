@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/runner"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -30,6 +32,8 @@ type survey struct {
 	milestones, podMilestones []verbs.Predicate
 	// podLife is how long the longest-lived pod lasted, of those that ended.
 	podLife time.Duration
+	// hasWebhooks says that it matters whether the controller is up, even if that writes nothing.
+	hasWebhooks bool
 }
 
 // takeSurvey takes a subject through its life with each action in turn. If that
@@ -42,7 +46,11 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 	for _, steps := range s.undisturbedRuns(&found.Knowledge) {
 		result := s.interactive(ctx, s.blank(), func(ctx context.Context, p *player) error {
 			defer func() { found.noteRequests(p.session) }()
-			return p.playAll(ctx, steps)
+			// If the sample is denied, no run could show anything.
+			if created, err := p.playStep(ctx, steps[0]); !created {
+				return cmp.Or(err, p.gaveUp)
+			}
+			return p.playAll(ctx, steps[1:])
 		})
 		found.noteTrace(s.target, result.Trace)
 		if result.Verdict != scenarios.Passed && failed == nil || result.Verdict == scenarios.Errored {
@@ -97,6 +105,7 @@ func (s *survey) noteTrace(target *scenarios.Target, t *trace.Trace) {
 		if entry.Object == nil {
 			continue
 		}
+		s.hasWebhooks = s.hasWebhooks || webhooks.IsConfigurationKind(entry.Object.GroupKind())
 		if pod := entry.Object.Pod(); pod != nil {
 			since, live := created[pod.UID]
 			switch {

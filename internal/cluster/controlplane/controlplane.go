@@ -21,7 +21,9 @@ import (
 	"k8s.io/client-go/util/keyutil"
 
 	"github.com/podsim/podsim/internal/atexit"
+	"github.com/podsim/podsim/internal/cluster/authority"
 	"github.com/podsim/podsim/internal/cluster/childprocess"
+	"github.com/podsim/podsim/internal/cluster/identity"
 )
 
 // startLimit is generous because CI machines are often overloaded.
@@ -99,7 +101,7 @@ func (p *ControlPlane) path(name string) string { return filepath.Join(p.dir, na
 func (p *ControlPlane) run(ctx context.Context, program string, ready func(context.Context) error, args ...string) error {
 	cmd := exec.Command(filepath.Join(p.bin, program), args...)
 	// Not the user's environment: ETCD_* or KUBECONFIG would lead elsewhere. On a real clock, CPU is scarcer than memory.
-	cmd.Env = []string{"HOME=" + p.dir, "GOGC=300"}
+	cmd.Env = []string{"HOME=" + p.dir, "GOGC=300", "SSL_CERT_FILE=" + p.path("authority.crt")}
 	process, err := childprocess.Start(program, cmd, nil)
 	if err != nil {
 		return err
@@ -149,7 +151,7 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+p.path("serving.crt"), "--tls-private-key-file="+p.path("serving.key"),
 		"--token-auth-file="+p.path("tokens.csv"), "--authorization-mode=RBAC",
-		"--service-account-issuer="+p.Config.Host, "--service-account-key-file="+p.path("signing.key"),
+		"--service-account-issuer="+identity.Issuer, "--service-account-key-file="+p.path("signing.key"),
 		"--service-account-signing-key-file="+p.path("signing.key"), "--disable-admission-plugins="+disabled,
 		"--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged", "--profiling=false", "--enable-priority-and-fairness=false",
 		"--egress-selector-config-file="+p.path("egress.json"),
@@ -170,6 +172,7 @@ func (p *ControlPlane) writeCredentials(host string) error {
 	p.Config = &rest.Config{Host: host, BearerToken: rand.Text(), TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, QPS: -1}
 	return errors.Join(
 		os.WriteFile(p.path("serving.crt"), certificate, 0o600),
+		os.WriteFile(p.path("authority.crt"), authority.Bundle(), 0o600),
 		os.WriteFile(p.path("serving.key"), key, 0o600),
 		os.WriteFile(p.path("signing.key"), signingKey, 0o600),
 		os.WriteFile(p.path("tokens.csv"), []byte(p.Config.BearerToken+",admin,admin,system:masters\n"), 0o600),

@@ -3,13 +3,10 @@ package scaffold
 import (
 	"bytes"
 	"embed"
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"text/template"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
 )
@@ -24,8 +21,8 @@ type page struct {
 	// Processes and Sample are YAML, with their keys.
 	Processes, Sample string
 	Phase             phase
-	// Webhooks describe the manifests that have the API server call another server, and WebhookPorts would turn them on.
-	Webhooks     []string
+	// Stripped describes the webhooks that are turned off. WebhookPorts leads them to the controller, or would.
+	Stripped     []string
 	WebhookPorts map[string]string
 	// ExpectsStatus says that a controller at work is sure to give the subject a status.
 	ExpectsStatus bool
@@ -44,7 +41,7 @@ func (d *drafting) render() error {
 	if d.process != nil && d.container != nil {
 		p.ServiceAccount = d.container.Namespace() + "/" + d.container.ServiceAccount()
 	}
-	d.stripWebhooks(p)
+	d.chooseWebhooks(p)
 	copies := d.copyManifests(p)
 	functions := template.FuncMap{"flow": yamlfile.Encoder{}.Flow, "oneLine": oneLine}
 	parsed := template.Must(template.New("").Funcs(functions).ParseFS(templates, "*.tmpl"))
@@ -79,25 +76,6 @@ func (d *drafting) copyManifests(p *page) (copies []File) {
 		p.Setup = write("setup.yaml", d.setup)
 	}
 	return copies
-}
-
-func (d *drafting) stripWebhooks(p *page) {
-	p.WebhookPorts = map[string]string{}
-	var callees []string
-	for _, o := range slices.Concat(d.manifests.CRDs(), d.setup) {
-		for _, callee := range manifest.Callees(o.Unstructured) {
-			p.Webhooks = append(p.Webhooks, fmt.Sprintf("%s %q, which calls %s", o.GetKind(), o.GetName(), callee))
-			if p.WebhookPorts[callee.Name] == "" {
-				callees, p.WebhookPorts[callee.Name] = append(callees, callee.String()), manager.WebhookPort
-			}
-		}
-	}
-	if callees != nil {
-		d.notef("`webhooks: strip` turns off the webhooks that call %s", strings.Join(callees, " and "))
-	}
-	if slices.ContainsFunc(d.setup, func(o manifest.Object) bool { return o.GetKind() == "MutatingWebhookConfiguration" }) {
-		d.notef("no webhook fills in the sample, so give it any defaults that the controller counts on")
-	}
 }
 
 // relativeTo returns a path as a file in folder should give it. It begins with a dot, as a Go package's must.
