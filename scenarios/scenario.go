@@ -46,8 +46,10 @@ type (
 	Node = verbs.Node
 	// A NodeAction is something that happens to a node.
 	NodeAction = verbs.NodeAction
-	// Clear lifts the API and watch faults.
+	// Clear lifts the faults on API requests, watches and answers.
 	Clear = verbs.Clear
+	// Answer fails the controller's calls to containers and outside hosts.
+	Answer = verbs.Answer
 	// A Predicate describes a version of an object. All that it gives must hold.
 	Predicate = verbs.Predicate
 	// Expect waits for a version of an object that satisfies its predicate.

@@ -39,6 +39,8 @@ type Readiness = runspec.Readiness
 //   - Options are the scenario's, over the target's defaults.
 //   - Client reads live and is never faulted. The controller under test uses its manager's instead.
 //   - NodeUp reports whether a node is really up. Its Node object learns of an outage most of a minute later.
+//
+// The controller reaches pods, Services and outside hosts by its methods DialContext and HTTPTransport.
 type Env = runspec.Env
 
 // A StandIn plays another program of the controller's world, such as a node daemon. It is never faulted or restarted,

@@ -31,6 +31,7 @@
 // [Env] gives the functions their context, the run's namespace and its options.
 //
 // A [StandIn] plays another program that the controller works with, such as a daemon on each node.
+// A [Handler] answers its calls to pods and outside hosts.
 //
 // # Faults
 //

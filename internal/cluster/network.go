@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -31,6 +32,11 @@ func (c *Cluster) addNetwork(context.Context) (err error) {
 	c.network = podnet.New(o)
 	c.driver.add("network", c.network)
 	return err
+}
+
+// withProxies adds pods/proxy and services/proxy to a transport to the API server.
+func (c *Cluster) withProxies(server http.RoundTripper) http.RoundTripper {
+	return podnet.APIProxy{Network: func() *podnet.Network { return c.network }, Server: server}
 }
 
 // FaultAnswers arms a fault on the controller's calls to one pod, or with no UID to any pod or outside host.

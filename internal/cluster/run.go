@@ -72,13 +72,12 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 			spec.Log(runspec.LogLine{At: parts.Journal.Now(), Text: text})
 		}
 	}
-	return &Cluster{
-		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d,
-		faults: faults.New(faults.Options{
-			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
-			AsController: parts.AsController, AsAdmin: parts.Clients.Transport,
-		}),
-	}
+	c := &Cluster{spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d}
+	c.faults = faults.New(faults.Options{
+		Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
+		AsController: c.withProxies(parts.AsController), AsAdmin: parts.Clients.Transport,
+	})
+	return c
 }
 
 func (c *Cluster) scheme() *runtime.Scheme { return cmp.Or(c.spec.Scheme, scheme.Scheme) }

@@ -11,7 +11,7 @@ import (
 // simplestFirst orders the verbs for drawing, since a draw shrinks towards the first. A verb that it lacks comes last.
 var simplestFirst = []string{
 	"exit", "kill", "oomKill", "loseContainer", "probe", "evict", "create", "delete", "patch", "do", verbs.OwnSteps,
-	"node", "api", "watch", "controller",
+	"node", "api", "watch", "controller", "answer",
 }
 
 func rank(f verbs.Fault) int {

@@ -86,6 +86,9 @@ func (s *survey) noteRequests(session *runner.Session) {
 	for _, r := range session.ConflictableRequests() {
 		s.Conflictable = addNew(s.Conflictable, r)
 	}
+	for _, calls := range session.Answered() {
+		s.Answered = addNew(s.Answered, calls)
+	}
 	for _, r := range session.Requests() {
 		switch {
 		case r.Resource == "leases":

@@ -24,6 +24,12 @@ type (
 	Action = scenarios.Action
 	// A Param is an option of a target or a parameter of an action.
 	Param = scenarios.Param
+	// A Handler answers in Go what the controller asks of pods, or of a host outside the cluster.
+	Handler = sim.Handler
+	// A Callee is whom a Handler speaks for.
+	Callee = sim.Callee
+	// A Command is what the controller runs in a container.
+	Command = sim.Command
 )
 
 // The types of a [Param].

@@ -49,7 +49,7 @@ const (
 
 	StepBegan  Type = "STEP"     // Step is set
 	FaultFired Type = "FAULT"    // Fault is set
-	Impaired   Type = "IMPAIRED" // the controller is down, or its cache is held or lags
+	Impaired   Type = "IMPAIRED" // the controller is down, its cache is held or lags, or a fault holds a call
 	Restored   Type = "RESTORED" // no longer so
 	Misbehaved Type = "DEFECT"   // Defect is set
 	Refused    Type = "REFUSED"  // Refusal is set
@@ -74,7 +74,7 @@ type Entry struct {
 	Step   *Step
 	Fault  *Fault
 	Defect *Defect
-	// Refusal says what a program under virtual time was kept from doing: "manager could not connect to example.com:443".
+	// Refusal says what the controller was kept from doing, or asked in vain: "manager could not connect to example.com:443".
 	Refusal string
 }
 

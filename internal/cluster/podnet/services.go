@@ -130,9 +130,14 @@ func (n *Network) balance(service *corev1.Service, port corev1.ServicePort) (ip 
 	if len(usable) == 0 {
 		return "", 0
 	}
+	e := n.oneOf(service, usable)
+	return e.ip, e.ports[port.Name]
+}
+
+// oneOf lets the seed choose among a Service's endpoints. It needs the mutex.
+func (n *Network) oneOf(service *corev1.Service, endpoints []endpoint) endpoint {
 	if service.Spec.SessionAffinity != corev1.ServiceAffinityClientIP {
 		n.balanced[service.Name]++
 	}
-	e := usable[ordering.Hash(n.o.Seed, fmt.Sprint(service.Name, " ", n.balanced[service.Name]))%uint64(len(usable))]
-	return e.ip, e.ports[port.Name]
+	return endpoints[ordering.Hash(n.o.Seed, fmt.Sprint(service.Name, " ", n.balanced[service.Name]))%uint64(len(endpoints))]
 }

@@ -43,6 +43,27 @@ var fieldHelp = map[string]map[string]string{
 		"dir":      "The working folder, relative to this file.",
 		"certDirs": "Fixed paths at which the program looks for what ${certDir} holds.",
 	},
+	"ContainerScript": {
+		"answers": "What it replies to HTTP calls and commands while it runs. The first that matches wins.",
+	},
+	"Answer": {
+		"http":    "The HTTP calls that it answers.",
+		"exec":    "In place of http: a glob for a command, with a space between its words.",
+		"status":  "The HTTP status. Defaults to 200.",
+		"headers": "Content-Type defaults to JSON if the body looks so, else to plain text.",
+		"takes":   "How long the caller waits for it.",
+		"times":   "How many calls it answers in one start of the container. By default all.",
+		"from":    "The container's age from which it applies. With since, it counts from that moment.",
+		"until":   "The container's age at which it stops applying. With since, it counts from that moment.",
+		"as":      "Names the moment at which it is first given, for the since of other answers.",
+		"since":   "Holds it back until the answer with this as has been given.",
+	},
+	"HTTPMatch": {
+		"port":  "The container's port, not a Service's.",
+		"path":  "A glob for the path, without the query. A star crosses slashes.",
+		"query": "A glob for each parameter that the call must have.",
+		"body":  "A glob for what the call sends.",
+	},
 	"invariantEntry": {
 		"within": "With eventually: the longest that it may be false while the controller is undisturbed.",
 	},

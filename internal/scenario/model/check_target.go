@@ -31,6 +31,7 @@ func CheckTarget(c *validate.Checker, t *Target) {
 	c.Values("pods", t.Pods)
 	podscripts.Check(c, "pods", t.Pods)
 	c.Controller(&t.Controller)
+	c.Handlers(t.Handlers)
 	c.Params("options", t.Options)
 	c.Rules()
 	if lacking := manifest.Lacks(t.Sample); t.Sample != nil && lacking != "" {

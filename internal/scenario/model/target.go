@@ -44,6 +44,8 @@ type Target struct {
 	// Pods are default scripts. A scenario's own win.
 	Pods     []kubeletfake.PodScript
 	StandIns []runspec.StandIn
+	// Handlers answer in Go what the controller asks of pods and outside hosts.
+	Handlers []runspec.Handler
 	// Options are what a scenario may set, for the controller's set-up and the stand-ins.
 	Options []verbs.Param
 	// Actions are what the do verb runs, by name.

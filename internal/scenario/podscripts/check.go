@@ -29,6 +29,7 @@ func checkContainers(c verbs.Problems, at yamlfile.Path, scripts map[string]kube
 		for i, run := range script.Runs {
 			checkRun(c, at.To("runs").At(i), run)
 		}
+		checkAnswers(c, at.To("answers"), script.Answers)
 		if term := script.OnTerm; term != nil {
 			c.Conflict(term.Ignore && term.After != 0, at.To("onTerm"), "ignore", "after")
 			c.Conflict(term.Ignore && term.Exit != 0, at.To("onTerm"), "ignore", "exit")

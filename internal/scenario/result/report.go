@@ -53,7 +53,7 @@ func (r *Result) headline() string {
 	if r.recorded(trace.Gap) {
 		line += "; a watch broke, so some versions were not judged"
 	}
-	return line + ")"
+	return line + r.firstRefusal() + ")"
 }
 
 // firstRefusal is shown of a pass too, which may have come about only because the controller got nowhere.
@@ -86,12 +86,29 @@ func (r *Result) Report(replay string) string {
 	r.writePlace(&page)
 	page.section("", r.comparisons())
 	r.writeViolation(&page)
-	page.section("Timeline:", r.timelineRows())
+	moments := r.timelineRows()
+	page.section("Timeline:", moments)
+	r.writeRefusals(&page, moments)
 	page.section("Controller log:", r.logTail())
 	if replay != "" {
 		page.WriteString("\n  Replay:\n    " + replay + "\n")
 	}
 	return page.String()
+}
+
+// writeRefusals adds those that the timeline has left out or cut short. They may hold an entry to paste.
+func (r *Result) writeRefusals(page *reportPage, moments [][]string) {
+	var texts []string
+	for _, entry := range r.untilFailure() {
+		shown := func(row []string) bool { return slices.Contains(row, entry.Refusal) }
+		if entry.Type == trace.Refused && len(texts) < shownChanges && !slices.ContainsFunc(moments, shown) {
+			texts = append(texts, timeline.Line(entry.Refusal, paragraphWidth))
+		}
+	}
+	if len(texts) > 0 {
+		page.WriteString("\n  Refused:\n")
+		page.paragraph("    ", strings.Join(texts, "\n"))
+	}
 }
 
 type reportPage struct{ strings.Builder }

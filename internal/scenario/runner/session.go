@@ -136,6 +136,9 @@ func (s *Session) ConflictableRequests() []runspec.Request {
 	return s.reader.cluster.ConflictableRequests()
 }
 
+// Answered returns the controller's calls to containers and outside hosts that have been answered so far.
+func (s *Session) Answered() []runspec.Calls { return s.reader.cluster.Answered() }
+
 // Now returns the time since the run began.
 func (s *Session) Now() time.Duration { return s.reader.cluster.Now() }
 

@@ -19,6 +19,8 @@ const (
 	realQuiet    = 3 * time.Second
 	// realBusyLimit is how long a real clock waits for work that may never end, such as a crash loop.
 	realBusyLimit = 20 * time.Second
+	// longestHang outlasts the ten minutes after which a reconcile counts as hung.
+	longestHang = 11 * time.Minute
 )
 
 // Settle lifts the faults on the controller, lets the cluster come to rest, and
@@ -37,6 +39,9 @@ func (s *Session) settle(ctx context.Context, whole bool) error {
 	defer func() { s.unmatched = s.reader.cluster.Unmatched() }()
 	s.reader.cluster.Calm()
 	s.reader.cluster.Note(trace.Entry{Change: trace.Change{Type: trace.Settling}})
+	if err := s.outwaitHangs(ctx, limit); err != nil {
+		return err
+	}
 	if err := s.rest(ctx, limit, whole); err != nil {
 		return err
 	}
@@ -46,6 +51,19 @@ func (s *Session) settle(ctx context.Context, whole bool) error {
 		note := fmt.Sprintf(" (after %s, the real-time limit; the target allows %s)", limit, allowed)
 		failure.Summary, failure.Violation.Detail = failure.Summary+note, failure.Violation.Detail+note
 	}
+	return err
+}
+
+// outwaitHangs lets the controller give up the calls that a fault holds, since its time to settle counts from then.
+// On a virtual clock, one that never does is found out as hung.
+func (s *Session) outwaitHangs(ctx context.Context, limit time.Duration) error {
+	if !s.reader.cluster.CallHangs() {
+		return nil
+	}
+	if s.run.Capabilities.VirtualClock {
+		limit = longestHang
+	}
+	_, err := s.reader.Await(ctx, limit, func(*trace.Entry) (bool, error) { return !s.reader.cluster.CallHangs(), nil })
 	return err
 }
 

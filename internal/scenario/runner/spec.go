@@ -24,7 +24,7 @@ func specOf(s *model.Scenario, p *model.Prepared) *runspec.Spec {
 		return spec
 	}
 	spec.Without = slices.Concat(s.Without, t.Without)
-	spec.StandIns, spec.Options = t.StandIns, verbs.WithDefaults(t.Options, s.Options)
+	spec.StandIns, spec.Handlers, spec.Options = t.StandIns, t.Handlers, verbs.WithDefaults(t.Options, s.Options)
 	if model.Controlled(t) {
 		spec.Controller = &t.Controller
 	}

@@ -81,7 +81,7 @@ func Describe(entry *trace.Entry) (who, what string) {
 	case trace.Refused:
 		return "refused", entry.Refusal
 	case trace.Impaired:
-		return trace.ActorController, "is down, or its cache is behind"
+		return trace.ActorController, "is down, its cache is behind, or a call of its own hangs"
 	case trace.Restored:
 		return trace.ActorController, "runs with a fresh cache"
 	case trace.Gap:

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/internal/runspec"
@@ -51,6 +52,7 @@ type Cluster interface {
 	FaultAPI(runspec.APIFault) runspec.Armed
 	FaultWatch(runspec.WatchFault) runspec.Armed
 	FaultController(runspec.ControllerFault) runspec.Armed
+	FaultAnswers(f runspec.AnswerFault, pod types.UID) runspec.Armed
 	Clear()
 }
 

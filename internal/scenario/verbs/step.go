@@ -18,6 +18,7 @@ type (
 
 // A Step is one verb: exactly one of its fields, besides Pos, is set.
 type Step struct {
+	Answer        *Answer                  `json:"answer,omitempty"`
 	API           *runspec.APIFault        `json:"api,omitempty"`
 	Apply         *Apply                   `json:"apply,omitempty"`
 	Clear         *Clear                   `json:"clear,omitempty"`
