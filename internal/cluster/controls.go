@@ -95,6 +95,17 @@ func (c Controls) FaultController(f runspec.ControllerFault) runspec.Armed {
 // An apply or an update that made its object is there as a create too.
 func (c Controls) Requests() []runspec.Request { return c.faults.Requests() }
 
+// AwaitAdmission waits until the stored objects of a kind are in force, if they are webhooks or admission policies.
+func (c Controls) AwaitAdmission(ctx context.Context, kind string) error {
+	if c.parts.AwaitAdmission == nil {
+		return nil
+	}
+	if err := c.parts.AwaitAdmission(ctx, kind); err != nil {
+		return fmt.Errorf("waiting for the API server to enforce each %s: %w", kind, err)
+	}
+	return nil
+}
+
 // AnsweredWebhook reports whether the controller has answered a call of a webhook.
 func (c Controls) AnsweredWebhook() bool { return c.parts.Webhooks.Answered() }
 

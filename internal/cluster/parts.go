@@ -51,6 +51,8 @@ type Parts struct {
 	// Webhooks are the controller's servers. WebhookCaller leads to them from the memory API server, and is nil for any other.
 	Webhooks      *webhookservers.Servers
 	WebhookCaller *WebhookCaller
+	// AwaitAdmission, on a live cluster, waits until the stored objects of a kind are in force, if they are webhooks or policies.
+	AwaitAdmission func(ctx context.Context, kind string) error
 	// AwaitWrites, on a live cluster, waits until the API writes made so far are in the journal.
 	AwaitWrites func(context.Context) error
 

@@ -50,8 +50,18 @@ func (c *Cluster) createSetup(ctx context.Context) error {
 	return nil
 }
 
-// finishSetup creates what had to wait for the controller's conversion webhook.
+// finishSetup waits until the set-up's webhooks and policies are in force, as the controller has left them.
+// Then it creates what had to wait for the controller's conversion webhook.
 func (c *Cluster) finishSetup(ctx context.Context) error {
+	var awaited []string
+	for _, manifest := range c.spec.Setup {
+		if kind := manifest.GetKind(); !slices.Contains(awaited, kind) {
+			awaited = append(awaited, kind)
+			if err := (Controls{c}).AwaitAdmission(ctx, kind); err != nil {
+				return err
+			}
+		}
+	}
 	for _, manifest := range c.lateSetup {
 		if err := c.setUp(ctx, manifest); err != nil {
 			return err

@@ -77,10 +77,10 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 	It("refuses what a target has that calls out", func(ctx context.Context) {
 		const byService = "{service: {namespace: default, name: hooks}}"
 		for manifests, want := range map[string]string{
-			fmt.Sprintf(hook, "Ignore", byURL):     "ValidatingWebhookConfiguration/hooks: it calls the host 127.0.0.1",
-			fmt.Sprintf(hook, "Ignore", byService): "ValidatingWebhookConfiguration/hooks: it calls the Service hooks",
-			converted(byURL):                       "discs.example.com: it calls the host 127.0.0.1",
-			converted(byService):                   "discs.example.com: it calls the Service hooks",
+			fmt.Sprintf(hook, "Ignore", byURL):     `ValidatingWebhookConfiguration/hooks: it calls the host "127.0.0.1"`,
+			fmt.Sprintf(hook, "Ignore", byService): `ValidatingWebhookConfiguration/hooks: it calls the Service "hooks"`,
+			converted(byURL):                       `discs.example.com: it calls the host "127.0.0.1"`,
+			converted(byService):                   `discs.example.com: it calls the Service "hooks"`,
 			extension:                              "it calls the Service more",
 		} {
 			// With no write, nothing would be called even if the target were let through.
@@ -98,13 +98,24 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 	})
 
 	DescribeTable("keeps the API server from calling a webhook that a step makes", func(ctx context.Context, policy string) {
-		// The server takes a moment to learn of a configuration.
-		steps := []string{"apply: " + fmt.Sprintf(hook, policy, byURL)}
-		for i := range 6 {
-			steps = append(steps, "wait: 500ms", fmt.Sprintf(configMap, i))
-		}
+		steps := []string{"apply: " + fmt.Sprintf(hook, policy, byURL), fmt.Sprintf(configMap, 1)}
+		expectError(play(ctx, sim.Memory(), nil, steps...), `it calls the host "127.0.0.1"`)
 		expectError(play(ctx, ownServer, nil, steps...), "podsim kept the API server from dialling 127.0.0.1:")
 	}, Entry("that may be ignored", "Ignore"), Entry("that may not", "Fail"))
+
+	It("enforces a policy from the step after it, as the memory backend does", func(ctx context.Context) {
+		const policy = `apply: [
+			{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: none}, spec: {
+				validations: [{expression: "false", message: no room}],
+				matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE]}]}}},
+			{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: none},
+				spec: {policyName: none, validationActions: [Deny]}}]`
+		for _, on := range []sim.Backend{ownServer, sim.Memory()} {
+			result := play(ctx, on, nil, policy, fmt.Sprintf(configMap, 1))
+			expectVerdict(result, scenarios.Failed)
+			Expect(result.Failure.Summary).To(ContainSubstring("no room"))
+		}
+	})
 
 	It("lets it call a process, whether by a Service or a URL, and gives the process no proxy", func(ctx context.Context) {
 		GinkgoT().Setenv("https_proxy", "http://127.0.0.1:1")

@@ -128,6 +128,6 @@ var _ = Describe("A target with processes", func() {
 	},
 		Entry("no such program", func(c *sim.Controller) { c.Processes[0].Exec[0] = "./missing" }, "missing: no such file"),
 		Entry("a bad flag", func(c *sim.Controller) { c.Processes[0].Exec[1] = "-nonsense" }, "copier ended: exit status 2"),
-		Entry("a webhook without a port", func(c *sim.Controller) { c.Webhooks = nil }, "it calls the Service copier"),
+		Entry("a webhook without a port", func(c *sim.Controller) { c.Webhooks = nil }, `it calls the Service "copier"`),
 	)
 })

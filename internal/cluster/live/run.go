@@ -26,7 +26,7 @@ func (c *connection) run(
 	view := newView(options, spec)
 	parts := cluster.Parts{
 		Clients: c.clients, Namespace: view.namespace, CacheNamespaces: view.cacheNamespaces(),
-		Registering: &c.registering, RealControlPlane: options.RealControlPlane,
+		Registering: &c.registering, RealControlPlane: options.RealControlPlane, AwaitAdmission: c.awaitAdmission,
 	}
 	if parts.AsController, err = identity.ControllerTransport(spec.Controller, c.clients.Transport, c.anonymous); err != nil {
 		return err

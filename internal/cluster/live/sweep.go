@@ -49,6 +49,10 @@ func (c *connection) sweep(ctx context.Context, chosen func(changes.Stored) bool
 				obstacle = fmt.Errorf("removing %s: %w", o.Object, err)
 			}
 		}
+		// A policy that has gone is enforced for a moment longer, which would reach into the next run.
+		if err := c.awaitAdmissionOf(ctx, batch); err != nil {
+			obstacle = err
+		}
 		select {
 		case <-changed:
 			time.Sleep(batchReportTime)

@@ -91,6 +91,8 @@ func (v *view) exclude(w *changes.Watcher) {
 func (v *view) shows(o *trace.Object) bool {
 	meta := o.Meta()
 	switch kind := o.GroupKind(); {
+	case isMarker(o):
+		return false
 	case inNamespace(v.namespace)(changes.Stored{Object: o}):
 		return true
 	case kind == schema.GroupKind{Kind: "Node"} || meta.Namespace == corev1.NamespaceNodeLease:

@@ -136,7 +136,10 @@ func (r *Run) createOrUpdate(ctx context.Context, object *unstructured.Unstructu
 	}
 	earlier, wanted := r.applied[key], []byte(manifest.JSON(object.Object))
 	r.applied[key] = wanted
-	return r.write(ctx, func() error { return r.createOrPatch(ctx, object, earlier, wanted) })
+	if err := r.write(ctx, func() error { return r.createOrPatch(ctx, object, earlier, wanted) }); err != nil {
+		return err
+	}
+	return r.Cluster.AwaitAdmission(ctx, object.GetKind())
 }
 
 func (r *Run) createOrPatch(ctx context.Context, object *unstructured.Unstructured, earlier, wanted []byte) error {

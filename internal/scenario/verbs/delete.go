@@ -91,5 +91,8 @@ func playDelete(ctx context.Context, r *Run, d *Delete) error {
 	if err := r.write(ctx, func() error { return r.client().Delete(ctx, handle(target), options...) }); err != nil {
 		return r.refused(err)
 	}
+	if err := r.Cluster.AwaitAdmission(ctx, target.GroupKind().Kind); err != nil {
+		return err
+	}
 	return r.written(ctx, target)
 }

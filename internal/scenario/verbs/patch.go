@@ -168,6 +168,9 @@ func playPatch(ctx context.Context, r *Run, p *Patch) error {
 	if err != nil {
 		return r.refused(err)
 	}
+	if err := r.Cluster.AwaitAdmission(ctx, object.GetKind()); err != nil {
+		return err
+	}
 	if p.Subresource != "" { // its answer may be of another kind
 		return r.written(ctx, target)
 	}

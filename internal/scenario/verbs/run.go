@@ -46,6 +46,7 @@ type Cluster interface {
 	Env() runspec.Env
 	Note(trace.Entry)
 	Place(*unstructured.Unstructured) error
+	AwaitAdmission(ctx context.Context, kind string) error
 	Inject(ctx context.Context, pod *corev1.Pod, container string, cause kubeletfake.Cause) error
 	Node(ctx context.Context, name string, action kubeletfake.NodeAction) error
 	FaultAPI(runspec.APIFault) runspec.Armed
