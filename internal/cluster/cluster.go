@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
@@ -26,6 +27,7 @@ type Cluster struct {
 
 	nodes      Nodes
 	kubelet    *kubeletfake.Kubelet // nil on real nodes
+	network    *podnet.Network
 	plane      *standin.ControlPlane
 	standIns   []*standInStepper
 	faults     *faults.Injector
