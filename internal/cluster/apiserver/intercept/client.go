@@ -67,7 +67,7 @@ func locate(to admissionv1.WebhookClientConfig) (webhooks.Callee, *url.URL, erro
 	if err != nil {
 		return webhooks.Callee{}, nil, err
 	}
-	return webhooks.Callee{Host: address.Host}, address, nil
+	return webhooks.Callee{Host: address.Hostname()}, address, nil
 }
 
 type transport struct {
