@@ -21,20 +21,27 @@ go test -c -o bin/fuzz.test -gcflags=./$(1)/...=-d=libfuzzer ./$(1)
 cd $(1) && $(CURDIR)/bin/fuzz.test -test.run='^$$' -test.fuzz='^$(2)$$' -test.fuzztime=$(FUZZ_TIME) -test.fuzzminimizetime=20x -test.fuzzcachedir=$(CURDIR)/bin/corpus
 endef
 
-OPERATORS = docs/examples/kuberay/source docs/examples/tekton/source
+OPERATORS = docs/examples/kuberay/source docs/examples/tekton/source docs/examples/jobset/source
+RENDERED = docs/examples/jobset/rendered
 PROGRAM_TESTS = GOGC=400 go test -vet=off -count 1 -timeout 0 ./scenarios/internal/programtests
 
-.PHONY: operators operators-replay operators-bench $(OPERATORS)
+.PHONY: operators operators-replay operators-bench $(OPERATORS) $(RENDERED)
 
-operators: $(OPERATORS) ## Run KubeRay's and Tekton's scenarios; the first builds take five minutes
+operators: $(OPERATORS) $(RENDERED) ## Run the production operators' scenarios; the first builds take seven minutes
 	$(PROGRAM_TESTS) -tags operators -run 'OperatorsPass|OperatorsFail'
 
-operators-replay: $(OPERATORS) ## Run 500 seeds of each in two processes, and compare their traces
+operators-replay: $(OPERATORS) $(RENDERED) ## Run 500 seeds of each in two processes, and compare their traces
 	$(PROGRAM_TESTS) -tags operators -v -run OperatorsReplay
 
-operators-bench: $(OPERATORS) ## Compare their generated runs a minute on memory and on envtest
+operators-bench: $(OPERATORS) $(RENDERED) ## Compare their generated runs a minute on memory and on envtest
 	$(PROGRAM_TESTS) -tags operators -run '^$$' -bench Operators -benchtime 1x
 
 # The targets take their manifests from the module that holds the program.
 $(OPERATORS):
 	cd $(@D) && ln -sfn "$$(go list -f '{{.Module.Dir}}' tool)" source
+
+# init runs kustomize, for a target that needs the names which that gives.
+$(RENDERED): %/rendered: %/source build
+	rm -rf $@
+	cd $*/source && $(CURDIR)/bin/podsim init --dir $(CURDIR)/$@ >/dev/null
+	rm $@/target.yaml $@/create-and-delete.yaml

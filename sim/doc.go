@@ -10,7 +10,7 @@
 //
 //   - [Memory] needs only Go. Its clock is virtual, so a day passes in milliseconds, and a seed gives the same trace
 //     every time.
-//   - [Envtest] starts a real kube-apiserver and etcd, for webhooks, RBAC and programs in other languages.
+//   - [Envtest] starts a real kube-apiserver and etcd, for full validation and programs in other languages.
 //   - Package kind has a backend with real kubelets.
 //
 // [Capabilities] say what a backend can do. A scenario that asks for more ends with an [UnsupportedError], and is skipped.

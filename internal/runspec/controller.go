@@ -28,7 +28,7 @@ type Controller struct {
 	Processes []Process
 
 	// Webhooks maps the Service, or the URL's host, that an admission or conversion webhook
-	// calls to the name of a process's port. With a real API server, any other is an error.
+	// calls to a process's port, by name or by number. Any other is an error. A Manager's webhook server answers for all.
 	Webhooks map[string]string
 	// StripWebhooks leaves out admission webhooks, conversion webhooks and APIServices.
 	StripWebhooks bool

@@ -68,7 +68,7 @@ func TestProgramsThatMakeTheirOwnCertificatesServeOnEveryClock(t *testing.T) {
 
 func TestAStandInWaitsForAWebhookThatReadsTheAPIAndTheSeedReplays(t *testing.T) {
 	scenario := withGivenCertificate(t, "Fail", createRed+"api: {verb: get, resource: configmaps, fault: throttle}\n"+
-		"controller: crash\n"+applyJob+"wait: 1m\ndelete: {object: Pod, force: true}\n"+expectRed)
+		"controller: crash\n"+applyJob+expectRed)
 	for seed := range uint64(3) {
 		options := scenarios.RunOptions{Seed: &seed}
 		first, second := mustPass(t, scenarios.Run(t.Context(), scenario, options)), scenarios.Run(t.Context(), scenario, options)

@@ -61,7 +61,9 @@ func request(method, url string, body []byte) (*http.Response, error) {
 	if method == http.MethodPatch {
 		req.Header.Set("Content-Type", "application/merge-patch+json")
 	}
-	req.Header.Set("Authorization", "Bearer "+token)
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
 	return client.Do(req)
 }
 
