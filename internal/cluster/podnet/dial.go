@@ -120,7 +120,8 @@ func (n *Network) dialHost(ctx context.Context, host string, port int32) (conn n
 func (n *Network) dialAddress(ctx context.Context, host, ip string, port int32) (net.Conn, error) {
 	to, err := n.route(ip, port)
 	switch {
-	case errors.Is(err, errDropped):
+	case errors.Is(err, errNoSuchPort): // No rule matches the packets, and nothing answers them.
+		n.note("the controller could not connect to " + err.Error())
 		return nil, n.awaitAddress(ctx, ip, func() bool { return false })
 	case err != nil:
 		return nil, err
@@ -162,8 +163,7 @@ type destination struct {
 
 func (d destination) callee() callee { return callee{host: d.host, port: d.port} }
 
-// errDropped is for a Service's port that does not exist. No rule matches the packets, and nothing answers them.
-var errDropped = errors.New("the packets are dropped")
+var errNoSuchPort = errors.New("does not have")
 
 func (n *Network) route(ip string, port int32) (destination, error) {
 	n.mu.Lock()
@@ -171,7 +171,7 @@ func (n *Network) route(ip string, port int32) (destination, error) {
 	for _, service := range n.services.where(func(s *corev1.Service) bool { return s.Spec.ClusterIP == ip }) {
 		i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port && p.Protocol == corev1.ProtocolTCP })
 		if i < 0 {
-			return destination{}, errDropped
+			return destination{}, fmt.Errorf("port %d, which Service/%s %w", port, service.Name, errNoSuchPort)
 		}
 		if ip, port = n.balance(service, service.Spec.Ports[i]); ip == "" {
 			return destination{}, syscall.ECONNREFUSED

@@ -60,6 +60,8 @@ func do(deed string) string {
 		return serve(argument)
 	case "get":
 		return get(http.DefaultClient, argument)
+	case "get-within", "get-api", "look-up":
+		return call(word, argument)
 	case "in-cluster":
 		authority, _ := os.ReadFile(account + "ca.crt")
 		host := net.JoinHostPort(os.Getenv("KUBERNETES_SERVICE_HOST"), os.Getenv("KUBERNETES_SERVICE_PORT"))
