@@ -2,10 +2,12 @@ package explore
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim/trace"
 )
 
 // unjudged returns an error if a run was not skipped, and yet neither passed nor broke an invariant.
@@ -26,4 +28,21 @@ func broken(result *scenarios.Result) string {
 }
 
 // recoverable is false after a run that may have left a goroutine spinning, and takes seconds to repeat.
-func recoverable(result *scenarios.Result) bool { return broken(result) != properties.NoHang }
+func recoverable(result *scenarios.Result) bool {
+	return broken(result) != properties.NoHang || waitedForAnAnswer(result)
+}
+
+// waitedForAnAnswer reports whether a hang was found after a fault had held a call for minutes. Such a run ends in good order.
+func waitedForAnAnswer(result *scenarios.Result) (held bool) {
+	const long = 5 * time.Minute
+	found := result.Failure.Violation.Entry.At
+	for _, entry := range result.Trace.Entries {
+		switch {
+		case entry.Type == trace.Restored && entry.At < found:
+			held = false
+		case entry.Fault != nil && entry.Fault.Kind == "answer/hang" && found-entry.At >= long:
+			held = true
+		}
+	}
+	return held
+}

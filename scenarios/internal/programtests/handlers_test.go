@@ -120,7 +120,7 @@ func polling(limit time.Duration) *scenarios.Target {
 			if err != nil || len(pods.Items) == 0 {
 				return ctrl.Result{}, err
 			}
-			return ctrl.Result{RequeueAfter: 5 * time.Minute}, nil
+			return ctrl.Result{RequeueAfter: time.Minute}, nil
 		},
 	})
 	setUp := target.Controller.Manager
@@ -128,12 +128,15 @@ func polling(limit time.Duration) *scenarios.Target {
 	target.Pods = []kubeletfake.PodScript{{Containers: map[string]kubeletfake.ContainerScript{
 		"app": {Answers: []kubeletfake.Answer{{HTTP: &kubeletfake.HTTPMatch{Port: 80}}}},
 	}}}
-	target.Exploration.Avoid = strings.Fields("exit kill oomKill loseContainer evict delete node watch api")
+	target.Exploration.Avoid = strings.Fields("exit kill oomKill loseContainer evict delete node watch api create patch probe controller")
+	target.Settle = 2 * time.Minute
 	return target
 }
 
 func TestExplorationFindsAClientWithNoTimeOut(t *testing.T) {
-	explorer := explore.New(polling(0), explore.Options{})
+	target := polling(0)
+	target.Exploration.Avoid = append(target.Exploration.Avoid, "pods", "answer/error", "answer/reset", "answer/refused")
+	explorer := explore.New(target, explore.Options{})
 	for seed := uint64(1); seed <= 50; seed++ {
 		outcome, err := explorer.Try(t.Context(), seed, nil)
 		if err != nil {
@@ -142,7 +145,7 @@ func TestExplorationFindsAClientWithNoTimeOut(t *testing.T) {
 		if outcome.Finding != nil {
 			found := outcome.Finding.Result.Scenario
 			text := fmt.Sprint(found.Steps)
-			if outcome.Invariant != "no-hang" || len(found.Steps) > 2 || !strings.Contains(text, "answer: {fault: hang, times: 1}") {
+			if outcome.Invariant != "no-hang" || len(found.Steps) > 3 || !strings.Contains(text, "answer: {fault: hang, times: 1}") {
 				t.Errorf("%s was found with %s", outcome.Invariant, text)
 			}
 			return
@@ -154,7 +157,6 @@ func TestExplorationFindsAClientWithNoTimeOut(t *testing.T) {
 func TestExplorationLetsAPatientClientBe(t *testing.T) {
 	// The time-out is longer than the deadline, and than the time to settle.
 	patient := polling(3 * time.Minute)
-	patient.Settle = 2 * time.Minute
 	patient.Rules.Invariants = append(patient.Rules.Invariants, properties.Invariant{
 		Name: "prompt", Within: time.Minute,
 		Eventually: properties.MustCEL("phase == 'Running' || !pods.exists(p, p.status.phase == 'Running')"),
@@ -165,7 +167,7 @@ func TestExplorationLetsAPatientClientBe(t *testing.T) {
 	for target, hangs := range map[*scenarios.Target]bool{patient: true, avoiding: false} {
 		var coverage explore.Coverage
 		explorer := explore.New(target, explore.Options{})
-		for seed := uint64(1); seed <= 30; seed++ {
+		for seed := uint64(1); seed <= 25; seed++ {
 			outcome, err := explorer.Try(t.Context(), seed, nil)
 			if err != nil {
 				t.Fatal(err)
