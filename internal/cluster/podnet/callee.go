@@ -106,13 +106,12 @@ func speaksFor(h *runspec.Handler, c callee) bool {
 // allows matches a glob that may be left out.
 func allows(glob, text string) bool { return glob == "" || script.GlobMatches(glob, text) }
 
-// handle runs the user's code for a callee. If that panics, the run ends as the harness's failure, since it is not the controller's.
-func (n *Network) handle(ctx context.Context, c callee, serve func(runspec.Callee)) {
+// handle runs the user's code for a callee, and reports whether that returned. A panic, other than the one by which
+// net/http breaks a connection, ends the run as an error: it is not the controller's.
+func (n *Network) handle(ctx context.Context, c callee, serve func(runspec.Callee)) (returned bool) {
 	defer n.o.Gate.NoteTimer()() // It may sleep.
 	defer func() {
-		if value := recover(); value == http.ErrAbortHandler { //nolint:errorlint // It is a panic's value.
-			panic(value)
-		} else if value != nil {
+		if value := recover(); value != nil && value != http.ErrAbortHandler { //nolint:errorlint // It is a panic's value.
 			n.o.Journal.Fail(fmt.Errorf("the handler for %s panicked: %v\n%s", c, value, debug.Stack()))
 		}
 	}()
@@ -124,6 +123,7 @@ func (n *Network) handle(ctx context.Context, c callee, serve func(runspec.Calle
 		}
 	}
 	serve(given)
+	return true
 }
 
 // pick returns the scripted answer to a call, and counts it as given.

@@ -169,7 +169,9 @@ func (n *Network) route(ip string, port int32) (destination, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, service := range n.services.where(func(s *corev1.Service) bool { return s.Spec.ClusterIP == ip }) {
-		i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port && p.Protocol == corev1.ProtocolTCP })
+		i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool {
+			return p.Port == port && p.Protocol == corev1.ProtocolTCP
+		})
 		if i < 0 {
 			return destination{}, fmt.Errorf("port %d, which Service/%s %w", port, service.Name, errNoSuchPort)
 		}

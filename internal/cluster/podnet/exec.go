@@ -77,7 +77,9 @@ func (n *Network) runCommand(ctx context.Context, c callee, command runspec.Comm
 		return 0, ErrUnscripted
 	}
 	n.noteAnswered(c, call)
-	n.handle(ctx, c, func(given runspec.Callee) { code = h.Exec(given, command) })
+	if !n.handle(ctx, c, func(given runspec.Callee) { code = h.Exec(given, command) }) {
+		return 0, ErrReset
+	}
 	return code, cmp.Or(n.turn(ctx, delivery(name)), n.reach(ctx, c))
 }
 

@@ -24,6 +24,7 @@ func (c *connection) serveHTTP(conn net.Conn) {
 	var handlers sync.WaitGroup
 	server := &http.Server{ //nolint:gosec // The caller is the program under test, and may be as slow as it likes.
 		ErrorLog: log.New(io.Discard, "", 0), BaseContext: func(net.Listener) context.Context { return c.life },
+		DisableGeneralOptionsHandler: true,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			called = true
 			c.answer(w, r)
@@ -62,6 +63,10 @@ func (*oneConnection) Close() error   { return nil }
 func (*oneConnection) Addr() net.Addr { return &net.TCPAddr{} }
 
 func (c *connection) answer(w http.ResponseWriter, r *http.Request) {
+	if r.ProtoMajor != 1 { // It is how HTTP/2, and so gRPC, begins.
+		c.turnAway(func() { c.noteUnspoken(c.callee) })
+		c.proceedIf(false)
+	}
 	call := script.Call{Port: c.callee.port, Method: r.Method, Path: r.URL.Path, Query: r.URL.Query(), Body: c.bodyOf(r)}
 	name := r.Method + " " + c.String() + r.URL.Path
 	c.proceedIf(c.turn(c.life, request(name, r.URL.RawQuery+"\n"+call.Body)) == nil && c.reachable())
@@ -87,8 +92,8 @@ func (c *connection) answer(w http.ResponseWriter, r *http.Request) {
 		c.proceedIf(false)
 	}
 	c.noteAnswered(c.callee, call)
-	c.handle(r.Context(), c.callee, func(given runspec.Callee) { h.HTTP(given).ServeHTTP(w, r) })
-	c.proceedIf(c.turn(c.life, delivery("answer to "+name)) == nil && c.reachable())
+	returned := c.handle(r.Context(), c.callee, func(given runspec.Callee) { h.HTTP(given).ServeHTTP(w, r) })
+	c.proceedIf(c.turn(c.life, delivery("answer to "+name)) == nil && returned && c.reachable())
 }
 
 // proceedIf otherwise resets the connection, and leaves the request unanswered.

@@ -51,7 +51,7 @@ func (n *Network) resolve(name string, aliases int) records {
 		}
 		known = known || found.known
 	}
-	if n.hasHandler(name) {
+	if !known && n.hasHandler(name) {
 		return records{name: name, addresses: []string{n.addressOf(name)}, known: true}
 	}
 	return records{name: name, known: known}

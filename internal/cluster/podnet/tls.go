@@ -175,7 +175,8 @@ func (c *connection) handshake() (net.Conn, bool) {
 	// The caller's alert is all that shows of a certificate which it does not trust.
 	if alert, ok := errors.AsType[*net.OpError](err); ok && alert.Op == "remote error" {
 		c.turnAway(func() {
-			c.note(fmt.Sprintf("the controller did not accept the certificate of %s on port %d: %v", c.callee.role(), c.callee.port, alert.Err))
+			const text = "the controller did not accept the certificate of %s on port %d: %v"
+			c.note(fmt.Sprintf(text, c.callee.role(), c.callee.port, alert.Err))
 		})
 	}
 	return secured, err == nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/podsim/podsim/internal/script"
@@ -17,17 +16,17 @@ const shortestSecret = 6
 // noteUnscripted records a call that nothing answers, with the entry that would.
 func (n *Network) noteUnscripted(c callee, call script.Call) {
 	n.mu.Lock()
-	entry := fmt.Sprintf("{exec: %s, exit: 0}", strconv.Quote(n.globFor(strings.Join(call.Command, " "))))
+	entry := fmt.Sprintf("{exec: %q, exit: 0}", n.globFor(strings.Join(call.Command, " ")))
 	if len(call.Command) == 0 {
-		entry = fmt.Sprintf("{http: {port: %d, method: %s, path: %s}, status: 200}", c.port, call.Method, strconv.Quote(n.globFor(call.Path)))
+		entry = fmt.Sprintf("{http: {port: %d, method: %s, path: %q}, status: 200}", c.port, call.Method, n.globFor(call.Path))
 	}
 	n.mu.Unlock()
 	n.note(fmt.Sprintf("container %s needs the answer %s", c.container, entry))
 }
 
-// noteUnspoken records a connection on which the caller does not speak HTTP.
+// noteUnspoken records a connection on which the caller does not speak HTTP/1.
 func (n *Network) noteUnspoken(c callee) {
-	n.note(fmt.Sprintf("%s needs a Handler with Conn for port %d, since the controller sent no HTTP there", c.role(), c.port))
+	n.note(fmt.Sprintf("%s needs a Handler with Conn for port %d, since the controller sent no HTTP/1 there", c.role(), c.port))
 }
 
 // role names a callee alike for all of its pods.

@@ -28,6 +28,7 @@ func LoadPods(path string) ([]kubeletfake.PodScript, error) {
 	var c validate.Problems
 	c.Values("pods", parsed.Pods)
 	podscripts.Check(&c, "pods", parsed.Pods)
+	podscripts.RefuseAnswers(&c, "pods", parsed.Pods)
 	if d.report(c.Found); len(d.Errors) > 0 {
 		return nil, d.Err()
 	}

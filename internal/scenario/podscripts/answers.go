@@ -16,6 +16,21 @@ import (
 
 const lastStatus = 599
 
+// RefuseAnswers is for the scripts of a kubelet that runs alone, whose pods nobody can call.
+func RefuseAnswers(c verbs.Problems, at yamlfile.Path, scripts []kubeletfake.PodScript) {
+	refuseIn := func(at yamlfile.Path, containers map[string]kubeletfake.ContainerScript) {
+		for _, key := range slices.Sorted(maps.Keys(containers)) {
+			if len(containers[key].Answers) > 0 {
+				c.Fail(at.To(key).To("answers"), "pods answer only in a scenario's run, and not under a kubelet that runs alone")
+			}
+		}
+	}
+	for i, script := range scripts {
+		refuseIn(at.At(i).To("containers"), script.Containers)
+		refuseIn(at.At(i).To("images"), script.Images)
+	}
+}
+
 func checkAnswers(c verbs.Problems, at yamlfile.Path, answers []kubeletfake.Answer) {
 	var moments []string
 	for _, a := range answers {

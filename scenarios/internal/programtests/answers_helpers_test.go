@@ -71,14 +71,14 @@ func said(withStatus bool) func(*http.Response, error) string {
 	}
 }
 
-// say sends a text, and returns all that comes back until the connection ends.
+// say sends a text, in which a bar ends a line, and returns all that comes back until the connection ends.
 func say(env sim.Env, address, text string) string {
 	conn, err := env.DialContext(env.Context, "tcp", address)
 	if err != nil {
 		return err.Error()
 	}
 	defer conn.Close()
-	_, _ = io.WriteString(conn, text)
+	_, _ = io.WriteString(conn, strings.ReplaceAll(text, "|", "\r\n"))
 	heard, err := io.ReadAll(conn)
 	return fmt.Sprint(string(heard), " ", err)
 }

@@ -16,9 +16,11 @@ import (
 
 func TestAPodAnswersUnderEachOfItsNames(t *testing.T) {
 	lines := web + `
-		apply: {apiVersion: v1, kind: Service, metadata: {name: other}, spec: {type: ExternalName, externalName: front.podsim.svc.cluster.local}}
+		apply: {apiVersion: v1, kind: Service, metadata: {name: other}, spec: {type: ExternalName, \
+		  externalName: front.podsim.svc.cluster.local}}
 		apply: {apiVersion: v1, kind: Service, metadata: {name: by-hand}, spec: {ports: [{port: 81}]}}
-		apply: {apiVersion: v1, kind: Endpoints, metadata: {name: by-hand}, subsets: [{addresses: [{ip: 10.244.0.2}], ports: [{port: 8080}]}]}
+		apply: {apiVersion: v1, kind: Endpoints, metadata: {name: by-hand}, \
+		  subsets: [{addresses: [{ip: 10.244.0.2}], ports: [{port: 8080}]}]}
 		apply: {apiVersion: v1, kind: Service, metadata: {name: sliced}, spec: {ports: [{port: 82}]}}
 		apply: {apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: s, labels: {kubernetes.io/service-name: sliced}}, \
 		  addressType: IPv4, endpoints: [{addresses: [10.244.0.2]}], ports: [{port: 8080}]}
@@ -49,7 +51,8 @@ func TestAPodAnswersUnderEachOfItsNames(t *testing.T) {
 
 func TestAProgramLooksNamesUp(t *testing.T) {
 	newDialogue(t, false, hello, web+`
-		apply: {apiVersion: v1, kind: Service, metadata: {name: other}, spec: {type: ExternalName, externalName: front.podsim.svc.cluster.local}}
+		apply: {apiVersion: v1, kind: Service, metadata: {name: other}, spec: {type: ExternalName, \
+		  externalName: front.podsim.svc.cluster.local}}
 		apply: {apiVersion: v1, kind: Service, metadata: {name: early}, spec: {clusterIP: None, selector: {app: web}, \
 		  publishNotReadyAddresses: true}}
 		look-up host front => ^\[10.96.0.50\] <nil>
@@ -67,7 +70,8 @@ func TestAProgramLooksNamesUp(t *testing.T) {
 }
 
 func TestWhatComesBackFollowsThePod(t *testing.T) {
-	const pods = `[{containers: {app: {answers: [{http: {port: 8080, path: /}, body: hello}, {http: {port: 8080, path: /slow}, takes: 1h}]}}}]`
+	const pods = `[{containers: {app: {answers: [{http: {port: 8080, path: /}, body: hello},
+  {http: {port: 8080, path: /slow}, takes: 1h}]}}}]`
 	bothWays(t, pods, web+`
 		probe: {readiness: false}
 		get http://front/ => connection refused
@@ -105,8 +109,9 @@ func TestWhatComesBackFollowsThePod(t *testing.T) {
 }
 
 func TestAServiceSpreadsConnectionsOverItsReadyPods(t *testing.T) {
-	const pods = `[{match: {name: web}, containers: {app: {answers: [{http: {port: 8080}, body: first, headers: {Connection: close}}]}}}, ` +
-		`{containers: {app: {answers: [{http: {port: 8080}, body: second, headers: {Connection: close}}]}}}]`
+	const pods = `
+  - {match: {name: web}, containers: {app: {answers: [{http: {port: 8080}, body: first, headers: {Connection: close}}]}}}
+  - {containers: {app: {answers: [{http: {port: 8080}, body: second, headers: {Connection: close}}]}}}`
 	const second = `
 		apply: {apiVersion: v1, kind: Pod, metadata: {name: b, labels: {app: web}}, \
 		  spec: {containers: [{name: app, image: app, ports: [{name: http, containerPort: 8080}]}]}}
@@ -172,13 +177,14 @@ func TestAnUnscriptedCallIsShownOnceWithAnEntryThatAnswersIt(t *testing.T) {
 }
 
 func TestAnotherProtocolNeedsAHandler(t *testing.T) {
-	const needs = "container app needs a Handler with Conn for port %d, since the controller sent no HTTP there"
+	const needs = "container app needs a Handler with Conn for port %d, since the controller sent no HTTP/1 there"
 	result := newDialogue(t, true, hello, web+`
 		say peers:3306 => reset by peer
 		say peers:6379 *1 => reset by peer
 		say peers:8080 *1 => reset by peer
+		say peers:9090 PRI * HTTP/2.0||SM|| => reset by peer
 	`).playTwice(t)
-	wantRefusals(fmt.Sprintf(needs, 3306), fmt.Sprintf(needs, 6379), fmt.Sprintf(needs, 8080))(t, result)
+	wantRefusals(fmt.Sprintf(needs, 3306), fmt.Sprintf(needs, 6379), fmt.Sprintf(needs, 8080), fmt.Sprintf(needs, 9090))(t, result)
 }
 
 func TestAPodShowsTheCertificateThatItMounts(t *testing.T) {
@@ -237,6 +243,12 @@ func TestACallWithNoTimeOutIsFoundHungThoughTheFaultIsLifted(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCallsPassUnderWholeReconciles(t *testing.T) {
+	d := newDialogue(t, true, hello, web+"get https://front:80/ => ^hello\nanswer: hang\nget-within 5s http://front/ => exceeded")
+	d.Target.Controller.WholeReconciles = true
+	d.playTwice(t)
 }
 
 func TestPodsAnswerOnEnvtest(t *testing.T) {
@@ -311,6 +323,7 @@ func TestMistakesInAnswersAreRefused(t *testing.T) {
 		_, err := scenarios.Loader{}.Load(writeScenario(t, oneProbe+"\npods: [{containers: {app: {answers: ["+answer+"]}}}]", "wait: 1s"))
 		mustContain(t, fmt.Sprint(err), "target.yaml:5", want)
 	}
+	load(t, `[{name: probe, go: PROGRAMS/probe, env: {HTTP_PROXY: "", HTTPS_PROXY: ""}}]`, "wait: 1s") // as the manual advises
 	for step, want := range map[string]string{
 		`{host: a, pod: b}`: "contradict", `{exec: a, port: 1}`: "contradict", `{fault: refused, path: /}`: "contradict",
 		`{fault: hagn}`: `did you mean "hang"`, `{path: a}`: "begins with a slash",

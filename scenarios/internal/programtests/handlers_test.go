@@ -57,7 +57,8 @@ func TestHandlersAnswerForPodsAndOutsideHosts(t *testing.T) {
 		`)
 		d.Target.Handlers = []sim.Handler{
 			{Labels: map[string]string{"app": "other"}, HTTP: func(sim.Callee) http.Handler { return http.NotFoundHandler() }},
-			{Pod: "w*", Port: 8080, HTTP: counting}, {Host: "*.github.test", Port: 443, HTTP: counting}, {Host: "192.0.2.1", HTTP: counting},
+			{Pod: "w*", Port: 8080, HTTP: counting},
+			{Host: "*.github.test", Port: 443, HTTP: counting}, {Host: "192.0.2.1", HTTP: counting},
 		}
 		d.playTwice(t)
 	}

@@ -44,7 +44,10 @@ func TestKubeletServesScriptedPods(t *testing.T) {
 
 func TestKubeletRefusesBadInput(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"empty": "", "typo.yaml": "pods:\n  - containers:\n      app: {rusn: []}\n"} {
+	for name, text := range map[string]string{
+		"empty": "", "typo.yaml": "pods:\n  - containers:\n      app: {rusn: []}\n",
+		"calls.yml": "pods: [{containers: {app: {answers: [{exec: a}]}}}]",
+	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -55,6 +58,7 @@ func TestKubeletRefusesBadInput(t *testing.T) {
 		"--kubeconfig empty":                  "empty: it names no cluster",
 		"--kubeconfig empty --pods empty":     "empty:1: the file is empty",
 		"--kubeconfig empty --pods typo.yaml": "typo.yaml:3:",
+		"--kubeconfig empty --pods calls.yml": "calls.yml:1: pods answer only in a scenario's run",
 	} {
 		var output strings.Builder
 		status := cli.Run(t.Context(), strings.Fields("podsim kubelet "+args), &output, &output)
