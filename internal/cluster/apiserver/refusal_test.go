@@ -39,7 +39,7 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 		request, body string
 		header        []string
 	}{
-		"pods/log":       {request: "GET /api/v1/namespaces/default/pods/a/log"},
+		"pods/proxy":     {request: "GET /api/v1/namespaces/default/pods/a/proxy"},
 		"tokens":         {request: "POST /api/v1/namespaces/default/serviceaccounts/a/token"},
 		"openapi":        {request: "GET /openapi/v3"},
 		"authorization":  {request: "POST /apis/authorization.k8s.io/v1/subjectaccessreviews"},

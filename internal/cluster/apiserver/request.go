@@ -126,7 +126,7 @@ func (r *request) checkServed() error {
 		return apierrors.NewMethodNotSupported(r.kind.GroupResource(), cmp.Or(r.verb, r.http.Method))
 	case r.kind.Refused != "":
 		return refuse(r.kind.Refused)
-	case slices.Contains([]string{"attach", "exec", "log", "portforward", "proxy"}, r.subresource):
+	case r.subresource == "proxy":
 		return refuseUntil(r.kind.Resource+"/"+r.subresource, "kind")
 	case r.subresource == "token":
 		return refuse("service account tokens")

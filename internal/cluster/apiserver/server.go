@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/cluster/route"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -130,6 +131,8 @@ func (s *Server) handler(r *request) (handler, error) {
 		return s.bind, nil
 	case r.subresource == "eviction":
 		return s.evict, nil
+	case route.ToKubelet(r.subresource):
+		return s.connect, nil
 	case r.subresource == "scale":
 		return s.scale, nil
 	case r.kind == kinds.SelfAccessReview:

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/streaming/pkg/httpstream"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
 	"github.com/podsim/podsim/internal/cluster/clients"
@@ -179,7 +180,7 @@ func (t attributing) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func writeOf(req *http.Request) *write {
-	if req.Method == http.MethodGet || req.URL.Query().Has("dryRun") {
+	if req.Method == http.MethodGet || req.URL.Query().Has("dryRun") || httpstream.IsUpgradeRequest(req) {
 		return nil
 	}
 	info, ok := route.Of(req)

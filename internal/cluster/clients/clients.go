@@ -10,6 +10,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/podsim/podsim/internal/cluster/upgrade"
 )
 
 // ActorHeader is the HTTP header by which a client names the actor of its writes.
@@ -27,7 +29,9 @@ type Factory struct {
 
 // Config returns a config with no rate limit, whose requests go to transport.
 func Config(host string, transport http.RoundTripper) *rest.Config {
-	return &rest.Config{Host: host, Transport: transport, QPS: -1, UserAgent: "podsim", DisableCompression: true}
+	return &rest.Config{
+		Host: host, Transport: transport, WrapTransport: upgrade.Through(transport), QPS: -1, UserAgent: "podsim", DisableCompression: true,
+	}
 }
 
 func (f *Factory) config(actor string) *rest.Config {

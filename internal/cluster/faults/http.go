@@ -2,6 +2,7 @@ package faults
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 )
@@ -45,4 +46,13 @@ type closeHook struct {
 func (h closeHook) Close() error {
 	defer h.closed()
 	return h.ReadCloser.Close()
+}
+
+// endingWith returns an upgraded connection that is closed when ctx ends, and reports when its user closes it.
+func endingWith(ctx context.Context, stream io.ReadWriteCloser, closed func()) io.ReadWriteCloser {
+	context.AfterFunc(ctx, func() { _ = stream.Close() })
+	return struct {
+		io.ReadCloser
+		io.Writer
+	}{closeHook{stream, closed}, stream}
 }

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/podsim/podsim/internal/cluster/ordering"
+	"github.com/podsim/podsim/internal/cluster/upgrade"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/upstream"
 )
@@ -60,6 +61,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		finish()
 	case call.verb == runspec.Watch && resp.StatusCode == http.StatusOK:
 		resp.Body = t.faults.watches.open(ctx, t.connected, call, resp, finish)
+	case upgrade.Stream(resp) != nil:
+		resp.Body = endingWith(ctx, upgrade.Stream(resp), finish)
 	default:
 		resp.Body = closeHook{resp.Body, finish}
 	}
@@ -159,7 +162,7 @@ func (t *Transport) loseResponse(req *http.Request, call call) (resp *http.Respo
 		return resp, false, err
 	}
 	// Clients send a read again, unseen, if its connection breaks before the answer has begun.
-	if call.verb == runspec.Get || call.verb == runspec.List {
+	if (call.verb == runspec.Get || call.verb == runspec.List) && upgrade.Stream(resp) == nil {
 		resp.Body = &brokenBody{ReadCloser: resp.Body}
 		return resp, true, nil
 	}

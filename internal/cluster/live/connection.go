@@ -37,7 +37,7 @@ func connect(ctx context.Context, config *rest.Config) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport, err := rest.TransportFor(config)
+	transport, err := transportFor(config)
 	if err != nil {
 		return nil, err
 	}

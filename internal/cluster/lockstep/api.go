@@ -17,9 +17,11 @@ import (
 
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
+	"k8s.io/streaming/pkg/httpstream"
 
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/proxy"
+	"github.com/podsim/podsim/internal/cluster/upgrade"
 )
 
 // Where a program finds the API server. A kubeconfig names the plain port, which saves a handshake for each connection.
@@ -44,6 +46,10 @@ func (p *Process) serveAPI(c *conn, stream net.Conn) {
 			return
 		}
 		req.URL.Scheme, req.URL.Host, req.RequestURI = server.Scheme, server.Host, ""
+		if httpstream.IsUpgradeRequest(req) {
+			upgrade.Relay(p.command.API, req.WithContext(c.open), stream, requests)
+			return
+		}
 		var resp *http.Response
 		if resp, err = p.command.API.RoundTrip(req.WithContext(c.open)); err != nil {
 			return

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
@@ -55,8 +54,9 @@ func TestTheControllerIsNotBlamedForARefusal(t *testing.T) {
 			_, err := api.AuthenticationV1().TokenReviews().Create(ctx, &authenticationv1.TokenReview{}, metav1.CreateOptions{})
 			return err
 		},
-		"pods/log; use the kind backend": func(ctx context.Context, api kubernetes.Interface) error {
-			return api.CoreV1().Pods("podsim").GetLogs("a", &corev1.PodLogOptions{}).Do(ctx).Error()
+		"pods/proxy; use the kind backend": func(ctx context.Context, api kubernetes.Interface) error {
+			_, err := api.CoreV1().Pods("podsim").ProxyGet("", "a", "", "/", nil).DoRaw(ctx)
+			return err
 		},
 		`"watch horizontalpodautoscalers"`: func(ctx context.Context, api kubernetes.Interface) error {
 			_, err := api.AutoscalingV1().HorizontalPodAutoscalers("").Watch(ctx, metav1.ListOptions{})

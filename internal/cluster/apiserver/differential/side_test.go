@@ -85,7 +85,7 @@ func (s *side) send(c call) answer {
 	switch contentType := response.Header.Get("Content-Type"); {
 	case strings.HasPrefix(contentType, runtime.ContentTypeProtobuf):
 		data = must(json.Marshal(must(runtime.Decode(decoder, data))))
-	case strings.HasPrefix(contentType, "text/"):
+	case strings.HasPrefix(contentType, "text/"), a.Code == http.StatusNoContent:
 		return a
 	}
 	must(0, json.Unmarshal(data, &a.Body))
