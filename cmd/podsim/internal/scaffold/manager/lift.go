@@ -1,6 +1,7 @@
 package manager
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -30,16 +31,22 @@ type Settings struct {
 	ReadyPort string
 	// WatchedNamespace is set if it is told to watch only some namespaces, and is the first of them.
 	WatchedNamespace string
+	// CertDirs are where it has a serving certificate mounted that no argument or variable names.
+	CertDirs []string
 	// Notes say what could not be carried over.
 	Notes []string
+
+	ports map[string]string // their names, by number
 }
+
+// PortName returns what a target calls a port of the container: its name if a setting gives it, and else its number.
+func (s *Settings) PortName(number string) string { return cmp.Or(s.ports[number], number) }
 
 // lifting is the state of one call to [Lift].
 type lifting struct {
 	Settings
 	container *Container
 	objects   []manifest.Object
-	ports     map[string]string // their names, by number
 	// named are the mount paths that an argument or a variable leads into.
 	named map[string]bool
 }
@@ -48,8 +55,8 @@ type lifting struct {
 // objects are searched for its ConfigMaps and Secrets, and flags are those that its program declares.
 func Lift(c *Container, objects []manifest.Object, flags []gosource.Flag) Settings {
 	l := &lifting{
-		Settings:  Settings{Files: map[string]string{}},
-		container: c, objects: objects, ports: map[string]string{}, named: map[string]bool{},
+		Settings:  Settings{Files: map[string]string{}, ports: map[string]string{}},
+		container: c, objects: objects, named: map[string]bool{},
 	}
 	if c != nil {
 		l.Env = l.environment()
@@ -155,7 +162,13 @@ func (l *lifting) liftValue(name, value string) string {
 func (l *lifting) noteWhatIsMissing() {
 	for _, mount := range l.container.VolumeMounts {
 		volume := l.volume(mount.Name)
-		if !l.named[mount.MountPath] && (volume.ConfigMap != nil || volume.Secret != nil) && !l.holdsServingCert(mount) {
+		switch {
+		case l.named[mount.MountPath]:
+		case l.holdsServingCert(mount):
+			if mount.SubPath == "" {
+				l.CertDirs = append(l.CertDirs, path.Clean(mount.MountPath))
+			}
+		case volume.ConfigMap != nil || volume.Secret != nil:
 			l.notef("nothing is mounted at %q, which no argument or variable names", mount.MountPath)
 		}
 	}
