@@ -8,6 +8,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/faults"
 	"github.com/podsim/podsim/internal/cluster/podnet"
+	"github.com/podsim/podsim/internal/cluster/podstreams"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
@@ -31,6 +32,7 @@ type Cluster struct {
 	plane      *standin.ControlPlane
 	standIns   []*standInStepper
 	faults     *faults.Injector
+	streams    *podstreams.Transport
 	supervisor *supervisor.Supervisor // nil without a controller
 
 	// namespaces are those that the run has made sure of.

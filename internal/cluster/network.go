@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/cluster/podnet"
+	"github.com/podsim/podsim/internal/cluster/podstreams"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -29,6 +30,8 @@ func (c *Cluster) addNetwork(context.Context) (err error) {
 		o.Env, err = c.envFor(c.env.Context, handlerActor)
 	}
 	c.network = podnet.New(o)
+	realNodes, _ := c.nodes.(podstreams.RealNodes)
+	c.streams.Connect(c.network, realNodes)
 	c.driver.add("network", c.network)
 	return err
 }

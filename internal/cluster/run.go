@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/ctrlmanager"
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/podstreams"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
@@ -72,11 +73,13 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 			spec.Log(runspec.LogLine{At: parts.Journal.Now(), Text: text})
 		}
 	}
+	whole := spec.Controller != nil && spec.Controller.WholeReconciles
+	streams := &podstreams.Transport{API: parts.AsController, Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole}
 	return &Cluster{
-		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d,
+		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d, streams: streams,
 		faults: faults.New(faults.Options{
-			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
-			AsController: parts.AsController, AsAdmin: parts.Clients.Transport,
+			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole,
+			AsController: streams, AsAdmin: parts.Clients.Transport,
 		}),
 	}
 }

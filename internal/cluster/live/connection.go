@@ -45,7 +45,7 @@ func connect(ctx context.Context, config *rest.Config) (*connection, error) {
 	}
 	bare := rest.AnonymousClientConfig(config)
 	bare.WrapTransport = config.WrapTransport
-	if c.anonymous, err = rest.TransportFor(bare); err != nil {
+	if c.anonymous, err = transportFor(bare); err != nil {
 		return nil, err
 	}
 	if c.watcher, err = changes.Start(ctx, config); err != nil {

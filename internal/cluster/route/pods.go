@@ -3,18 +3,33 @@ package route
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // ToKubelet reports whether a pod's subresource is one that its kubelet serves.
 func ToKubelet(subresource string) bool {
 	return slices.Contains([]string{"attach", "exec", "log", "portforward"}, subresource)
+}
+
+// KubeletRequest returns the pod and the subresource of a request that a kubelet serves, and false for any other.
+func KubeletRequest(req *http.Request) (pod types.NamespacedName, subresource string, ok bool) {
+	if subresource = path.Base(req.URL.Path); !ToKubelet(subresource) { // which spares the others the parsing
+		return pod, "", false
+	}
+	info, ok := Of(req)
+	if !ok || info.APIGroup != "" || info.Resource != "pods" || info.Subresource != subresource {
+		return pod, "", false
+	}
+	return types.NamespacedName{Namespace: info.Namespace, Name: info.Name}, subresource, true
 }
 
 // Flag reads a parameter that is true or false.
