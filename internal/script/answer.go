@@ -83,6 +83,19 @@ func (h *History) Pick(answers []Answer, call Call, age time.Duration) (Answer, 
 	return Answer{}, false
 }
 
+// Has reports whether Pick would find an answer. A nil History has answered nothing.
+func (h *History) Has(answers []Answer, call Call, age time.Duration) bool {
+	if h == nil {
+		h = &History{}
+	}
+	for i, a := range answers {
+		if a.matches(call) && h.applies(i, a, age) {
+			return true
+		}
+	}
+	return false
+}
+
 func (h *History) applies(index int, a Answer, age time.Duration) bool {
 	moment, past := h.moments[a.Since]
 	if a.Since != "" && !past {

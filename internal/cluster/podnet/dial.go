@@ -198,10 +198,10 @@ func (n *Network) podAt(ip string, port int32) (found *corev1.Pod) {
 
 // connect connects to a pod that can be reached. The caller knows it as host, and as ip.
 func (n *Network) connect(ctx context.Context, pod *corev1.Pod, host, ip string, port int32) (net.Conn, error) {
-	container, _ := n.listener(pod, n.Inspect(pod), port)
+	container, claimed := n.listener(pod, n.Inspect(pod), port)
 	c, runs := running(pod, container)
 	c.host, c.port = host, port
-	switch onRealNode := n.o.Kubelet == nil && n.handler(c, listens) == nil; {
+	switch onRealNode := n.isForOwnImage(pod, container.Name, claimed) && n.handler(c, listens) == nil; {
 	case onRealNode && n.o.Real != nil:
 		return n.o.Real.DialPod(ctx, pod, port)
 	case onRealNode:

@@ -19,7 +19,7 @@ var (
 	ErrUnscripted = errors.New("podsim has no answer for this command")
 	// ErrRefused is a fault, by which the command does not start.
 	ErrRefused = errors.New("the command could not be started (injected by podsim)")
-	// ErrReset is a fault, for which the client's connection is to be broken.
+	// ErrReset is a fault, by which the kubelet's connection breaks before the command starts.
 	ErrReset = errors.New("the connection was reset (injected by podsim)")
 )
 

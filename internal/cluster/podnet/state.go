@@ -21,19 +21,30 @@ var (
 
 // RealPods is the way to pods that real kubelets run. A backend gives it by having its cluster.Nodes implement it.
 //
-// The network still resolves names, picks the pod behind a Service, and serves the target's handlers. For any other
-// connection it calls DialPod, and hands the bytes on as they are.
+// The network still resolves names, picks the pod behind a Service, and serves scripted answers and the target's handlers.
+// For a connection to a real program it calls DialPod, and hands the bytes on as they are.
 type RealPods interface {
+	// Inspect adds what the backend knows of a pod to what its status says.
+	Inspect(pod *corev1.Pod, fromStatus kubeletfake.PodState) kubeletfake.PodState
+	// RunsOwnImage reports whether a container runs a real program.
+	RunsOwnImage(pod *corev1.Pod, container string) bool
 	// DialPod connects to a port of a pod. ctx bounds only that: the connection lasts until it is closed. The error
 	// should wrap ECONNREFUSED if nothing listens, and [ErrNodeLost] if the node does not answer, for which the caller times out.
 	DialPod(ctx context.Context, pod *corev1.Pod, port int32) (net.Conn, error)
 }
 
-// Inspect tells what really runs of a pod. On real nodes it can only go by the newest status, and knows no answers or logs.
-func (n *Network) Inspect(pod *corev1.Pod) (state kubeletfake.PodState) {
-	if n.o.Kubelet != nil {
+// Inspect tells what really runs of a pod. On real nodes it knows no logs.
+func (n *Network) Inspect(pod *corev1.Pod) kubeletfake.PodState {
+	switch {
+	case n.o.Kubelet != nil:
 		return n.o.Kubelet.Inspect(pod)
+	case n.o.Real != nil:
+		return n.o.Real.Inspect(pod, n.fromStatus(pod))
 	}
+	return n.fromStatus(pod)
+}
+
+func (n *Network) fromStatus(pod *corev1.Pod) (state kubeletfake.PodState) {
 	newest := n.Pod(keyOf(pod))
 	if newest == nil || newest.UID != pod.UID || podfacts.Ended(newest) {
 		return state

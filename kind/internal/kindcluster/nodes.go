@@ -18,6 +18,7 @@ type Nodes struct {
 	*scriptserver.Namespace
 	cluster *Cluster
 	fakes   *fakeNodes
+	outages outages
 }
 
 // OpenNodes has the pods of a namespace follow a spec's scripts. Nodes that the spec has beyond the
@@ -92,6 +93,7 @@ func (n *Nodes) Node(ctx context.Context, name string, action kubeletfake.NodeAc
 	case strings.HasSuffix(name, "-control-plane"):
 		return runspec.Unsupported("the kind cluster's only node is its control plane, which podsim leaves running")
 	}
+	n.outages.note(name, action)
 	return worker.Do(ctx, action)
 }
 

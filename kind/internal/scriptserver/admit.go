@@ -27,7 +27,11 @@ func (s *Server) admit(ctx context.Context, request admission.Request) admission
 	if namespace == nil {
 		return admission.Denied("the scenario is over")
 	}
-	before, after, err := namespace.mutate(ctx, request)
+	mutate := namespace.mutate
+	if request.Operation == admissionv1.Connect {
+		mutate = namespace.mutateExec
+	}
+	before, after, err := mutate(ctx, request)
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -82,6 +86,7 @@ func (n *Namespace) admitNew(ctx context.Context, pod *corev1.Pod) error {
 			continue
 		}
 		useStub(c, i, scripted, n.server.stubURL(pod, c.Name))
+		allowLowPorts(pod, n.ports(pod, c, scripted.Answers))
 		if err := n.provideImage(ctx, p, c, scripted); err != nil {
 			return err
 		}
@@ -97,6 +102,7 @@ func (n *Namespace) admitNew(ctx context.Context, pod *corev1.Pod) error {
 // admitUpdate follows an image swap, and lets a controller apply its own spec again.
 func (n *Namespace) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error {
 	n.tolerateFakeNodes(pod) // An update may not drop a toleration.
+	keepLowPorts(pod, old)
 	p, was := n.pod(pod.Name), containers(old)
 	if p == nil || len(was) != len(containers(pod)) {
 		return nil

@@ -50,6 +50,7 @@ type Namespace struct {
 	mu      sync.Mutex
 	matcher *kubeletfake.Matcher
 	pods    map[string]*scriptedPod
+	answers Answerer
 }
 
 // Open claims a namespace, creating it if need be, and returns once pods that are made there get their scripts.
@@ -202,6 +203,7 @@ func (n *Namespace) serveScript(w http.ResponseWriter, request *http.Request, po
 	p.observe(pod)
 	start, conn := p.connect(pod, all[i])
 	defer p.disconnect(name, conn)
+	start.Ports = n.ports(pod, all[i], start.Script.Container.Answers)
 
 	stream, flusher := json.NewEncoder(w), http.NewResponseController(w)
 	for err := stream.Encode(start); err == nil && flusher.Flush() == nil; {

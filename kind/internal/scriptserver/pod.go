@@ -1,8 +1,10 @@
 package scriptserver
 
 import (
+	"fmt"
 	"maps"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -37,6 +39,7 @@ type containerImage struct{ container, image string }
 // connection leads to one running stub.
 type connection struct {
 	script   script.Process
+	start    kubeletfake.ContainerStart
 	commands chan protocol.Command
 	waiting  bool
 }
@@ -87,6 +90,7 @@ func (p *scriptedPod) connect(pod *corev1.Pod, c *corev1.Container) (protocol.St
 	p.starts[thisImage]++
 
 	conn := &connection{script: process, commands: make(chan protocol.Command, commandBacklog), waiting: process.Run.WaitFor != nil}
+	conn.start = kubeletfake.ContainerStart{ID: fmt.Sprint(pod.UID, "/", c.Name, "/", p.starts[anyImage]), StartedAt: time.Now()}
 	p.running[c.Name] = conn
 	p.endWaits()
 	start := protocol.Start{Script: process, MessagePath: c.TerminationMessagePath, Probes: maps.Clone(p.probeAnswers[c.Name])}

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/podsim/podsim/kind/internal/registry"
+	"github.com/podsim/podsim/kind/internal/stub/protocol"
 )
 
 const (
@@ -123,6 +124,8 @@ func (s *Server) serveNodes(ctx context.Context) error {
 	mux.Handle("GET /v2/", s.registry)
 	mux.Handle("GET /stub/{namespace}/{pod}/{container}", s.forStub((*Namespace).serveScript))
 	mux.Handle("POST /stub/{namespace}/{pod}/{container}/{request}", s.forStub((*Namespace).serveRequest))
+	mux.Handle("POST /stub/{namespace}/{pod}/{container}/"+protocol.Exec, s.forStub((*Namespace).serveExec))
+	mux.Handle("POST /stub/{namespace}/{pod}/{container}/"+protocol.Connect, s.forStub((*Namespace).serveConnection))
 	s.serve(listener, mux)
 	return nil
 }
@@ -185,6 +188,9 @@ func (s *Server) serveWebhook(ctx context.Context) error {
 			Rules: []admissionv1.RuleWithOperations{{
 				Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
 				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
+			}, {
+				Operations: []admissionv1.OperationType{admissionv1.Connect},
+				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods/exec"}},
 			}},
 			// Other updates skip the webhook, so that finalizers can be removed after podsim was killed.
 			MatchConditions: []admissionv1.MatchCondition{

@@ -31,6 +31,8 @@ func dispatch(args []string) (int32, error) {
 		terms := make(chan os.Signal, 1)
 		signal.Notify(terms, syscall.SIGTERM)
 		return run(args[1], terms)
+	case len(args) >= 3 && args[0] == "exec":
+		return runCommand(args[1], args[2:])
 	case len(args) == 2 && args[0] == "hook":
 		return runHook(args[1])
 	case len(args) == 1 && args[0] == "allocate":
@@ -38,7 +40,7 @@ func dispatch(args []string) (int32, error) {
 	case len(args) == 3 && args[0] == "remove":
 		return 0, removeContainer(args[1], args[2])
 	}
-	return 0, errors.New("usage: run URL | hook JSON | allocate | remove SOCKET ID")
+	return 0, errors.New("usage: run URL | exec URL COMMAND... | hook JSON | allocate | remove SOCKET ID")
 }
 
 func runHook(encoded string) (int32, error) {

@@ -30,12 +30,13 @@ func run(url string, terms <-chan os.Signal) (int32, error) {
 	if err := p.begin(); err != nil {
 		return 0, err
 	}
-	onTerm := p.Script.OnTerm()
+	onTerm, portFailures := p.Script.OnTerm(), listen(url, start.Ports)
 	var exit *protocol.Exit
 	for exit == nil {
 		select {
 		case command := <-commands:
 			exit, err = p.obey(command)
+		case err = <-portFailures:
 		case <-p.runEnds:
 			exit, err = p.endRun()
 		case <-terms:

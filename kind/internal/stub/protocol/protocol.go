@@ -1,6 +1,10 @@
 package protocol
 
-import "github.com/podsim/podsim/internal/script"
+import (
+	"time"
+
+	"github.com/podsim/podsim/internal/script"
+)
 
 // Where things are in a stub's image.
 const (
@@ -30,6 +34,8 @@ type Start struct {
 	// ProbePort is zero for a container without probes.
 	ProbePort   int
 	MessagePath string
+	// Ports are those to listen on, each with the time after which it opens.
+	Ports map[int32]time.Duration
 	// Probes are answers that earlier Commands have set. They win over the script.
 	Probes map[script.ProbeKind]bool
 }
