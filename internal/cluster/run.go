@@ -73,15 +73,15 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 			spec.Log(runspec.LogLine{At: parts.Journal.Now(), Text: text})
 		}
 	}
+	c := &Cluster{spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d}
 	whole := spec.Controller != nil && spec.Controller.WholeReconciles
-	streams := &podstreams.Transport{API: parts.AsController, Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole}
-	return &Cluster{
-		spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d, streams: streams,
-		faults: faults.New(faults.Options{
-			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole,
-			AsController: streams, AsAdmin: parts.Clients.Transport,
-		}),
+	c.streams = &podstreams.Transport{
+		API: c.withProxies(parts.AsController), Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole,
 	}
+	c.faults = faults.New(faults.Options{
+		Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole, AsController: c.streams, AsAdmin: parts.Clients.Transport,
+	})
+	return c
 }
 
 func (c *Cluster) scheme() *runtime.Scheme { return cmp.Or(c.spec.Scheme, scheme.Scheme) }
