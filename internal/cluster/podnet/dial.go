@@ -203,6 +203,7 @@ func (n *Network) connect(ctx context.Context, pod *corev1.Pod, host, ip string,
 	c.host, c.port = host, port
 	switch onRealNode := n.isForOwnImage(pod, container.Name, claimed) && n.handler(c, listens) == nil; {
 	case onRealNode && n.o.Real != nil:
+		n.refuseFaults(c, nil)
 		return n.o.Real.DialPod(ctx, pod, port)
 	case onRealNode:
 		n.note("the controller could not connect to a pod, since this backend has no way to them")

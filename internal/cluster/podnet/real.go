@@ -21,6 +21,21 @@ func (n *Network) isForOwnImage(pod *corev1.Pod, container string, claimed bool)
 	})
 }
 
+// refuseFaults ends the run as skipped if a fault is meant for a call to a real program, whose answers podsim does not see.
+func (n *Network) refuseFaults(c callee, command []string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, armed := range n.faults {
+		onAnyPath := Armed{fault: armed.fault, pod: armed.pod}
+		if len(command) == 0 {
+			onAnyPath.fault.Path = ""
+		}
+		if onAnyPath.matches(c, script.Call{Command: command}) {
+			n.o.Journal.Fail(runspec.Unsupported("container %s runs its own image, whose answers podsim cannot fail", c.container))
+		}
+	}
+}
+
 // Ports returns the ports on which a container with these answers must really listen, each with the age at which it opens.
 // A handler for all ports gets those that the container declares.
 func (n *Network) Ports(pod *corev1.Pod, container *corev1.Container, answers []script.Answer) map[int32]time.Duration {
@@ -47,10 +62,14 @@ func (n *Network) Ports(pod *corev1.Pod, container *corev1.Container, answers []
 // A real process cannot fail in those ways once it has started.
 func (n *Network) CheckCommand(pod *corev1.Pod, container string, args []string) error {
 	c, runs := running(pod, containerIn(n.Inspect(pod), container))
+	call := script.Call{Command: args}
 	if !runs {
 		return nil // That is for the kubelet to say.
 	}
-	call := script.Call{Command: args}
+	if n.isForOwnImage(pod, container, true) {
+		n.refuseFaults(c, args)
+		return nil
+	}
 	n.mu.Lock()
 	var failure runspec.CallFailure
 	if i := slices.IndexFunc(n.faults, func(a *Armed) bool { return a.matches(c, call) }); i >= 0 {

@@ -106,6 +106,10 @@ func (s *session) checkContainer(ctx context.Context, want wanted) error {
 		return kubeletError{http.StatusBadRequest, "you must specify at least 1 of stdin, stdout, stderr"}
 	case s.network.Inspect(s.pod).RuntimeDown:
 		return kubeletError{http.StatusInternalServerError, errRuntimeDown.Error()}
+	case s.runningID() == "" && s.subresource == "attach":
+		return kubeletError{
+			http.StatusInternalServerError, fmt.Sprintf("container %s not found in pod %s_%s", s.container, s.pod.Name, s.pod.Namespace),
+		}
 	case s.runningID() == "":
 		return kubeletError{http.StatusInternalServerError, fmt.Sprintf("container not found (%q)", s.container)}
 	}

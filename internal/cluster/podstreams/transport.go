@@ -85,7 +85,7 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 
 func (t *Transport) toFakeNode(req *http.Request, key types.NamespacedName, subresource string) (*http.Response, error) {
 	t.network.CatchUp(req.Context())
-	s := &session{Transport: t, pod: t.network.Pod(key), name: fmt.Sprint("stream ", t.sessions.Add(1))}
+	s := &session{Transport: t, pod: t.network.Pod(key), subresource: subresource, name: fmt.Sprint("stream ", t.sessions.Add(1))}
 	var err error
 	if s.pod == nil { // On a real clock it may have gone since.
 		err = apierrors.NewNotFound(corev1.Resource("pods"), key.Name)
@@ -108,8 +108,8 @@ func (t *Transport) toFakeNode(req *http.Request, key types.NamespacedName, subr
 // A session is one request that has reached a pod's kubelet.
 type session struct {
 	*Transport
-	pod       *corev1.Pod
-	container string
+	pod                    *corev1.Pod
+	container, subresource string
 	// name is the same in every run of a seed, and no other session has it.
 	name string
 }

@@ -39,13 +39,7 @@ func init() {
 			"times": "How many calls fail. By default all do, until a clear step.",
 		}},
 		removesNothing: true, onController: true,
-		check: checkAnswer,
-		unavailable: func(a *Answer, backend runspec.Capabilities) string {
-			if backend.RealNodes && a.Host == "" {
-				return "podsim cannot fail the answers of a real container"
-			}
-			return ""
-		},
+		check:  checkAnswer,
 		play:   playAnswer,
 		faults: answerFaults,
 		undo: func(a *Answer) []Step {

@@ -121,12 +121,12 @@ func (n *Namespace) mutateExec(ctx context.Context, request admission.Request) (
 	if container == "" { // With more than one, the API server refuses.
 		container = pod.Spec.Containers[0].Name
 	}
-	if a == nil || len(options.Command) == 0 || !RunsStub(pod, container) || options.Container == "" && len(pod.Spec.Containers) > 1 {
+	if a == nil || len(options.Command) == 0 || options.Container == "" && len(pod.Spec.Containers) > 1 {
 		return before, before, nil
 	}
 	if why := a.CheckCommand(pod, container, options.Command); why != nil {
 		options.Command = []string{missing + why.Error()}
-	} else {
+	} else if RunsStub(pod, container) {
 		options.Command = append([]string{protocol.Program, "exec", n.server.stubURL(pod, container)}, options.Command...)
 	}
 	after, err = json.Marshal(&options)
