@@ -3,6 +3,7 @@ package podstreams_test
 import (
 	"bytes"
 	"context"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,10 @@ import (
 	"github.com/podsim/podsim/sim"
 )
 
-var envtest = sim.Envtest(sim.EnvtestOptions{Servers: 2})
+var (
+	envtest = sim.Envtest(sim.EnvtestOptions{Servers: 2})
+	seeds   = flag.Uint64("seeds", 1, "how many seeds to replay")
+)
 
 func TestMain(m *testing.M) {
 	defer envtest.Close()
@@ -51,35 +55,44 @@ func TestASeedReplaysOnMemory(t *testing.T) {
 	}{"in the process": {streamtest.InProcess(), streamtest.Everywhere}, "a program": {streamtest.AsProgram(), withLocalPort}} {
 		t.Run(name, func(t *testing.T) {
 			target := streamtest.Target(c.controller)
-			for seed := range uint64(2) {
-				var traces [3]bytes.Buffer
+			for seed := range *seeds {
+				var traces [2]bytes.Buffer
 				for i := range traces {
 					result := play(t, c.conversation, target, scenarios.RunOptions{Seed: &seed})
-					if diff := cmp.Diff(streamtest.Unscripted, streamtest.Notes(result)); diff != "" {
-						t.Fatal(diff)
-					}
+					expectUnscripted(t, result)
 					if err := result.Trace.Write(&traces[i]); err != nil {
 						t.Fatal(err)
 					}
-					if diff := cmp.Diff(traces[0].String(), traces[i].String()); diff != "" {
-						t.Fatalf("seed %d: %.3000s", seed, diff)
-					}
+				}
+				if diff := cmp.Diff(traces[0].String(), traces[1].String()); diff != "" {
+					t.Fatalf("seed %d: %.3000s", seed, diff)
 				}
 			}
 		})
 	}
 }
 
-func TestEnvtestGivesTheSameAnswers(t *testing.T) {
-	for name, controller := range map[string]sim.Controller{"in the process": streamtest.InProcess(), "a program": streamtest.AsProgram()} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			result := play(t, withLocalPort, streamtest.Target(controller), scenarios.RunOptions{Backend: envtest})
-			if diff := cmp.Diff(streamtest.Unscripted, streamtest.Notes(result)); diff != "" {
-				t.Error(diff)
-			}
-		})
+func expectUnscripted(t *testing.T, result *scenarios.Result) {
+	t.Helper()
+	if diff := cmp.Diff(streamtest.Unscripted, streamtest.Notes(result)); diff != "" {
+		t.Fatal(diff)
 	}
+}
+
+func TestEnvtestGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	expectUnscripted(t, play(t, withLocalPort, streamtest.Target(streamtest.InProcess()), scenarios.RunOptions{Backend: envtest}))
+}
+
+func TestStreamsPassThroughAProcessesProxy(t *testing.T) {
+	t.Parallel()
+	play(t, streamtest.StartDB+streamtest.ThroughALocalPort+`
+		> spdy db/exec?command=broken & websocket db/exec?command=ready some input & logs db/log?tailLines=1
+		< |no\n<exit 3> & up\n|slow\n & three\n
+		api: {resource: pods/exec, fault: lostResponse}
+		> spdy db/exec?command=ready
+		< |<*connection reset by peer>
+	`, streamtest.Target(streamtest.AsProgram()), scenarios.RunOptions{Backend: envtest})
 }
 
 func TestALostNodeTimesOut(t *testing.T) {

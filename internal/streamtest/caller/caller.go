@@ -46,7 +46,7 @@ func Run(ctx context.Context, config *rest.Config, namespace string, pods http.R
 		return err
 	}
 	c := caller{config, api, namespace, pods}
-	orders, err := api.Get().Namespace(namespace).Resource("configmaps").Param("watch", "true").Watch(ctx)
+	orders, err := api.Get().Namespace(namespace).Resource("configmaps").Param("watch", "true").Param("resourceVersion", "0").Watch(ctx)
 	if err != nil {
 		return err
 	}
