@@ -24,7 +24,8 @@ const otherScripts = `
 const pod = "apply: {apiVersion: v1, kind: Pod, "
 
 // StartDB makes the pod db, and waits until it runs.
-const StartDB Conversation = pod + `metadata: {name: db}, spec: {restartPolicy: Never, containers: [{name: db, image: "podsim.test/app:1"}]}}
+const StartDB Conversation = pod + `metadata: {name: db}, spec: {restartPolicy: Never, ` +
+	`containers: [{name: db, image: "podsim.test/app:1"}]}}
 	expect: {object: Pod/db, phase: Running, within: 4m}
 `
 
@@ -50,8 +51,8 @@ var Unscripted = []string{
 const commands = `
 	> spdy db/exec?command=ready&command=now & websocket db/exec?command=ready & fallback db/exec?command=ready
 	< up\n|slow\n & up\n|slow\n & up\n|slow\n
-	> spdy db/exec?command=broken & websocket db/exec?command=broken
-	< |no\n<exit 3> & |no\n<exit 3>
+	> spdy db/exec?command=broken & websocket db/exec?command=broken & channels db/exec?command=broken
+	< |no\n<exit 3> & |no\n<exit 3> & |no\n<exit 3>
 	> spdy db/exec?command=once
 	< first|
 	> spdy db/exec?command=once
@@ -100,6 +101,8 @@ const connections = `
 	< 200 primary & 503 low & 200 two/path
 	> spdy db/portforward :8008/status & websocket db/portforward :80/ & spdy two/portforward :9000/path
 	< 200 primary & 503 low & 200 two/path
+	> channels db/portforward :8008/status
+	< 8008 HTTP/1.0 200 OK*primary
 	> http db :8008/other
 	< <*>
 	> spdy job/portforward :8008/status

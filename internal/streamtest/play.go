@@ -28,7 +28,8 @@ func InProcess() sim.Controller {
 
 // AsProgram is the caller as a process of its own.
 func AsProgram() sim.Controller {
-	return sim.Controller{Processes: []sim.Process{{Name: "caller", Go: "github.com/podsim/podsim/internal/streamtest/caller/program"}}}
+	const program = "github.com/podsim/podsim/internal/streamtest/caller/program"
+	return sim.Controller{Processes: []sim.Process{{Name: "caller", Go: program}}}
 }
 
 // Target gives a controller the handlers that the conversation needs.

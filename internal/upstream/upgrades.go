@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"reflect"
+	"runtime"
 
 	"golang.org/x/net/proxy"
 	"k8s.io/client-go/transport/websocket"
@@ -60,4 +61,20 @@ func (d contextDialer) DialContext(ctx context.Context, _, _ string) (net.Conn, 
 		return nil, err
 	}
 	return dial(), nil
+}
+
+// forwardPorts dials, and then listens on a real port.
+const forwardPorts = "k8s.io/client-go/tools/portforward.(*PortForwarder).ForwardPorts"
+
+// InForwardPorts reports whether the calling goroutine is about to listen on a local port for client-go's port-forward.
+func InForwardPorts() bool {
+	var callers [deepestStack]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); frame.Function == forwardPorts {
+			return true
+		}
+	}
+	return false
 }

@@ -54,7 +54,7 @@ var _ = Describe("Pods that answer", func() {
 			> http own :8080/a & http own :8081/ & spdy own/portforward :8080/b & spdy own/exec?command=server&command=c
 			< 200 real /a & <*connection refused> & 200 real /b & [c]|
 		`, caller())
-		result, _ := (start+"answer: {port: 8080}\n> http own :8080/\n<").Play(ctx, caller(), scenarios.RunOptions{Backend: backend})
+		result, _ := (start + "answer: {port: 8080}\n> http own :8080/\n<").Play(ctx, caller(), scenarios.RunOptions{Backend: backend})
 		Expect(result.Verdict).To(Equal(scenarios.Skipped))
 		Expect(result.Failure.Summary).To(ContainSubstring("runs its own image"))
 	})
@@ -63,7 +63,7 @@ var _ = Describe("Pods that answer", func() {
 		target := caller()
 		target.Nodes = len(workers) + 1
 		start := streamtest.Conversation(strings.Replace(string(streamtest.StartDB), "spec: {", "spec: {nodeName: node-3, ", 1))
-		result, wrong := (start+"> http db :8008/status\n< 200 primary\n> logs db/log\n< *").
+		result, wrong := (start + "> http db :8008/status\n< 200 primary\n> logs db/log\n< *").
 			Play(ctx, target, scenarios.RunOptions{Backend: backend})
 		Expect(result.Verdict).To(Equal(scenarios.Skipped))
 		Expect(result.Failure.Summary).To(ContainSubstring("pods/log on the fake node node-3"))

@@ -33,7 +33,7 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 		request, body string
 		header        []string
 	}{
-		"pods/proxy":     {request: "GET /api/v1/namespaces/default/pods/a/proxy"},
+		"nodes/proxy":    {request: "GET /api/v1/nodes/a/proxy"},
 		"openapi":        {request: "GET /openapi/v3"},
 		"autoscaling/v1": {request: "GET /apis/autoscaling/v1/horizontalpodautoscalers"},
 		"tables":         {request: "GET /api/v1/pods", header: []string{"Accept", "application/json;as=Table;v=v1;g=meta.k8s.io"}},

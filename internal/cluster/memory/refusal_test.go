@@ -54,9 +54,8 @@ func TestTheControllerIsNotBlamedForARefusal(t *testing.T) {
 			_, err := api.CoreV1().ComponentStatuses().List(ctx, metav1.ListOptions{})
 			return err
 		},
-		"pods/proxy; use the kind backend": func(ctx context.Context, api kubernetes.Interface) error {
-			_, err := api.CoreV1().Pods("podsim").ProxyGet("", "a", "", "/", nil).DoRaw(ctx)
-			return err
+		"nodes/proxy; use the kind backend": func(ctx context.Context, api kubernetes.Interface) error {
+			return api.CoreV1().RESTClient().Get().AbsPath("/api/v1/nodes/a/proxy").Do(ctx).Error()
 		},
 		`"watch horizontalpodautoscalers"`: func(ctx context.Context, api kubernetes.Interface) error {
 			_, err := api.AutoscalingV1().HorizontalPodAutoscalers("").Watch(ctx, metav1.ListOptions{})

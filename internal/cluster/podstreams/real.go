@@ -25,10 +25,8 @@ type RealNodes interface {
 func (t *Transport) toRealNode(req *http.Request, key types.NamespacedName, subresource string) (*http.Response, error) {
 	t.network.CatchUp(req.Context())
 	if pod := t.network.Pod(key); pod != nil && t.real.IsFake(pod.Spec.NodeName) {
-		err := runspec.Unsupported("the controller asked for pods/%s on the fake node %s, which has no kubelet for a real API server to call",
-			subresource, pod.Spec.NodeName)
-		t.Journal.Fail(err)
-		return nil, err
+		return nil, t.skip(fmt.Sprintf("the controller asked for pods/%s on the fake node %s, which has no kubelet to call",
+			subresource, pod.Spec.NodeName))
 	}
 	if subresource == "exec" {
 		t.callers.add(req.Context(), key, req.URL.Query()["command"])

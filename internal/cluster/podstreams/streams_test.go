@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/podsim/podsim/internal/streamtest"
 	"github.com/podsim/podsim/scenarios"
@@ -126,6 +127,7 @@ func TestLogsSinceLeavesOutWhatIsOlder(t *testing.T) {
 }
 
 func TestAStreamMustBeAuthorizedAndAdmitted(t *testing.T) {
+	t.Parallel()
 	const setup = `{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: system, name: caller}}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: caller}, rules: [
@@ -162,6 +164,7 @@ func TestAStreamMustBeAuthorizedAndAdmitted(t *testing.T) {
 
 // The handlers' commands would never end, and the controller does not give them up by itself.
 func TestAKilledControllersStreamsBreak(t *testing.T) {
+	t.Parallel()
 	heedless := streamtest.InProcess()
 	run := heedless.Run
 	heedless.Run = func(ctx context.Context, config *rest.Config, env sim.Env) error {
@@ -172,7 +175,8 @@ func TestAKilledControllersStreamsBreak(t *testing.T) {
 			target := streamtest.Target(controller)
 			target.Handlers = []sim.Handler{{Exec: func(c sim.Callee, command sim.Command) int {
 				mark := func(ctx context.Context, what string) {
-					_ = c.Client.Create(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: command.Args[0] + what}})
+					name := metav1.ObjectMeta{Namespace: c.Namespace, Name: command.Args[0] + what}
+					_ = c.Client.Create(ctx, &corev1.Secret{ObjectMeta: name}) // If it fails, so does the step that expects it.
 				}
 				mark(c.Context, "-began")
 				<-c.Context.Done()
@@ -190,5 +194,30 @@ func TestAKilledControllersStreamsBreak(t *testing.T) {
 				expect: {object: Secret/b-ended, within: 20s}
 			`, target, scenarios.RunOptions{Backend: backend})
 		}
+	}
+}
+
+func TestAManagersConfigCarriesStreams(t *testing.T) {
+	run := streamtest.InProcess().Run
+	onMemory(t, streamtest.StartDB+"> spdy db/exec?command=once & websocket db/portforward :80/\n< first| & 503 low",
+		sim.Controller{Manager: func(mgr manager.Manager, env sim.Env) error {
+			return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return run(ctx, mgr.GetConfig(), env) }))
+		}})
+}
+
+func TestALocalPortInTheProcessIsSkippedOnAVirtualClock(t *testing.T) {
+	for _, how := range []string{"spdy", "websocket"} {
+		conversation := streamtest.StartDB + streamtest.Conversation("> "+how+" db/portforward?listen :80/\n< *")
+		result, _ := conversation.Play(t.Context(), streamtest.Target(streamtest.InProcess()), scenarios.RunOptions{})
+		if result.Verdict != scenarios.Skipped || !strings.Contains(result.Failure.Summary, "ForwardPorts listens on a real port") {
+			t.Error(result.Report(""))
+		}
+	}
+}
+
+func TestAnotherAnswerIsNoticed(t *testing.T) {
+	conversation := streamtest.StartDB + "> logs db/log\n< one"
+	if _, wrong := conversation.Play(t.Context(), streamtest.Target(streamtest.InProcess()), scenarios.RunOptions{}); len(wrong) != 1 {
+		t.Errorf("got %q", wrong)
 	}
 }

@@ -132,9 +132,10 @@ func openSPDY(w http.ResponseWriter, req *http.Request, want wanted) *terminal {
 		return nil
 	}
 	hasStatus := protocol == remotecommand.StreamProtocolV4Name
+	resizes := want.tty && (hasStatus || protocol == remotecommand.StreamProtocolV3Name)
 	missing := map[string]bool{
 		corev1.StreamTypeError: true, corev1.StreamTypeStdin: want.stdin, corev1.StreamTypeStdout: want.stdout,
-		corev1.StreamTypeStderr: want.stderr, corev1.StreamTypeResize: want.tty && (hasStatus || protocol == remotecommand.StreamProtocolV3Name),
+		corev1.StreamTypeStderr: want.stderr, corev1.StreamTypeResize: resizes,
 	}
 	var streams []httpstream.Stream
 	t := &terminal{hasStatus: hasStatus, close: func() {

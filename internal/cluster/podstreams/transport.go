@@ -23,6 +23,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/route"
 	"github.com/podsim/podsim/internal/cluster/upgrade"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/upstream"
 )
 
@@ -64,6 +65,10 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !ok {
 		return t.API.RoundTrip(req)
 	}
+	if t.Gate != nil && req.Header.Get(upgrade.ListensHeader) != "" {
+		return nil, t.skip("ForwardPorts listens on a real port, which would stop a virtual clock: run the controller as a `go` process, " +
+			"or use the envtest backend")
+	}
 	if t.real != nil {
 		return t.toRealNode(req, key, subresource)
 	}
@@ -81,6 +86,13 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, nil
 	}
 	return t.toFakeNode(req, key, subresource)
+}
+
+// skip ends the run as one that its backend cannot realise.
+func (t *Transport) skip(reason string) error {
+	err := runspec.Unsupported("%s", reason)
+	t.Journal.Fail(err)
+	return err
 }
 
 func (t *Transport) toFakeNode(req *http.Request, key types.NamespacedName, subresource string) (*http.Response, error) {

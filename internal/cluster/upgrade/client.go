@@ -28,13 +28,25 @@ func Through(api http.RoundTripper) transport.WrapperFunc {
 	}
 }
 
+// ListensHeader marks a port-forward whose client, in this process, goes on to listen on a real port.
+const ListensHeader = "X-Podsim-Listens"
+
+// marked returns a copy of a request, with [ListensHeader] if that applies.
+func marked(req *http.Request) *http.Request {
+	req = req.Clone(req.Context())
+	if upstream.InForwardPorts() {
+		req.Header.Set(ListensHeader, "true")
+	}
+	return req
+}
+
 type webSocketClient struct {
 	dialling *websocket.RoundTripper
 	api      http.RoundTripper
 }
 
 func (c webSocketClient) RoundTrip(req *http.Request) (*http.Response, error) {
-	plain := req.Clone(req.Context())
+	plain := marked(req)
 	plain.URL.Scheme = "http"
 	return upstream.UpgradeToWebSocket(c.dialling, plain, func() net.Conn { return dial(c.api, req.URL) })
 }
@@ -49,7 +61,7 @@ func (c spdyClient) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := req.Context().Err(); err != nil {
 		return nil, err
 	}
-	req = req.Clone(req.Context())
+	req = marked(req)
 	req.Header.Add(httpstream.HeaderConnection, httpstream.HeaderUpgrade)
 	req.Header.Add(httpstream.HeaderUpgrade, spdy.HeaderSpdy31)
 	conn := dial(c.api, req.URL)

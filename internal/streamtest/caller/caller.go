@@ -26,6 +26,9 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 )
 
+// oldProtocol is what the clients of other languages speak over a WebSocket.
+const oldProtocol = "v4.channel.k8s.io"
+
 type caller struct {
 	config    *rest.Config
 	api       *rest.RESTClient
@@ -158,10 +161,12 @@ func (c caller) stream(ctx context.Context, how string, target *url.URL, input s
 	spdy, spdyErr := remotecommand.NewSPDYExecutor(c.config, http.MethodPost, target)
 	socket, socketErr := remotecommand.NewWebSocketExecutor(c.config, http.MethodGet, target.String())
 	fallback, fallbackErr := remotecommand.NewFallbackExecutor(socket, spdy, httpstream.IsUpgradeFailure)
-	if err := errors.Join(spdyErr, socketErr, fallbackErr); err != nil {
+	old, oldErr := remotecommand.NewWebSocketExecutorForProtocols(c.config, http.MethodGet, target.String(), oldProtocol)
+	if err := errors.Join(spdyErr, socketErr, fallbackErr, oldErr); err != nil {
 		return "", err
 	}
-	err := map[string]remotecommand.Executor{"spdy": spdy, "websocket": socket, "fallback": fallback}[how].StreamWithContext(ctx, options)
+	executors := map[string]remotecommand.Executor{"spdy": spdy, "websocket": socket, "fallback": fallback, "channels": old}
+	err := executors[how].StreamWithContext(ctx, options)
 	return stdout.String() + "|" + stderr.String(), err
 }
 

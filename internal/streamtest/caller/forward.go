@@ -3,6 +3,7 @@ package caller
 import (
 	"bufio"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,15 +12,20 @@ import (
 	"strings"
 	"sync"
 
+	gorilla "github.com/gorilla/websocket"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
+	"k8s.io/client-go/transport/websocket"
 	"k8s.io/streaming/pkg/httpstream"
 )
 
 // forward gets ":PORT/PATH" through a port-forward. With listen in the query it does so thrice at once, through a local port.
 func (c caller) forward(ctx context.Context, how string, target *url.URL, address string) (string, error) {
 	port, path, _ := strings.Cut(address[1:], "/")
+	if how == "channels" {
+		return c.throughChannels(ctx, target.String()+"?ports="+port, path)
+	}
 	transport, upgrader, err := spdy.RoundTripperFor(c.config)
 	dialer := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, target)
 	if how == "websocket" {
@@ -64,6 +70,34 @@ func (c caller) forward(ctx context.Context, how string, target *url.URL, addres
 	return summary(resp)
 }
 
+// throughChannels returns all that comes on the port's data channel: its number, and the answer.
+func (c caller) throughChannels(ctx context.Context, address, path string) (string, error) {
+	transport, holder, err := websocket.RoundTripperFor(c.config)
+	if err != nil {
+		return "", err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return "", err
+	}
+	conn, err := websocket.Negotiate(transport, holder, req, oldProtocol)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	var data []byte
+	for err = conn.WriteMessage(gorilla.BinaryMessage, []byte("\x00GET /"+path+" HTTP/1.0\r\n\r\n")); err == nil; {
+		var message []byte
+		if _, message, err = conn.ReadMessage(); len(message) > 0 && message[0] == 0 {
+			data = append(data, message[1:]...)
+		}
+	}
+	if len(data) < 2 {
+		return "", err
+	}
+	return fmt.Sprint(binary.LittleEndian.Uint16(data), " ", string(data[2:])), nil
+}
+
 func throughLocalPort(ctx context.Context, dialer httpstream.Dialer, port, path string) (string, error) {
 	stop, ready, ended := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	defer close(stop)
@@ -82,9 +116,9 @@ func throughLocalPort(ctx context.Context, dialer httpstream.Dialer, port, path 
 		return "", err
 	}
 	var getting sync.WaitGroup
-	answers := make([]string, 3)
+	answers, address := make([]string, 3), fmt.Sprintf("http://127.0.0.1:%d/%s", ports[0].Local, path)
 	for i := range answers {
-		getting.Go(func() { answers[i] = describe(get(ctx, &http.Transport{}, fmt.Sprintf("http://127.0.0.1:%d/%s", ports[0].Local, path))) })
+		getting.Go(func() { answers[i] = describe(get(ctx, &http.Transport{}, address)) })
 	}
 	getting.Wait()
 	return strings.Join(answers, ", "), nil

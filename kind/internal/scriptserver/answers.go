@@ -14,6 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -26,7 +27,10 @@ import (
 // lowPorts lets a pod's users listen below firstOpenPort. It is the pod's own setting, which every Pod Security level allows.
 var lowPorts = corev1.Sysctl{Name: "net.ipv4.ip_unprivileged_port_start", Value: "0"}
 
-const firstOpenPort = 1024
+const (
+	firstOpenPort  = 1024
+	stubStartLimit = 2 * time.Second
+)
 
 var errNoAnswerer = errors.New("no run answers for this namespace")
 
@@ -124,6 +128,7 @@ func (n *Namespace) mutateExec(ctx context.Context, request admission.Request) (
 	if a == nil || len(options.Command) == 0 || options.Container == "" && len(pod.Spec.Containers) > 1 {
 		return before, before, nil
 	}
+	n.awaitStub(ctx, pod, container)
 	if why := a.CheckCommand(pod, container, options.Command); why != nil {
 		options.Command = []string{missing + why.Error()}
 	} else if RunsStub(pod, container) {
@@ -131,6 +136,19 @@ func (n *Namespace) mutateExec(ctx context.Context, request admission.Request) (
 	}
 	after, err = json.Marshal(&options)
 	return before, after, err
+}
+
+// awaitStub gives a stub that has just started the time to ask for its script.
+func (n *Namespace) awaitStub(ctx context.Context, pod *corev1.Pod, container string) {
+	runs := func(s corev1.ContainerStatus) bool { return s.Name == container && s.State.Running != nil }
+	if !slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), runs) {
+		return
+	}
+	absent := func(c kubeletfake.ContainerState) bool { return c.Name == container && len(c.Starts) == 0 }
+	// If it never comes, it has ended, and the kubelet says so.
+	_ = wait.PollUntilContextTimeout(ctx, openPollInterval, stubStartLimit, true, func(context.Context) (bool, error) {
+		return !slices.ContainsFunc(n.Stubs(pod), absent), nil
+	})
 }
 
 // takeOver returns a request's connection, and what the stub sends on it.
