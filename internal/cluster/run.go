@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/ctrlmanager"
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/podstreams"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
@@ -73,9 +74,12 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 		}
 	}
 	c := &Cluster{spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d}
+	whole := spec.Controller != nil && spec.Controller.WholeReconciles
+	c.streams = &podstreams.Transport{
+		API: c.withProxies(parts.AsController), Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole,
+	}
 	c.faults = faults.New(faults.Options{
-		Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
-		AsController: c.withProxies(parts.AsController), AsAdmin: parts.Clients.Transport,
+		Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole, AsController: c.streams, AsAdmin: parts.Clients.Transport,
 	})
 	return c
 }

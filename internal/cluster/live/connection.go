@@ -39,13 +39,13 @@ func connect(ctx context.Context, config *rest.Config) (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport, err := rest.TransportFor(config)
+	transport, err := transportFor(config)
 	if err != nil {
 		return nil, err
 	}
 	bare := rest.AnonymousClientConfig(config)
 	bare.WrapTransport = config.WrapTransport
-	if c.anonymous, err = rest.TransportFor(bare); err != nil {
+	if c.anonymous, err = transportFor(bare); err != nil {
 		return nil, err
 	}
 	if c.watcher, err = changes.Start(ctx, config); err != nil {
