@@ -143,6 +143,28 @@ func TestANewKubeletTakesOverRunningPods(t *testing.T) {
 	})
 }
 
+func TestANewKubeletKeepsItsPlaceInAScript(t *testing.T) {
+	waitsForApp := kubeletfake.Run{WaitFor: &kubeletfake.WaitFor{Container: "app", Exit: new(int32(0)), Otherwise: &kubeletfake.Ending{}}}
+	for want, runs := range map[string][]kubeletfake.Run{
+		"Failed Error/2 Completed/0":  {{CreateError: "no room"}, {After: time.Minute, Exit: new(int32(2))}},
+		"Running OOMKilled/137 ready": {{OOMKill: kubeletfake.OOMMain}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			client, o := fake.NewClientset(), kubeletfake.Options{Scripts: scriptOfApp(kubeletfake.ContainerScript{Runs: runs})}
+			o.Scripts[0].Containers["next"] = kubeletfake.ContainerScript{Runs: []kubeletfake.Run{waitsForApp}}
+			ctx, stop := context.WithCancel(t.Context())
+			first := standAlone{t, client, kubeletfake.New(client, o)}
+			first.must(first.kubelet.Start(ctx))
+			pod := newPod("p", corev1.RestartPolicyNever)
+			pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: "next", Image: "next"})
+			first.create(pod)
+			time.Sleep(30 * time.Second)
+			stop()
+			start(t, client, o).expectAfter(time.Minute, "p", want)
+		})
+	}
+}
+
 func TestTellsAPodFromItsNamesake(t *testing.T) {
 	o := kubeletfake.Options{Scripts: []kubeletfake.PodScript{{
 		Match:      kubeletfake.Match{Nth: 1},

@@ -45,8 +45,10 @@ type (
 	Run = script.Run
 	// OOMVictim is the process that the kernel kills when a container runs out of memory.
 	OOMVictim = script.OOMVictim
-	// WaitFor is what a Run waits for before its time counts: an Annotation, or the exit of a Container.
+	// WaitFor is what a Run waits for before its time counts: an Annotation, or the exit of a Container, perhaps with a given code.
 	WaitFor = script.WaitFor
+	// Ending is how a Run ends if the container that it waits for exits with another code: After, Exit and Message.
+	Ending = script.Ending
 	// OnTerm says what a process does on SIGTERM: After, Exit, Message, or Ignore.
 	OnTerm = script.OnTerm
 	// Hook says how a lifecycle hook goes: Takes, Exit and Output.

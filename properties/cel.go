@@ -1,9 +1,12 @@
 package properties
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -26,10 +29,11 @@ type mistake struct{ error }
 
 func (m mistake) Unwrap() error { return m.error }
 
-// An Expr is a compiled CEL condition over object, phase, pods, allPods and outside.
+// An Expr is a compiled CEL condition over object, phase, pods, allPods, owned, allOwned and outside.
 type Expr struct {
-	source  string
-	program cel.Program
+	source     string
+	program    cel.Program
+	readsOwned bool
 }
 
 // Compile compiles a condition.
@@ -48,7 +52,7 @@ func compile(source string, want *cel.Type) (*Expr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("CEL %q: %w", source, err)
 	}
-	return &Expr{source: source, program: program}, nil
+	return &Expr{source: source, program: program, readsOwned: expression.ReadingOf(source).Owned}, nil
 }
 
 // Holds evaluates the condition on an object in a world.
@@ -67,13 +71,18 @@ func (e *Expr) Holds(object *trace.Object, phase string, world *trace.World) (bo
 func (e *Expr) eval(object *trace.Object, phase string, world *trace.World) (ref.Val, error) {
 	uid := object.Meta().UID
 	// CEL calls these functions only if the expression names their variables.
-	value, _, err := e.program.Eval(map[string]any{
-		"object":  func() any { return object.Fields() },
+	variables := map[string]any{
+		"object":  func() any { return celValue(object) },
 		"phase":   phase,
 		"pods":    func() any { return podFields(world.Owned(uid)) },
 		"allPods": func() any { return podFields(world.EverOwned(uid)) },
 		"outside": func() any { return outside.Values(world) },
-	})
+	}
+	if e.readsOwned {
+		variables["owned"] = func() any { return celValues(world.Owned(uid)) }
+		variables["allOwned"] = func() any { return celValues(world.EverOwned(uid)) }
+	}
+	value, _, err := e.program.Eval(variables)
 	if err == nil {
 		return value, nil
 	}
@@ -92,6 +101,14 @@ func podFields(objects []*trace.Object) []map[string]any {
 		}
 	}
 	return pods
+}
+
+func celValues(objects []*trace.Object) []any {
+	values := make([]any, len(objects))
+	for i, o := range objects {
+		values[i] = celValue(o)
+	}
+	return values
 }
 
 // CEL compiles a condition into a check. If it cannot be evaluated, as when it
@@ -113,10 +130,25 @@ func (e *Expr) check(s *State) error {
 		return mistake{fmt.Errorf("%w; guard it with has()", err)}
 	case err != nil:
 		return mistake{err}
+	case !holds && e.readsOwned:
+		return fmt.Errorf("%s is false, in phase %q and owning %s", e.source, s.Phase, countByKind(s.Owned()))
 	case !holds:
 		return fmt.Errorf("%s is false, in phase %q with %d pod(s)", e.source, s.Phase, len(s.Pods()))
 	}
 	return nil
+}
+
+// countByKind reads like "2 Job, 1 Service".
+func countByKind(objects []*trace.Object) string {
+	counts := map[string]int{}
+	for _, o := range objects {
+		counts[o.GroupKind().Kind]++
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }
 
 // MustCEL is [CEL] for an expression that is known to compile.
@@ -135,6 +167,9 @@ func PhaseCEL(source string) (PhaseFunc, error) {
 	expr, err := compile(source, cel.StringType)
 	if err != nil {
 		return nil, err
+	}
+	if expr.readsOwned {
+		return nil, fmt.Errorf("CEL %q: a phase follows from the object alone, and not from what it owns", source)
 	}
 	return expr.phase, nil
 }

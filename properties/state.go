@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/expression"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -40,6 +41,23 @@ func (s *State) Pods() []*corev1.Pod { return podsOf(s.World.Owned(s.Object.Meta
 
 // AllPods returns the latest version of every pod that the subject has ever owned.
 func (s *State) AllPods() []*corev1.Pod { return podsOf(s.World.EverOwned(s.Object.Meta().UID)) }
+
+// Owned returns the existing objects that the subject owns, directly or not, oldest first.
+// Given kinds, such as "Service" or "Job.batch", it returns only those.
+func (s *State) Owned(kinds ...string) []*trace.Object {
+	return ofKinds(s.World.Owned(s.Object.Meta().UID), kinds)
+}
+
+// AllOwned is [State.Owned] with the latest version of all that the subject has ever owned.
+func (s *State) AllOwned(kinds ...string) []*trace.Object {
+	return ofKinds(s.World.EverOwned(s.Object.Meta().UID), kinds)
+}
+
+func ofKinds(objects []*trace.Object, kinds []string) []*trace.Object {
+	return slices.DeleteFunc(objects, func(o *trace.Object) bool {
+		return len(kinds) > 0 && !slices.ContainsFunc(kinds, func(name string) bool { return expression.IsKind(o.GroupKind(), name) })
+	})
+}
 
 // PodChange returns one of the subject's pods before and after Entry. Both are nil if
 // Entry is about something else, and before is nil for a new pod.

@@ -23,6 +23,7 @@ func TestSchemasTakeGoodFilesAndRefuseBadOnes(t *testing.T) {
 		}},
 		"testdata/format/target.yaml": {format.TargetSchema(), map[string]string{
 			"always:": "allways:", "type: integer": "type: int", "kind: Target": "kind: Scenario",
+			"suspend: [": "suspend: {when: 'true'}\n  other: [",
 		}},
 	} {
 		var schema spec.Schema
@@ -38,6 +39,7 @@ func TestSchemasTakeGoodFilesAndRefuseBadOnes(t *testing.T) {
 		}
 		// Editors should steer people away from a boolean in quotes.
 		good := strings.Replace(readText(t, file), `sandbox: "True"`, "sandbox: true", 1)
+		good = strings.Replace(good, "actions:\n", "actions:\n  limited: {when: 'true', steps: [clear]}\n", 1)
 		if err := check(good); err != nil {
 			t.Errorf("%s: %v", file, err)
 		}

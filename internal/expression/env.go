@@ -8,7 +8,7 @@ import (
 	"github.com/google/cel-go/ext"
 )
 
-// Env returns the environment, with object, phase, pods, allPods and outside.
+// Env returns the environment, with object, phase, pods, allPods, owned, allOwned and outside.
 var Env = sync.OnceValues(func() (*cel.Env, error) {
 	object := cel.MapType(cel.StringType, cel.DynType)
 	return cel.NewEnv(
@@ -16,7 +16,11 @@ var Env = sync.OnceValues(func() (*cel.Env, error) {
 		cel.Variable("phase", cel.StringType),
 		cel.Variable("pods", cel.ListType(object)),
 		cel.Variable("allPods", cel.ListType(object)),
+		cel.Variable("owned", cel.ListType(object)),
+		cel.Variable("allOwned", cel.ListType(object)),
 		cel.Variable("outside", object),
+		cel.Function(ofKindFunction, cel.MemberOverload("list_ofKind_string",
+			[]*cel.Type{cel.ListType(cel.DynType), cel.StringType}, cel.ListType(object), cel.BinaryBinding(ofKind))),
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.TwoVarComprehensions(),
 		cel.ASTValidators(cel.ValidateRegexLiterals(), cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
@@ -19,11 +20,14 @@ const (
 	Object Root = iota // the object that is judged
 	Pod                // one of its pods
 	Phase              // its phase, which has no fields
+	Owned              // anything that it owns
 )
 
 // A Read is one field that a check looks at.
 type Read struct {
 	Root Root
+	// Kind is that of an Owned object, as the expression names it, or "" if it may be any.
+	Kind string
 	Path fieldpath.Path
 	// Value, unless nil, is what the field is compared with, as decoded JSON.
 	Value any
@@ -34,6 +38,8 @@ type Reading struct {
 	Reads []Read
 	// Result is set if the expression gives a field as it is.
 	Result *Read
+	// These say that it names pods or allPods, owned or allOwned, and outside.
+	Pods, Owned, Outside bool
 }
 
 const cachedReadings = 4096
@@ -51,14 +57,30 @@ func ReadingOf(source string) Reading {
 	}
 	var reading Reading
 	if checked, err := Check(source); err == nil {
-		pods := &origin{Read: Read{Root: Pod}, lists: 1}
-		variables := scope{"object": {}, "phase": {Read: Read{Root: Phase}}, "pods": pods, "allPods": pods}
+		reading.noteVariables(checked.NativeRep())
+		pods, owned := &origin{Read: Read{Root: Pod}, lists: 1}, &origin{Read: Read{Root: Owned}, lists: 1}
+		variables := scope{
+			"object": {}, "phase": {Read: Read{Root: Phase}}, "pods": pods, "allPods": pods, "owned": owned, "allOwned": owned,
+		}
 		if result := reading.follow(checked.NativeRep().Expr(), variables); result != nil && result.lists == 0 {
 			reading.Result = &result.Read
 		}
 	}
 	readings.Add(source, reading)
 	return reading
+}
+
+func (r *Reading) noteVariables(checked *ast.AST) {
+	for _, reference := range checked.ReferenceMap() {
+		switch strings.TrimPrefix(reference.Name, ".") {
+		case "pods", "allPods":
+			r.Pods = true
+		case "owned", "allOwned":
+			r.Owned = true
+		case "outside":
+			r.Outside = true
+		}
+	}
 }
 
 // An origin says which field a value came from. Nil is a value that was computed.
@@ -76,7 +98,7 @@ func (o *origin) item() *origin {
 	case o.lists > 0:
 		return &origin{o.Read, o.lists - 1}
 	}
-	return &origin{Read: Read{Root: o.Root, Path: o.Path.Each()}}
+	return &origin{Read: Read{Root: o.Root, Kind: o.Kind, Path: o.Path.Each()}}
 }
 
 // follow records what an expression reads, and returns where its value came from.
@@ -116,7 +138,7 @@ func (r *Reading) field(of *origin, name string) *origin {
 	if of == nil || of.lists > 0 || of.Root == Phase {
 		return nil
 	}
-	field := &origin{Read: Read{Root: of.Root, Path: of.Path.Key(name)}}
+	field := &origin{Read: Read{Root: of.Root, Kind: of.Kind, Path: of.Path.Key(name)}}
 	r.Reads = append(r.Reads, field.Read)
 	return field
 }
@@ -128,9 +150,16 @@ func (r *Reading) call(call ast.CallExpr, variables scope) *origin {
 	}
 	from := make([]*origin, len(args))
 	for i, arg := range args {
-		from[i] = r.follow(arg, variables)
+		from[i] = r.follow(arg, variables.whereItCounts(call, i))
 	}
 	switch call.FunctionName() {
+	case ofKindFunction:
+		kind, _ := literal(args[1]).(string)
+		kept := from[0].asKind(kind)
+		if kept != from[0] {
+			r.Reads = append(r.Reads, kept.Read)
+		}
+		return kept
 	case operators.Index, operators.OptIndex, operators.OptSelect:
 		if name, isKey := literal(args[1]).(string); isKey {
 			return r.field(from[0], name)
@@ -160,7 +189,7 @@ func (r *Reading) call(call ast.CallExpr, variables scope) *origin {
 
 func (r *Reading) compare(field *origin, with ast.Expr) {
 	if value := literal(with); field != nil && field.lists == 0 && value != nil {
-		r.Reads = append(r.Reads, Read{field.Root, field.Path, value})
+		r.Reads = append(r.Reads, Read{field.Root, field.Kind, field.Path, value})
 	}
 }
 
@@ -187,7 +216,7 @@ func (r *Reading) loop(loop ast.ComprehensionExpr, outer scope) *origin {
 	step := loop.LoopStep()
 	if isCall(step, operators.Conditional) && isAppend(step.AsCall().Args()[1]) {
 		r.follow(step.AsCall().Args()[0], inner)
-		step = step.AsCall().Args()[1]
+		step, inner = step.AsCall().Args()[1], inner.given(step.AsCall().Args()[0], true)
 	}
 	if !isAppend(step) {
 		r.follow(step, inner)

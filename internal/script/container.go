@@ -37,6 +37,20 @@ func NextRun(s ContainerScript, starts int, plainInit bool) Run {
 	}
 }
 
+// AttemptsBefore returns how many attempts came before the start that has a restartCount. Those that created no container count none.
+func AttemptsBefore(s ContainerScript, restarts int) int {
+	for i, run := range s.Runs {
+		if run.CreateError != "" {
+			continue
+		}
+		if restarts == 0 {
+			return i
+		}
+		restarts--
+	}
+	return len(s.Runs) + restarts
+}
+
 // RunsAsRoot reports whether a container's user is root, given its image.
 func RunsAsRoot(s ContainerScript, image string) bool {
 	if s.RunsAsRoot != nil {

@@ -41,16 +41,6 @@ func (p *Process) OnTerm() OnTerm {
 	return *p.Container.OnTerm
 }
 
-// MustWait reports whether Run.After does not count yet, given the pod's annotations and the containers that have exited by themselves.
-func (p *Process) MustWait(annotations map[string]string, exited map[string]bool) bool {
-	w := p.Run.WaitFor
-	if w == nil {
-		return false
-	}
-	_, annotated := annotations[w.Annotation]
-	return w.Annotation != "" && !annotated || w.Container != "" && !exited[w.Container]
-}
-
 // Passes reports whether a probe passes when the process has run for age.
 func (p *Process) Passes(probe ProbeKind, age time.Duration) bool {
 	switch run := &p.Run; {

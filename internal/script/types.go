@@ -65,6 +65,8 @@ type Run struct {
 	Logs string `json:"logs,omitempty"`
 	// OOMKill of a child leaves the main process to run on, or to end with Exit.
 	OOMKill OOMVictim `json:"oomKill,omitempty"`
+	// CreateError is why the runtime cannot create the container. No restart is counted, and the next attempt takes the next Run.
+	CreateError string `json:"createError,omitempty"`
 	// StartError is why the runtime cannot start the process.
 	StartError string `json:"startError,omitempty"`
 	// ReadyAfter is when its readiness and startup probes begin to pass.
@@ -75,14 +77,6 @@ type Run struct {
 	UnhealthyAfter *time.Duration `json:"unhealthyAfter,omitempty"`
 	// WaitFor holds After back.
 	WaitFor *WaitFor `json:"waitFor,omitempty"`
-}
-
-// WaitFor is something that a process waits for. If both fields are set, it waits for both.
-type WaitFor struct {
-	// Annotation is a key that the pod must have.
-	Annotation string `json:"annotation,omitempty"`
-	// Container names a container of the pod that must have exited by itself.
-	Container string `json:"container,omitempty"`
 }
 
 // OnTerm says what a process does on SIGTERM.

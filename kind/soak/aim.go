@@ -33,7 +33,7 @@ func (s *soak) aim(f *verbs.Fault) (aimed []roundStep) {
 			fill = func(st step) step { return verbs.Of(st).OnContainer(c.container) }
 		}
 	case verbs.AtSubject:
-		subjects := s.subjects()
+		subjects := slices.DeleteFunc(s.subjects(), func(o *trace.Object) bool { return !s.session.Fits(drawn[0], o) })
 		if len(subjects) == 0 {
 			return nil
 		}

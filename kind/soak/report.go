@@ -117,6 +117,9 @@ func (r *Report) String() string {
 	line("Objects", fmt.Sprint(r.Created))
 	line("Faults", strings.TrimSuffix(fmt.Sprintf("%d: %s", r.Fired(), tally(r.Faults)), ": "))
 	line("Actions", tally(r.Actions))
+	line("Never run", strings.Join(slices.DeleteFunc(verbs.LimitedActions(r.target.Actions, r.target.Exploration), func(name string) bool {
+		return r.Actions["do/"+name] > 0
+	}), ", "))
 	line("Phases", tally(r.Phases))
 	unreached := slices.DeleteFunc(r.target.Rules.Phases(), func(phase string) bool { return r.Phases[phase] > 0 })
 	line("Not reached", strings.Join(unreached, ", "))

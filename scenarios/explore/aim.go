@@ -34,7 +34,9 @@ func (a *aimer) aim(f plannedFault) []step {
 	case verbs.AtNewSubject:
 		return a.aimCreate(f.steps[0])
 	case verbs.AtSubject:
-		return a.aimAtSubject(f.steps, f.pick)
+		if len(a.fitting(f)) > 0 {
+			return a.aimAtSubject(f.steps, f)
+		}
 	case verbs.AtOwned:
 		if owned := a.ownedByASubject(); len(owned) > 0 {
 			return allOn(f.steps, a.exactly(pickFrom(owned, f.pick)))
@@ -52,20 +54,32 @@ func (a *aimer) aim(f plannedFault) []step {
 // aimMoment points an expectation at the subject that the fault will strike.
 func (a *aimer) aimMoment(f plannedFault) []step {
 	if len(f.moment) > 0 && verbs.Of(f.moment[0]).Aim() == verbs.AtSubject {
-		return a.aimAtSubject(f.moment, f.pick)
+		return a.aimAtSubject(f.moment, f)
 	}
 	return f.moment
 }
 
-func (a *aimer) aimAtSubject(steps []step, pick int) []step {
-	switch subjects := a.strikable(a.target.Kind()); {
+// aimAtSubject points steps at a subject that the fault fits. If it fits none, they go to any that may yet come to fit it.
+func (a *aimer) aimAtSubject(steps []step, f plannedFault) []step {
+	subjects := a.fitting(f)
+	if len(subjects) == 0 {
+		subjects = a.strikable(a.target.Kind())
+	}
+	switch {
 	case len(subjects) == 0:
 		return nil
 	case a.subjects == 1:
 		return allOn(steps, nil)
 	default:
-		return allOn(steps, a.exactly(pickFrom(subjects, pick)))
+		return allOn(steps, a.exactly(pickFrom(subjects, f.pick)))
 	}
+}
+
+// fitting returns the subjects that a fault applies to now.
+func (a *aimer) fitting(f plannedFault) []*trace.Object {
+	return slices.DeleteFunc(a.strikable(a.target.Kind()), func(o *trace.Object) bool {
+		return len(f.steps) > 0 && !a.session.Fits(f.steps[0], o)
+	})
 }
 
 // aimCreate names a further subject. Once all are gone it takes the first one's

@@ -136,6 +136,9 @@ func (c *Coverage) Summary(target *scenarios.Target) string {
 	} else if len(target.Rules.Transitions) > 0 {
 		text.WriteString("Every declared transition was seen.\n")
 	}
+	if names := c.limitedAndNeverRun(target); len(names) > 0 {
+		fmt.Fprintf(&text, "Actions that never ran, perhaps as their \"when\" never held: %s.\n", strings.Join(names, ", "))
+	}
 	return text.String() + c.refusals()
 }
 

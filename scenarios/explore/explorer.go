@@ -44,6 +44,8 @@ func (e *Explorer) prepare(ctx context.Context) error {
 		switch {
 		case e.undisturbed != nil && broken(e.undisturbed) == "":
 			e.refusal = errors.New(e.undisturbed.Failure.Summary)
+		case g.survey.unfit != "":
+			e.refusal = unfitError(e.setting.target, g.survey.unfit)
 		case len(g.faults) == 0 && len(g.scriptKinds) == 0:
 			e.refusal = fmt.Errorf("the target %q avoids every fault that could strike it, so there is nothing to explore",
 				e.setting.target.Name)

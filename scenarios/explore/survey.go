@@ -30,6 +30,8 @@ type survey struct {
 	milestones, podMilestones []verbs.Predicate
 	// podLife is how long the longest-lived pod lasted, of those that ended.
 	podLife time.Duration
+	// unfit names an action that no generated run could play.
+	unfit string
 }
 
 // takeSurvey takes a subject through its life with each action in turn. If that
@@ -39,7 +41,8 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 		Exploration: s.target.Exploration, Actions: s.target.Actions, Backend: s.options.Backend.Capabilities(), Lags: s.pace.lags,
 	}}
 	var failed *scenarios.Result
-	for _, steps := range s.undisturbedRuns(&found.Knowledge) {
+	goesOn := true
+	watch := func(steps []step) *scenarios.Result {
 		result := s.interactive(ctx, s.blank(), func(ctx context.Context, p *player) error {
 			defer func() { found.noteRequests(p.session) }()
 			return p.playAll(ctx, steps)
@@ -48,8 +51,25 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 		if result.Verdict != scenarios.Passed && failed == nil || result.Verdict == scenarios.Errored {
 			failed = result
 		}
-		if !recoverable(result) || result.Verdict == scenarios.Errored {
-			break
+		goesOn = recoverable(result) && result.Verdict != scenarios.Errored
+		return result
+	}
+	create, pause := step{Create: &scenarios.Fields{}}, verbs.Wait(s.pace.watching)
+	watch([]step{create, pause, {Delete: &scenarios.Delete{}}})
+	for _, name := range s.exploredActions() {
+		when := s.target.Actions[name].When
+		switch {
+		case !s.virtual || !goesOn:
+		case when == "":
+			watch([]step{create, pause, s.do(name), pause})
+		default:
+			fits := slices.ContainsFunc(s.waysToFit(&found.Knowledge, name), func(steps []step) bool {
+				return hasRun(watch(steps).Trace, name) || !goesOn
+			})
+			// A run that failed may have ended before the action had its turn.
+			if !fits && failed == nil && asksOnlyOfSpec(when) {
+				found.unfit = name
+			}
 		}
 	}
 	for _, phase := range s.target.Rules.Phases() {
@@ -58,20 +78,15 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 	return found, failed
 }
 
-func (s *setting) undisturbedRuns(k *verbs.Knowledge) [][]step {
-	create := step{Create: &scenarios.Fields{}}
-	pause, remove := verbs.Wait(s.pace.watching), step{Delete: &scenarios.Delete{}}
-	runs := [][]step{{create, pause, remove}}
-	if !s.virtual {
-		return runs
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.target.Actions)) {
-		do := &verbs.Do{Action: name, Args: verbs.WithDefaults(s.target.Actions[name].Params, nil)}
-		if !k.Avoids("do/" + name) {
-			runs = append(runs, []step{create, pause, {Do: do}, pause})
-		}
-	}
-	return runs
+// exploredActions returns the names of those that the target does not avoid, sorted.
+func (s *setting) exploredActions() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.target.Actions)), func(name string) bool {
+		return s.target.Exploration.Avoids("do/" + name)
+	})
+}
+
+func (s *setting) do(name string) step {
+	return step{Do: &verbs.Do{Action: name, Args: verbs.WithDefaults(s.target.Actions[name].Params, nil)}}
 }
 
 func (s *survey) noteRequests(session *runner.Session) {

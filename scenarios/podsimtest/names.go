@@ -55,7 +55,7 @@ type (
 	Object = trace.Object
 )
 
-// MustCEL compiles a condition over object, phase, pods, allPods and outside. It panics on bad input.
+// MustCEL compiles a condition over object, phase, pods, allPods, owned, allOwned and outside. It panics on bad input.
 func MustCEL(source string) Check { return properties.MustCEL(source) }
 
 // As returns an object as the Go type of its kind, and nil for nil. The result must not be modified.

@@ -188,5 +188,5 @@ func decodeObject(data []byte) (*Object, error) {
 	if err := utiljson.Unmarshal(data, value); err != nil {
 		return nil, err
 	}
-	return NewObject(value), nil
+	return &Object{value: value, lacksData: head.APIVersion == "v1" && head.Kind == "Secret"}, nil
 }

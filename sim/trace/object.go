@@ -17,6 +17,8 @@ import (
 // view of it is computed once, and callers must not modify what they are given.
 type Object struct {
 	value runtime.Object
+	// lacksData marks a Secret that was read from a file.
+	lacksData bool
 
 	mu     sync.Mutex
 	meta   *metav1.ObjectMeta
@@ -83,6 +85,9 @@ func (o *Object) Pod() *corev1.Pod {
 	pod, _ := o.value.(*corev1.Pod)
 	return pod
 }
+
+// LacksData reports whether the object is a Secret from a stored trace, which does not tell what data it had.
+func (o *Object) LacksData() bool { return o.lacksData }
 
 // String returns Kind/name.
 func (o *Object) String() string { return o.GroupVersionKind().Kind + "/" + o.Meta().Name }

@@ -29,6 +29,8 @@ type life struct {
 	order  int
 	gone   bool
 	owners []types.UID // past and present
+	// ancestors have each owned it at some time, directly or not. An owner's owner of another time is not among them.
+	ancestors []types.UID
 }
 
 // Apply moves the world past one change.
@@ -41,15 +43,42 @@ func (w *World) Apply(c Change) {
 	if l == nil {
 		l = w.add(c.Object)
 	}
-	l.latest = c.Object
+	gainsOwner := false
 	for _, ref := range meta.OwnerReferences {
+		gainsOwner = gainsOwner || l.latest == nil || !stillOwns(ref.UID, l)
 		if !slices.Contains(l.owners, ref.UID) {
 			l.owners = append(l.owners, ref.UID)
 			w.dependents[ref.UID] = append(w.dependents[ref.UID], l)
 		}
 	}
+	if l.latest = c.Object; gainsOwner {
+		w.noteAncestors(l)
+	}
 	if c.Type == Deleted {
 		w.remove(l)
+	}
+}
+
+// noteAncestors gives an object, and all that it owns, those that own it now.
+func (w *World) noteAncestors(l *life) {
+	uid := l.latest.Meta().UID
+	var heirs []*life
+	if len(w.dependents[uid]) > 0 {
+		heirs = slices.DeleteFunc(w.descendants(uid, stillOwns), func(d *life) bool { return d.gone })
+	}
+	heirs = append(heirs, l)
+	above := []*life{l}
+	for i := 0; i < len(above); i++ {
+		for _, ref := range above[i].latest.Meta().OwnerReferences {
+			for _, heir := range heirs {
+				if !slices.Contains(heir.ancestors, ref.UID) {
+					heir.ancestors = append(heir.ancestors, ref.UID)
+				}
+			}
+			if owner := w.byUID[ref.UID]; owner != nil && !slices.Contains(above, owner) {
+				above = append(above, owner)
+			}
+		}
 	}
 }
 
@@ -110,7 +139,8 @@ func (w *World) Owned(owner types.UID) []*Object {
 // EverOwned returns the latest version of all that owner has ever owned,
 // directly or not.
 func (w *World) EverOwned(owner types.UID) []*Object {
-	return latest(w.descendants(owner, func(types.UID, *life) bool { return true }))
+	linked := w.descendants(owner, func(types.UID, *life) bool { return true })
+	return latest(slices.DeleteFunc(linked, func(l *life) bool { return !slices.Contains(l.ancestors, owner) }))
 }
 
 func stillOwns(owner types.UID, l *life) bool {

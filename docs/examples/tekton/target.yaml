@@ -36,7 +36,15 @@ sample:
 pods: # what Tekton's entrypoint wrapper does
   - containers:
       step-build: {runs: [{waitFor: {annotation: tekton.dev/ready}, after: 3s, exit: 0}], onTerm: {exit: 255}}
-      step-test: {runs: [{waitFor: {container: step-build}, after: 2s, exit: 0}], onTerm: {exit: 2}}
+      step-test:
+        runs:
+          - waitFor: # for ever, if step-build is killed
+              container: step-build
+              exit: 0
+              otherwise: {exit: 1, message: '[{"key":"Reason","value":"Skipped","type":3}]'}
+            after: 2s
+            exit: 0
+        onTerm: {exit: 2}
     images:
       example.test/nop: {runs: [{after: 100ms, exit: 0}]}
 actions:

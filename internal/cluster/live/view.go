@@ -28,10 +28,13 @@ type view struct {
 	realNodes bool
 	before    map[types.UID]bool // what was there already
 	elsewhere []string           // the other namespaces that the set-up uses
+	// owners are the objects in the namespace, and their dependents anywhere else.
+	owners map[types.UID]bool
 }
 
 func newView(options Options, spec *runspec.Spec) *view {
 	v := &view{namespace: fmt.Sprintf("podsim-%08x", rand.Uint32()), alone: runsAlone(options, spec), realNodes: options.Nodes != nil}
+	v.owners = map[types.UID]bool{}
 	for n := range max(1, spec.Nodes) {
 		v.nodes = append(v.nodes, runspec.NodeName(n+1))
 	}
@@ -85,10 +88,13 @@ func (v *view) exclude(w *changes.Watcher) {
 	}
 }
 
+// shows must see every change, in order.
 func (v *view) shows(o *trace.Object) bool {
 	meta := o.Meta()
 	switch kind := o.GroupKind(); {
-	case inNamespace(v.namespace)(changes.Stored{Object: o}):
+	case inNamespace(v.namespace)(changes.Stored{Object: o}), v.owners[meta.UID],
+		slices.ContainsFunc(meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return v.owners[owner.UID] }):
+		v.owners[meta.UID] = true
 		return true
 	case kind == schema.GroupKind{Kind: "Node"} || meta.Namespace == corev1.NamespaceNodeLease:
 		return slices.Contains(v.nodes, meta.Name) || v.alone && !v.before[meta.UID]

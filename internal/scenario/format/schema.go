@@ -94,6 +94,8 @@ func specialSchema(t reflect.Type) *jsonSchema {
 		return eitherSchema(typeSchema("string"), structSchema(t))
 	case webhookPorts:
 		return eitherSchema(enumSchema("strip"), schemaOf(reflect.TypeOf(value.ports)))
+	case actionEntry:
+		return eitherSchema(schemaOf(reflect.TypeOf(value.Steps)), structSchema(t))
 	case verbs.Step:
 		return stepSchema()
 	}

@@ -24,7 +24,7 @@ var fieldHelp = map[string]map[string]string{
 		"serviceAccount": "namespace/name: runs the processes under that account's RBAC.",
 		"options":        "What a scenario may set.",
 		"pods":           "Default pod scripts. A scenario's own win.",
-		"actions":        "The steps that do runs, by name.",
+		"actions":        "What do runs, by name: a list of steps, or when and steps.",
 		"sample":         "A whole object of the kind that is judged. create starts from it.",
 		"phase":          "CEL that gives a subject's phase. Defaults to object.status.phase.",
 		"transitions":    "The phases that may follow each phase.",
@@ -42,8 +42,24 @@ var fieldHelp = map[string]map[string]string{
 		"files": "Written for each run, by name. ${file.NAME} is the path of one.",
 		"dir":   "The working folder, relative to this file.",
 	},
+	"Run": {
+		"createError": "Why the runtime cannot create the container. No restart is counted, and the next attempt takes the next run.",
+		"waitFor":     "What must happen before the run's time counts.",
+	},
+	"WaitFor": {
+		"annotation": "A key that the pod must have.",
+		"container":  "A container of the pod that must have exited by itself. One that is killed has not.",
+		"exit":       "The code with which that container must have exited.",
+		"otherwise":  "How this run ends if it exits with another code. Left out, the wait goes on.",
+	},
+	"actionEntry": {
+		"when":  "CEL over the subject. The action is only for subjects of which it holds, such as some of the variants.",
+		"steps": "What the action does.",
+	},
 	"invariantEntry": {
-		"within": "With eventually: the longest that it may be false while the controller is undisturbed.",
+		"always":     "CEL over object, phase, pods, allPods, owned, allOwned and outside. owned.ofKind('Job') keeps one kind.",
+		"eventually": "The same, for what must hold once the run has settled.",
+		"within":     "With eventually: the longest that it may be false while the controller is undisturbed.",
 	},
 	"Exploration": {
 		"variants":      "Merged into the sample, to make other kinds of subject.",

@@ -38,7 +38,7 @@ type targetFile struct {
 	Without        []string                `json:"without,omitempty"`
 	Options        []optionEntry           `json:"options,omitempty"`
 	Pods           []kubeletfake.PodScript `json:"pods,omitempty"`
-	Actions        map[string][]verbs.Step `json:"actions,omitempty"`
+	Actions        map[string]actionEntry  `json:"actions,omitempty"`
 	Sample         verbs.Fields            `json:"sample,omitempty"`
 	Phase          string                  `json:"phase,omitempty"`
 	Transitions    map[string][]string     `json:"transitions,omitempty"`
@@ -102,8 +102,8 @@ func (f *targetFile) target(d *document) *model.Target {
 		param := verbs.Param{Name: o.Name, Type: kind, Values: o.Values, Default: o.Default, Examples: o.Examples}
 		t.Options = append(t.Options, param)
 	}
-	for name, steps := range f.Actions {
-		t.Actions[name] = verbs.Action{Steps: steps}
+	for name, action := range f.Actions {
+		t.Actions[name] = verbs.Action{When: action.When, Steps: action.Steps}
 	}
 	return t
 }

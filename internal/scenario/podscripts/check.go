@@ -51,7 +51,25 @@ func checkRun(c verbs.Problems, at yamlfile.Path, run kubeletfake.Run) {
 	if exits {
 		verbs.CheckExitCode(c, at.To("exit"), *run.Exit)
 	}
-	if wait := run.WaitFor; wait != nil {
-		c.Need(*wait != kubeletfake.WaitFor{}, at.To("waitFor.annotation"), `"waitFor" needs an "annotation" or a "container"`)
+	if run.CreateError != "" {
+		for _, given := range (yamlfile.Encoder{}).Entries(run) {
+			c.Conflict(given.Key != "createError", at, "createError", given.Key)
+		}
+	}
+	if run.WaitFor != nil {
+		checkWait(c, at.To("waitFor"), run.WaitFor)
+	}
+}
+
+func checkWait(c verbs.Problems, at yamlfile.Path, wait *kubeletfake.WaitFor) {
+	if wait.Exit == nil {
+		c.Need(wait.Annotation != "" || wait.Container != "", at.To("annotation"), `"waitFor" needs an "annotation" or a "container"`)
+	} else {
+		c.Need(wait.Container != "", at.To("exit"), `"exit" is the code of a "container", so it needs that`)
+		verbs.CheckExitCode(c, at.To("exit"), *wait.Exit)
+	}
+	if wait.Otherwise != nil {
+		c.Need(wait.Exit != nil, at.To("otherwise"), `"otherwise" is for any code but the "exit" that is waited for, so it needs that`)
+		verbs.CheckExitCode(c, at.To("otherwise.exit"), wait.Otherwise.Exit)
 	}
 }

@@ -95,7 +95,9 @@ func (d *drawer) run() kubeletfake.Run {
 		run = kubeletfake.Run{StartError: "no such file or directory"}
 	default:
 		run = d.container.Usual
-		run.ReadyAfter = verbs.Choose(d, "ready after", d.Pauses...)
+		if slow := verbs.Choose(d, "ready after", d.Pauses...); run.CreateError == "" {
+			run.ReadyAfter = slow
+		}
 	}
 	return run
 }

@@ -12,7 +12,11 @@ func Lasts(script kubeletfake.ContainerScript) (total time.Duration) {
 		total += pull.Takes + backOff(pull.Times)
 	}
 	for _, run := range script.Runs {
-		total += run.After + run.ReadyAfter
+		after := run.After
+		if wait := run.WaitFor; wait != nil && wait.Otherwise != nil {
+			after = max(after, wait.Otherwise.After)
+		}
+		total += after + run.ReadyAfter
 	}
 	for _, hook := range []*kubeletfake.Hook{script.PostStart, script.PreStop} {
 		if hook != nil {

@@ -35,7 +35,8 @@ func conditionRead(at yamlfile.Path, kind string) Read {
 	return Read{Read: expression.Read{Path: ConditionType, Value: kind}, At: at}
 }
 
-func celReads(at yamlfile.Path, source string) (reads []Read) {
+// OfCEL returns what the expression at a path reads.
+func OfCEL(at yamlfile.Path, source string) (reads []Read) {
 	for _, r := range expression.ReadingOf(source).Reads {
 		reads = append(reads, Read{Read: r, At: at})
 	}
@@ -44,7 +45,7 @@ func celReads(at yamlfile.Path, source string) (reads []Read) {
 
 // OfPredicate returns what the predicate at a path reads.
 func OfPredicate(at yamlfile.Path, p *verbs.Predicate) []Read {
-	reads := celReads(at.To("cel"), p.CEL)
+	reads := OfCEL(at.To("cel"), p.CEL)
 	if p.Phase != "" {
 		reads = append(reads, phaseRead(at.To("phase"), p.Phase))
 	}
@@ -78,7 +79,7 @@ func appendMatchReads(reads []Read, at yamlfile.Path, path fieldpath.Path, part 
 
 // OfRules returns what the rules read, as far as can be told: a check in Go is not looked into.
 func OfRules(rules *properties.Rules) []Read {
-	reads := celReads("phase", rules.Phase.Source())
+	reads := OfCEL("phase", rules.Phase.Source())
 	phases := func(at yamlfile.Path, phases ...string) {
 		for i, phase := range phases {
 			reads = append(reads, phaseRead(at.At(i), phase))
@@ -103,8 +104,8 @@ func OfRules(rules *properties.Rules) []Read {
 	}
 	for i, invariant := range rules.Invariants {
 		at := yamlfile.Path("invariants").At(i)
-		reads = append(reads, celReads(at.To("always"), invariant.Always.Source())...)
-		reads = append(reads, celReads(at.To("eventually"), invariant.Eventually.Source())...)
+		reads = append(reads, OfCEL(at.To("always"), invariant.Always.Source())...)
+		reads = append(reads, OfCEL(at.To("eventually"), invariant.Eventually.Source())...)
 	}
 	return reads
 }

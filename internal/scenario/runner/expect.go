@@ -2,12 +2,14 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/internal/scenario/reads"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -16,6 +18,22 @@ type expectations struct {
 	*reader
 	spelling  *spelling
 	negatives *negatives
+	compiled  map[string]*properties.Expr // by source
+}
+
+// Holds evaluates CEL on an object, as things stand. A missing field makes it false.
+func (x *expectations) Holds(source string, o *trace.Object) (holds bool, err error) {
+	expr := x.compiled[source]
+	if expr == nil {
+		if expr, err = properties.Compile(source); err != nil {
+			return false, err
+		}
+		x.compiled[source] = expr
+	}
+	if holds, err = expr.Holds(o, x.Phase(o), x.scope.World); errors.Is(err, properties.ErrMissingField) {
+		return false, nil
+	}
+	return holds, err
 }
 
 // Expect waits for a version of an object that satisfies the predicate, and then for as long as that must hold.

@@ -42,7 +42,7 @@ func (n *never) check(v *selection.Index, entry *trace.Entry) error {
 		if _, gone := v.Find(q); len(gone) == 0 {
 			return nil // nothing is absent before it has existed
 		}
-	case q.UID == "" && q.Nth == 0 && !n.readsPods:
+	case q.UID == "" && q.Nth == 0 && !n.reading.Pods && !n.reading.Owned:
 		// Only the object that has changed can have come to satisfy it, so the others need no second look.
 		if entry.Object.GroupKind().Kind != q.Kind || !q.Selects(entry.Object) {
 			return nil

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/podsim/podsim/internal/expression"
 	"github.com/podsim/podsim/internal/outside"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/match"
@@ -22,15 +25,14 @@ import (
 // A predicate is one of the scenario's, made ready for one run.
 type predicate struct {
 	*verbs.Predicate
-	reader *reader
-	expr   *properties.Expr
-	part   map[string]any // Match, as decoded JSON
-	// readsPods may be set in vain, but is never unset in error.
-	readsPods bool
+	reader  *reader
+	expr    *properties.Expr
+	part    map[string]any     // Match, as decoded JSON
+	reading expression.Reading // of CEL
 }
 
 func newPredicate(r *reader, given *verbs.Predicate) (p *predicate, err error) {
-	p = &predicate{Predicate: given, reader: r, readsPods: strings.Contains(strings.ToLower(given.CEL), "pods")}
+	p = &predicate{Predicate: given, reader: r, reading: expression.ReadingOf(given.CEL)}
 	if p.CEL != "" {
 		if p.expr, err = properties.Compile(p.CEL); err != nil {
 			return nil, err
@@ -69,7 +71,7 @@ func (p *predicate) compare(v *selection.Index, o *trace.Object) (all []match.Co
 		_, cause, _ := strings.Cut(err.Error(), properties.ErrMissingField.Error()+": ")
 		seen, err = "false: "+cause, nil
 	}
-	return append(all, match.Comparison{What: "cel", Expected: p.CEL, Seen: seen, Holds: holds}), err
+	return append(all, match.Comparison{What: "cel", Expected: secrets.HideOwnedInCEL(p.CEL), Seen: seen, Holds: holds}), err
 }
 
 // A standing is how a predicate stands at one point of the trace.
@@ -125,8 +127,20 @@ func (p *predicate) dependsOn(q selection.Query, entry *trace.Entry) bool {
 		return entry == nil
 	}
 	o := entry.Object
-	return o.GroupKind().Kind == q.Kind || o.Meta().UID == q.UID || p.readsPods && o.Pod() != nil || outside.Is(o)
+	return o.GroupKind().Kind == q.Kind || o.Meta().UID == q.UID || outside.Is(o) || p.changesDependents(entry)
 }
+
+// changesDependents reports whether an entry can change what the predicate reads of the objects that another owns.
+func (p *predicate) changesDependents(entry *trace.Entry) bool {
+	if p.reading.Owned {
+		return len(p.reader.scope.World.Owners(entry.Object.Meta().UID)) > 0
+	}
+	// Pods also come and go with a ReplicaSet that is adopted or orphaned.
+	return p.reading.Pods && (entry.Object.Pod() != nil ||
+		entry.Previous != nil && !slices.EqualFunc(entry.Previous.Meta().OwnerReferences, entry.Object.Meta().OwnerReferences, sameOwner))
+}
+
+func sameOwner(a, b metav1.OwnerReference) bool { return a.UID == b.UID }
 
 func (f standing) describe(failure *result.Failure) *result.Failure {
 	failure.Object, failure.Comparisons = f.object, f.comparisons

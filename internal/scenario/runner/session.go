@@ -15,6 +15,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/internal/scenario/selection"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -54,7 +55,7 @@ func (s *Session) attach(c *cluster.Cluster, spec *runspec.Spec, prepared *model
 
 	spelling := &spelling{reader: r, shapes: prepared.Shapes, named: map[wordKey]bool{}}
 	r.observers = append(r.observers, spelling.observe)
-	s.expectations = expectations{reader: r, spelling: spelling, negatives: &negatives{reader: r}}
+	s.expectations = expectations{reader: r, spelling: spelling, negatives: &negatives{reader: r}, compiled: map[string]*properties.Expr{}}
 	s.run = verbs.Run{
 		Capabilities: s.options.Backend.Capabilities(), Cluster: r.cluster, Reader: r, Expectations: &s.expectations,
 		Scope: &r.scope, Outages: &s.outages, Nodes: spec.Nodes, Creates: verbs.Creates(r.scenario.Steps),
@@ -114,6 +115,15 @@ func (s *Session) World() *trace.World { return s.reader.scope.World }
 
 // Phase returns an object's phase: the target's for a subject, else status.phase.
 func (s *Session) Phase(o *trace.Object) string { return s.reader.Phase(o) }
+
+// Fits reports whether a step applies to a subject now. Only a do whose action has a When may not.
+func (s *Session) Fits(step verbs.Step, subject *trace.Object) bool {
+	if step.Do == nil || s.run.Actions[step.Do.Action].When == "" {
+		return true
+	}
+	holds, err := s.expectations.Holds(s.run.Actions[step.Do.Action].When, subject)
+	return holds || err != nil // playing the step reports the error
+}
 
 // Ordinal returns the Nth by which a selector of its kind and namespace alone picks an object.
 func (s *Session) Ordinal(o *trace.Object) int { return s.reader.scope.Ordinal(o) }

@@ -96,6 +96,10 @@ func (s *spelling) wordsOf(kind schema.GroupKind, r reads.Read) (words []*word) 
 	switch r.Root {
 	case expression.Phase:
 		return s.phaseWords(kind, text)
+	case expression.Owned:
+		if kind = schema.ParseGroupKind(r.Kind); r.Kind == "" {
+			return nil
+		}
 	case expression.Pod:
 		kind = schema.GroupKind{Kind: "Pod"}
 	case expression.Object:

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/expression"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/match"
 	"github.com/podsim/podsim/sim/trace"
@@ -122,11 +123,35 @@ var celText = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`)
 
 // HideInCEL hides the texts of an expression over a Secret, if it reads the values.
 func (s Values) HideInCEL(source string) string {
-	if !strings.Contains(strings.ReplaceAll(source, "metadata", ""), "data") {
+	if !namesData(source) {
 		return source
 	}
 	return celText.ReplaceAllStringFunc(source, func(text string) string {
 		s.add(text[1 : len(text)-1])
+		return redacted
+	})
+}
+
+func namesData(source string) bool {
+	return strings.Contains(strings.ReplaceAll(source, "metadata", ""), "data")
+}
+
+// HideOwnedInCEL hides the texts of an expression, but for the kind, if it may read the values of a Secret among owned objects.
+func HideOwnedInCEL(source string) string {
+	if !namesData(source) {
+		return source
+	}
+	reading := expression.ReadingOf(source)
+	ofAnyKind := func(r expression.Read) bool {
+		return r.Root == expression.Owned && r.Kind == "" && len(r.Path) > 0 && r.Path[0].Name == "data"
+	}
+	if !reading.Owned || !strings.Contains(source, Kind) && !slices.ContainsFunc(reading.Reads, ofAnyKind) {
+		return source
+	}
+	return celText.ReplaceAllStringFunc(source, func(text string) string {
+		if text[1:len(text)-1] == Kind {
+			return text
+		}
 		return redacted
 	})
 }

@@ -3,10 +3,12 @@ package shape
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -20,11 +22,30 @@ type Catalog struct {
 	scheme *runtime.Scheme
 	crds   []*apiextensionsv1.CustomResourceDefinition
 	byKind sync.Map // schema.GroupKind to []*Shape
+	kinds  func() []string
 }
 
 // NewCatalog returns the shapes of the CRDs, and of the scheme's types for kinds that have no CRD.
 func NewCatalog(scheme *runtime.Scheme, crds []*apiextensionsv1.CustomResourceDefinition) *Catalog {
-	return &Catalog{scheme: scheme, crds: crds}
+	c := &Catalog{scheme: scheme, crds: crds}
+	c.kinds = sync.OnceValue(c.listKinds)
+	return c
+}
+
+// Kinds returns the names of the kinds that objects can have, sorted. The result must not be modified.
+func (c *Catalog) Kinds() []string { return c.kinds() }
+
+func (c *Catalog) listKinds() []string {
+	kinds := sets.New[string]()
+	for _, crd := range c.crds {
+		kinds.Insert(crd.Spec.Names.Kind)
+	}
+	for kind, goType := range c.scheme.AllKnownTypes() {
+		if reflect.PointerTo(goType).Implements(reflect.TypeFor[metav1.Object]()) {
+			kinds.Insert(kind.Kind)
+		}
+	}
+	return sets.List(kinds)
 }
 
 // With returns a catalog that has one more CRD.

@@ -4,9 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/podsim/podsim/internal/scenario/reads"
 	"github.com/podsim/podsim/internal/scenario/suggest"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
+	"github.com/podsim/podsim/properties"
 )
 
 // Actions checks the target's actions.
@@ -18,11 +20,23 @@ func (c *Checker) Actions() {
 		}
 		c.Params(at, action.Params)
 		c.Steps(at, action.Steps)
+		if action.When != "" {
+			c.when(at, action)
+		}
 		if verbs.RunsItself(name, c.target.Actions) {
 			c.Fail(at, "the action %s runs itself", suggest.Quote(name))
 		} else if c.TooLong(action.Steps) {
 			c.Fail(at, "with the actions that it runs, %s is over the limit of %d steps", suggest.Quote(name), MaxSteps)
 		}
+	}
+}
+
+func (c *Checker) when(at yamlfile.Path, action verbs.Action) {
+	c.Conflict(action.BeforeSubject, at, "BeforeSubject", "when")
+	if _, err := properties.Compile(action.When); err != nil {
+		c.Fail(at.To("when"), "%v", err)
+	} else if c.target.Sample != nil {
+		c.reads(c.target.kind(), reads.OfCEL(at.To("when"), action.When))
 	}
 }
 

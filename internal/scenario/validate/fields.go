@@ -38,6 +38,8 @@ func (c *Checker) read(kind schema.GroupKind, r reads.Read) (cause string) {
 	switch r.Root {
 	case expression.Phase:
 		return c.phase(kind, r.Value)
+	case expression.Owned:
+		return c.ownedRead(r)
 	case expression.Pod:
 		kind = schema.GroupKind{Kind: "Pod"}
 	case expression.Object:

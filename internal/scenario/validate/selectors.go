@@ -1,9 +1,12 @@
 package validate
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/internal/scenario/selection"
 	"github.com/podsim/podsim/internal/scenario/suggest"
@@ -46,15 +49,20 @@ func (c *Checker) selector(at yamlfile.Path, s *verbs.Selector) (kind string) {
 	}
 	if group != "" && c.Names.kinds != nil {
 		if groups := c.Names.Shapes.Groups(kind); len(groups) > 0 && !slices.Contains(groups, group) {
-			hint := "; leave the group out"
-			if groups[0] != "" {
-				hint = suggest.Hint(group, groups)
-			}
-			c.Fail(at.To("kind"), "the group %s has no %s%s", suggest.Quote(group), kind, hint)
+			c.Fail(at.To("kind"), "%s", noSuchGroup(schema.GroupKind{Group: group, Kind: kind}, groups))
 			return unknownKind
 		}
 	}
 	return kind
+}
+
+// noSuchGroup words the mistake of a kind that only other groups have.
+func noSuchGroup(kind schema.GroupKind, others []string) string {
+	hint := "; leave the group out"
+	if others[0] != "" {
+		hint = suggest.Hint(kind.Group, others)
+	}
+	return fmt.Sprintf("the group %s has no %s%s", suggest.Quote(kind.Group), kind.Kind, hint)
 }
 
 func (c *Checker) boundKind(at yamlfile.Path, s *verbs.Selector) string {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -28,6 +29,9 @@ type Do struct {
 // An Action is something that a user or another system does to a subject. Give Steps or Run.
 type Action struct {
 	Params []Param
+	// When is CEL over the subject, as in an expect. Exploration and soak run the action only on
+	// a subject of which it holds. A do step waits for it to hold, and fails if it does not.
+	When string
 	// Steps run in place of the do step, with its object as their subject.
 	Steps []Step
 	// Run does it in Go. args holds every parameter, defaults included. It must
@@ -151,6 +155,11 @@ func playDo(ctx context.Context, r *Run, do *Do) error {
 	if err != nil {
 		return err
 	}
+	if action.When != "" {
+		if subject, err = r.awaitFit(ctx, do.Action, subject); err != nil {
+			return err
+		}
+	}
 	r.record(trace.Fault{Kind: "do/" + do.Action, Object: subject.String(), UID: subject.Meta().UID})
 	if action.Run == nil {
 		return r.playOn(ctx, subject, action.Steps)
@@ -170,6 +179,34 @@ func playDo(ctx context.Context, r *Run, do *Do) error {
 		return r.refused(fmt.Errorf("action %s: %w", do.Action, err))
 	}
 	return r.written(ctx, subject)
+}
+
+// awaitFit waits for an action's When to hold of a subject, and returns that version of it.
+func (r *Run) awaitFit(ctx context.Context, name string, subject *trace.Object) (*trace.Object, error) {
+	when, exists := r.Actions[name].When, true
+	fits, err := r.Reader.Await(ctx, r.Patience, func(*trace.Entry) (bool, error) {
+		if subject, exists = r.Scope.World.Last(subject.Meta().UID); !exists {
+			return true, nil
+		}
+		return r.Expectations.Holds(when, subject)
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case !exists:
+		return nil, r.failf("%s was deleted before the action %s applied to it", subject, name)
+	case !fits:
+		return nil, r.Reader.Fail(subject, fmt.Sprintf("the action %s does not apply to %s: its \"when\" was false for %s: %s",
+			name, subject, r.Patience, secrets.HideOwnedInCEL(when)))
+	}
+	return subject, nil
+}
+
+// LimitedActions returns the names of the actions that have a When and are not avoided, sorted.
+func LimitedActions(actions map[string]Action, hints Exploration) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(actions)), func(name string) bool {
+		return actions[name].When == "" || hints.Avoids("do/"+name)
+	})
 }
 
 // playOn plays steps with another subject.

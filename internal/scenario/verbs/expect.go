@@ -29,7 +29,7 @@ func init() {
 			"phases":     "The whole history of phases, with repeats folded.",
 			"conditions": "A condition's type, and its status.",
 			"match":      "A part of the object. A list item matches by its name or type, and any item if it has neither.",
-			"cel":        "A condition over object, phase, pods, allPods and outside.",
+			"cel":        "A condition over object, phase, pods, allPods, owned, allOwned and outside.",
 			"within":     "Bounds the wait. Defaults to 1m.",
 			"for":        "It must then go on holding this long.",
 			"as":         "Binds a name to the object, for later selectors.",

@@ -4,6 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
 )
 
@@ -41,5 +42,7 @@ func (*Predicate) decode(d *Decoder, n *yaml.Node, at yamlfile.Path) bool {
 func hidePredicate(h Hider, p *Predicate) {
 	if h.picksSecret(p.Object) {
 		p.Match, p.CEL = h.HideIn(p.Match, true), h.HideInCEL(p.CEL)
+	} else {
+		p.CEL = secrets.HideOwnedInCEL(p.CEL)
 	}
 }

@@ -69,6 +69,8 @@ type Reader interface {
 type Expectations interface {
 	Expect(context.Context, *Expect) error
 	Never(*Predicate) error
+	// Holds evaluates CEL on an object, as things stand. A missing field makes it false.
+	Holds(source string, o *trace.Object) (bool, error)
 }
 
 // Armed is a fault on the controller that a step has set.

@@ -87,6 +87,46 @@ steps:
 ---
 apiVersion: podsim/v1
 kind: Scenario
+name: create-error
+description: The runtime cannot create the container.
+pods:
+  - containers: {app: {runs: [{createError: not a device node}]}}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
+  - expect:
+      phase: Pending
+      match: {status: {containerStatuses: [{name: app, restartCount: 0, state: {waiting: {reason: CreateContainerError}}}]}}
+      cel: object.status.containerStatuses[0].state.waiting.message.contains('not a device node')
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: wait-for-an-exit-code
+description: One container goes on after another's exit code, and one goes the other way.
+pods:
+  - containers:
+      a: {runs: [{after: 2s, exit: 3}]}
+      b: {runs: [{waitFor: {container: a, exit: 3, otherwise: {exit: 1}}, exit: 0}]}
+      c: {runs: [{waitFor: {container: a, exit: 0, otherwise: {exit: 1, message: skipped}}, exit: 0, message: done}]}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec:
+        restartPolicy: Never
+        containers: [{name: a, image: "podsim.test/app:1"}, {name: b, image: "podsim.test/app:1"}, {name: c, image: "podsim.test/app:1"}]
+  - expect:
+      phase: Failed
+      match:
+        status:
+          containerStatuses: [{name: b, state: {terminated: {exitCode: 0}}}, {name: c, state: {terminated: {exitCode: 1, message: skipped}}}]
+---
+apiVersion: podsim/v1
+kind: Scenario
 name: lost-container
 description: The runtime forgets it.
 steps:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -223,8 +224,11 @@ func (n *Namespace) serveRequest(_ http.ResponseWriter, request *http.Request, p
 	case asked == protocol.AwaitOOM:
 		return n.server.Nodes.AwaitOOM(request.Context(), pod, container)
 	case asked == protocol.NoteExit && p != nil:
-		p.noteExit(container)
-		return nil
+		code, err := strconv.ParseInt(request.URL.Query().Get(protocol.ExitCodeParam), 10, 32)
+		if err == nil {
+			p.noteExit(container, int32(code))
+		}
+		return err
 	default:
 		return fmt.Errorf("unexpected request %q", asked)
 	}

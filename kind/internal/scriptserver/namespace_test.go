@@ -3,6 +3,8 @@ package scriptserver
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"reflect"
 	"slices"
 	"strings"
@@ -145,7 +147,7 @@ func TestAStubIsHeldUntilAllThatItWaitsForHasHappened(t *testing.T) {
 	n, _ := testNamespace(t, kubeletfake.PodScript{Containers: byKey{"b": {Runs: runs{{WaitFor: waitFor}}}}})
 	pod := admitted(t, n, podOf("a", "a", "b", "b"))
 	started, conn := start(n, pod, 1)
-	n.pod("p").noteExit("a")
+	n.pod("p").noteExit("a", 0)
 	if started.Script.Run.WaitFor == nil || len(conn.commands) != 0 {
 		t.Fatal("it was not held for the annotation")
 	}
@@ -154,6 +156,41 @@ func TestAStubIsHeldUntilAllThatItWaitsForHasHappened(t *testing.T) {
 	n.observe(t.Context(), pod)
 	if len(conn.commands) != 1 || !(<-conn.commands).EndWait {
 		t.Error("it was not released exactly once")
+	}
+}
+
+func TestTheExitCodeThatAStubReportsDecidesWhichWayAnotherGoes(t *testing.T) {
+	waitFor := &kubeletfake.WaitFor{Container: "a", Exit: new(int32(0)), Otherwise: &kubeletfake.Ending{Exit: 1}}
+	for code, otherWay := range map[string]bool{"0": false, "7": true} {
+		n, _ := testNamespace(t, kubeletfake.PodScript{Containers: byKey{"b": {Runs: runs{{WaitFor: waitFor}}}}})
+		pod := admitted(t, n, podOf("a", "a", "b", "b"))
+		_, conn := start(n, pod, 1)
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/?"+protocol.ExitCodeParam+"="+code, nil)
+		request.SetPathValue("container", "a")
+		request.SetPathValue("request", protocol.NoteExit)
+		if err := n.serveRequest(nil, request, pod); err != nil || len(conn.commands) != 1 {
+			t.Fatalf("after %s it got %d commands: %v", code, len(conn.commands), err)
+		}
+		if got := <-conn.commands; !got.EndWait || got.OtherWay != otherWay {
+			t.Errorf("after %s it got %+v", code, got)
+		}
+	}
+}
+
+func TestACreateErrorIsAMissingProfileThatUpdatesKeep(t *testing.T) {
+	n, _ := testNamespace(t, kubeletfake.PodScript{Containers: byKey{"a": {Runs: runs{{CreateError: "no /dev/../kvm"}}}}})
+	written := podOf("a", "a", "b", "b")
+	written.Spec.Containers[0].SecurityContext = &corev1.SecurityContext{Privileged: new(true)}
+	stored := admitted(t, n, written.DeepCopy())
+	got := stored.Spec.Containers[0].SecurityContext
+	if *got.SeccompProfile.LocalhostProfile != "podsim-missing: no  dev .. kvm" || got.Privileged != nil {
+		t.Errorf("got %v", got)
+	}
+	if other := stored.Spec.Containers[1].SecurityContext; other != nil {
+		t.Errorf("the other container got %v", other)
+	}
+	if err := n.admitUpdate(t.Context(), written, stored); err != nil || !reflect.DeepEqual(written.Spec.Containers, stored.Spec.Containers) {
+		t.Errorf("after an update: %v, %v", written.Spec.Containers, err)
 	}
 }
 
@@ -175,9 +212,11 @@ func TestCausesReachOnlyARunningStub(t *testing.T) {
 
 func TestUnrealisable(t *testing.T) {
 	for want, script := range map[string]kubeletfake.PodScript{
-		"":            {Reject: "OutOfcpu", Containers: byKey{"a": {Runs: runs{{StartError: "x"}}}}},
-		"OutOfpods":   {Reject: "OutOfpods"},
-		"some starts": {Containers: byKey{"a": {Runs: runs{{StartError: "x"}, {}}}}},
+		"":              {Reject: "OutOfcpu", Containers: byKey{"a": {Runs: runs{{StartError: "x"}}}, "b": {Runs: runs{{CreateError: "x"}}}}},
+		"OutOfpods":     {Reject: "OutOfpods"},
+		"some attempts": {Containers: byKey{"a": {Runs: runs{{CreateError: "x"}, {}}}}},
+		"one image":     {Images: byKey{"a": {Runs: runs{{CreateError: "x"}}}}},
+		"some starts":   {Containers: byKey{"a": {Runs: runs{{StartError: "x"}, {}}}}},
 	} {
 		if got := Unrealisable([]kubeletfake.PodScript{script}); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)

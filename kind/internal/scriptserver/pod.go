@@ -27,9 +27,9 @@ type scriptedPod struct {
 	withdrawals []func()
 	starts      map[containerImage]int
 	// The rest is keyed by a container's name.
-	probeAnswers   map[string]map[script.ProbeKind]bool
-	exitedByItself map[string]bool
-	running        map[string]*connection
+	probeAnswers map[string]map[script.ProbeKind]bool
+	exits        script.Exits
+	running      map[string]*connection
 }
 
 type containerImage struct{ container, image string }
@@ -44,7 +44,7 @@ type connection struct {
 func newScriptedPod(s kubeletfake.PodScript) *scriptedPod {
 	return &scriptedPod{
 		script: s, aliases: map[containerImage]string{}, starts: map[containerImage]int{},
-		probeAnswers: map[string]map[script.ProbeKind]bool{}, exitedByItself: map[string]bool{}, running: map[string]*connection{},
+		probeAnswers: map[string]map[script.ProbeKind]bool{}, running: map[string]*connection{},
 	}
 }
 
@@ -143,18 +143,18 @@ func (p *scriptedPod) is(pod *corev1.Pod) bool {
 }
 
 // noteExit notes that a container exits by itself.
-func (p *scriptedPod) noteExit(container string) {
+func (p *scriptedPod) noteExit(container string, code int32) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.exitedByItself[container] = true
+	p.exits.Add(container, code)
 	p.endWaits()
 }
 
 // endWaits lets each stub go on that has nothing more to wait for.
 func (p *scriptedPod) endWaits() {
 	for _, conn := range p.running {
-		if conn.waiting && !conn.script.MustWait(p.annotations, p.exitedByItself) {
-			conn.waiting = !conn.send(protocol.Command{EndWait: true})
+		if conn.waiting && !conn.script.MustWait(p.annotations, p.exits) {
+			conn.waiting = !conn.send(protocol.Command{EndWait: true, OtherWay: conn.script.GoesOtherWay(p.exits)})
 		}
 	}
 }

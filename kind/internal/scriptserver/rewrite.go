@@ -1,6 +1,7 @@
 package scriptserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,6 +24,8 @@ const (
 	firstProbePort = 19000
 	// missing begins the name of a program that no image has.
 	missing = "/podsim-missing: "
+	// missingProfile begins the name of a seccomp profile that no node has.
+	missingProfile = "podsim-missing: "
 	// ownScheduler names the Server as the scheduler of pods that the kubelet is to reject.
 	ownScheduler = "podsim"
 )
@@ -53,6 +56,9 @@ func useStub(c *corev1.Container, nth int, scripted script.ContainerScript, url 
 	if len(scripted.Runs) > 0 && scripted.Runs[0].StartError != "" {
 		c.Command = []string{missing + scripted.Runs[0].StartError}
 	}
+	if len(scripted.Runs) > 0 && scripted.Runs[0].CreateError != "" {
+		failCreation(c, scripted.Runs[0].CreateError)
+	}
 	for kind, probe := range probes(c) {
 		get := &corev1.HTTPGetAction{Path: protocol.ProbePaths[kind], Port: intstr.FromInt(firstProbePort + nth)}
 		probe.ProbeHandler = corev1.ProbeHandler{HTTPGet: get}
@@ -65,10 +71,32 @@ func useStub(c *corev1.Container, nth int, scripted script.ContainerScript, url 
 	setStorage(c, resource.Quantity{}, *resource.NewQuantity(protocol.DiskLimit, resource.BinarySI))
 }
 
+// failCreation gives the container a seccomp profile that no node has. The runtime's message names the file, and so the cause.
+func failCreation(c *corev1.Container, cause string) {
+	c.SecurityContext = cmp.Or(c.SecurityContext, &corev1.SecurityContext{})
+	c.SecurityContext.SeccompProfile = &corev1.SeccompProfile{
+		Type: corev1.SeccompProfileTypeLocalhost, LocalhostProfile: new(missingProfile + strings.ReplaceAll(cause, "/", " ")),
+	}
+	// A privileged container gets no profile, and only such a one may propagate mounts.
+	c.SecurityContext.Privileged = nil
+	for i := range c.VolumeMounts {
+		c.VolumeMounts[i].MountPropagation = nil
+	}
+}
+
+func failsCreation(c *corev1.Container) bool {
+	context := c.SecurityContext
+	return context != nil && context.SeccompProfile != nil &&
+		strings.HasPrefix(ptr.Deref(context.SeccompProfile.LocalhostProfile, ""), missingProfile)
+}
+
 // keepStub carries over what useStub changed, none of which a pod may change later.
 func keepStub(c, was *corev1.Container) {
 	c.Command, c.Lifecycle, c.ImagePullPolicy = was.Command, was.Lifecycle, was.ImagePullPolicy
 	c.ReadinessProbe, c.LivenessProbe, c.StartupProbe = was.ReadinessProbe, was.LivenessProbe, was.StartupProbe
+	if failsCreation(was) {
+		c.SecurityContext, c.VolumeMounts = was.SecurityContext, was.VolumeMounts
+	}
 	setStorage(c, was.Resources.Requests[corev1.ResourceEphemeralStorage], was.Resources.Limits[corev1.ResourceEphemeralStorage])
 }
 
@@ -166,8 +194,19 @@ func Unrealisable(scripts []kubeletfake.PodScript) string {
 				if slices.ContainsFunc(c.Runs, unlikeFirst) {
 					return "a real container's command cannot be missing on some starts only"
 				}
+				if slices.ContainsFunc(c.Runs, isNotCreated) && slices.ContainsFunc(c.Runs, isCreated) {
+					return "a real runtime cannot be made to fail the creation of a container on some attempts only"
+				}
+			}
+		}
+		for _, c := range s.Images {
+			if slices.ContainsFunc(c.Runs, isNotCreated) {
+				return "a real runtime cannot be made to fail the creation of a container with one image only"
 			}
 		}
 	}
 	return ""
 }
+
+func isCreated(run script.Run) bool    { return run.CreateError == "" }
+func isNotCreated(run script.Run) bool { return !isCreated(run) }

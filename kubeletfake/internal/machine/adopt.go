@@ -1,8 +1,12 @@
 package machine
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/script"
 )
 
 // adopt rebuilds the runtime from the status. A real kubelet that restarts finds its containers
@@ -42,6 +46,9 @@ func (p *Pod) adoptContainer(spec *corev1.Container, s *corev1.ContainerStatus) 
 	if resolved, _ := resolveImage(spec.Image); resolved == s.Image || s.Image == "" {
 		base.image = spec.Image
 	}
+	if s.ContainerID != "" || s.State.Running != nil {
+		starts = script.AttemptsBefore(p.Script.For(p.api, s.Name), starts)
+	}
 	known := len(r.processes)
 	if running := s.State.Running; running != nil {
 		proc := &process{container: base, script: p.nextProcess(p.api, s.Name, starts, starts), held: true}
@@ -58,7 +65,9 @@ func (p *Pod) adoptContainer(spec *corev1.Container, s *corev1.ContainerStatus) 
 		c.id, c.startedAt, c.finishedAt = end.ContainerID, end.StartedAt.Time, end.FinishedAt.Time
 		c.exited, c.exitCode, c.reason, c.message = true, end.ExitCode, end.Reason, end.Message
 		r.processes = append(r.processes, &process{container: c})
-		put(&r.exitedByItself, s.Name, true)
+		if endedByItself(end) {
+			r.exits.Add(s.Name, end.ExitCode)
+		}
 	}
 	if len(r.processes) > known {
 		starts++
@@ -67,4 +76,9 @@ func (p *Pod) adoptContainer(spec *corev1.Container, s *corev1.ContainerStatus) 
 	}
 	put(&r.starts, s.Name, starts)
 	put(&r.startsOfImage, containerImage{s.Name, base.image}, starts)
+}
+
+// endedByItself is a guess, since a status does not tell a process that was killed from one that chose the same code.
+func endedByItself(end *corev1.ContainerStateTerminated) bool {
+	return end.ExitCode != script.KilledCode && slices.Contains([]string{"Completed", "Error", reasonOOMKilled}, end.Reason)
 }

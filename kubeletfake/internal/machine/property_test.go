@@ -42,6 +42,9 @@ func drawRun(t *rapid.T) script.Run {
 	if seldom(t, "start error") {
 		run.StartError = "broken"
 	}
+	if seldom(t, "create error") {
+		run = script.Run{CreateError: "no room"}
+	}
 	return run
 }
 

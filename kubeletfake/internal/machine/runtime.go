@@ -54,12 +54,12 @@ type runtime struct {
 	// logs counts each container's log files, which outlast a container that the runtime loses.
 	logs map[string]int32
 
-	starts         map[string]int
-	startsOfImage  map[containerImage]int
-	failedPulls    map[string]int
-	pulled         map[string]bool
-	exitedByItself map[string]bool
-	probeAnswers   map[probeKey]bool
+	starts        map[string]int
+	startsOfImage map[containerImage]int
+	failedPulls   map[string]int
+	pulled        map[string]bool
+	exits         script.Exits
+	probeAnswers  map[probeKey]bool
 }
 
 // put sets a key of a map that is made on first use: most pods never need most of them.
@@ -109,22 +109,28 @@ func (p *Pod) newContainerID() string {
 	return fmt.Sprintf("containerd://%016x%016x%016x%016x", r.Uint64(), r.Uint64(), r.Uint64(), r.Uint64())
 }
 
+// takeRun counts an attempt to start a container, and returns how it goes.
+func (p *Pod) takeRun(pod *corev1.Pod, spec *corev1.Container) script.Process {
+	r, key := &p.runtime, containerImage{spec.Name, spec.Image}
+	next := p.nextProcess(pod, spec.Name, r.starts[spec.Name], r.startsOfImage[key])
+	put(&r.starts, spec.Name, r.starts[spec.Name]+1)
+	put(&r.startsOfImage, key, r.startsOfImage[key]+1)
+	return next
+}
+
 // launch creates a container and starts its process, which may fail at once.
-func (p *Pod) launch(pod *corev1.Pod, spec *corev1.Container, attempt int32) *process {
+func (p *Pod) launch(spec *corev1.Container, attempt int32, scripted script.Process) *process {
 	r := &p.runtime
-	key := containerImage{spec.Name, spec.Image}
 	proc := &process{
 		container: container{
 			id: p.newContainerID(), name: spec.Name, image: spec.Image, sandbox: r.sandbox,
 			attempt: attempt, resources: p.granted(spec), startedAt: p.now,
 		},
-		script: p.nextProcess(pod, spec.Name, r.starts[spec.Name], r.startsOfImage[key]),
+		script: scripted,
 		held:   true,
 	}
 	proc.resolvedImage, proc.imageID = resolveImage(spec.Image)
 	put(&r.logs, spec.Name, attempt+1)
-	put(&r.starts, spec.Name, r.starts[spec.Name]+1)
-	put(&r.startsOfImage, key, r.startsOfImage[key]+1)
 	r.processes = slices.Insert(r.processes, 0, proc)
 	p.runtimeChanged()
 	if cause := proc.script.Run.StartError; cause != "" {
@@ -162,12 +168,15 @@ func (p *Pod) releaseHeld() {
 }
 
 func (p *Pod) mustWait(proc *process) bool {
-	return proc.script.MustWait(p.api.Annotations, p.runtime.exitedByItself)
+	return proc.script.MustWait(p.api.Annotations, p.runtime.exits)
 }
 
 // follow sets the timers of a process's script, whose times count from since.
 func (p *Pod) follow(proc *process, since time.Time) {
 	proc.held = false
+	if proc.script.GoesOtherWay(p.runtime.exits) {
+		proc.script.TakeOtherWay()
+	}
 	run := &proc.script.Run
 	if run.OOMKill != "" {
 		p.whileRunning(proc, since.Add(run.After), func() { proc.oomKilled = true })
@@ -177,7 +186,11 @@ func (p *Pod) follow(proc *process, since time.Time) {
 		if run.After == 0 && p.sometimes(instantExitSeenOdds) {
 			lasts += p.scaled(relistPeriod)
 		}
-		p.whileRunning(proc, since.Add(lasts), func() { p.exitByItself(proc, code, "") })
+		end := p.exitByItself
+		if run.OOMKill == script.OOMMain { // a killed process leaves nothing for another to wait for
+			end = p.exit
+		}
+		p.whileRunning(proc, since.Add(lasts), func() { end(proc, code, "") })
 	}
 }
 
@@ -187,7 +200,7 @@ func (p *Pod) whileRunning(proc *process, at time.Time, fire func()) {
 
 func (p *Pod) exitByItself(proc *process, code int32, message string) {
 	p.exit(proc, code, message)
-	put(&p.runtime.exitedByItself, proc.name, true)
+	p.runtime.exits.Add(proc.name, code)
 	p.releaseHeld()
 }
 

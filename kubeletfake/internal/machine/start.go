@@ -79,11 +79,17 @@ func (a *agent) attempt(name string, seen snapshot) int32 {
 }
 
 func (a *agent) run(spec *corev1.Container, attempt int32, done func(*failure)) {
+	scripted := a.takeRun(a.pod, spec)
+	if cause := scripted.Run.CreateError; cause != "" {
+		a.event(spec.Name, corev1.EventTypeWarning, "Failed", "Error: "+cause)
+		done(&failure{"CreateContainerError", cause})
+		return
+	}
 	if a.sometimes(collectorOdds) {
 		a.forget(func(proc *process) bool { return proc.name == spec.Name && proc.exited })
 	}
 	a.event(spec.Name, corev1.EventTypeNormal, "Created", "Created container: "+spec.Name)
-	proc := a.launch(a.pod, spec, attempt)
+	proc := a.launch(spec, attempt, scripted)
 	if proc.exited {
 		a.event(spec.Name, corev1.EventTypeWarning, "Failed", "Error: "+proc.message)
 		done(&failure{"RunContainerError", proc.message})

@@ -129,9 +129,11 @@ func TestIncidentsThatWereNotRecorded(t *testing.T) {
 			neverRan(pod, &s[0], waiting("CreateContainerConfigError", "couldn't find key key in Secret shop/checkout"))
 		}},
 		"a reason that the fake lacks": {
-			edit: func(pod *corev1.Pod, s statuses) { neverRan(pod, &s[0], waiting("CreateContainerError", "no room")) },
-			miss: "the state of checkout was waiting (CreateContainerError)",
+			edit: func(pod *corev1.Pod, s statuses) { neverRan(pod, &s[0], waiting("PreCreateHookError", "no room")) },
+			miss: "the state of checkout was waiting (PreCreateHookError)",
 		},
+		"never created":     {edit: func(pod *corev1.Pod, s statuses) { neverRan(pod, &s[0], waiting("CreateContainerError", "no room")) }},
+		"not created again": {edit: func(_ *corev1.Pod, s statuses) { s[0].State = waiting("CreateContainerError", "no room") }},
 		"weeks of crashes": {
 			edit: func(_ *corev1.Pod, s statuses) { s[0].RestartCount = 4000 },
 			miss: "the restart count of checkout was 4000, and the scenario gives 200",

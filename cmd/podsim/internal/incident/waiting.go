@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,11 +31,24 @@ func (p *planner) keepWaiting(c *container) {
 	case "InvalidImageName":
 	case "CreateContainerConfigError":
 		p.breakConfig(c, waiting.Message)
+	case "CreateContainerError":
+		p.failCreation(c, waiting.Message)
+		return
 	default: // The fake kubelet has no such reason. This one keeps the pod as it was otherwise.
 		p.breakConfig(c, "")
 		return
 	}
 	c.addTo(&p.settled, waitingFor(waiting.Reason), 0)
+}
+
+// failCreation has the runtime fail to create a container, after the runs that it has had.
+func (p *planner) failCreation(c *container, message string) {
+	var runs int32
+	if c.last() != nil {
+		runs = min(c.RestartCount+1, mostListed)
+	}
+	p.scriptRuns(c, runs, c.last(), kubeletfake.Run{CreateError: cmp.Or(message, "failed to generate spec")})
+	c.addTo(&p.settled, waitingFor("CreateContainerError"), max(0, runs-1))
 }
 
 // keepCreating is for a container that shows no reason. Only the first in line can be the cause.

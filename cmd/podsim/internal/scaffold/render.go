@@ -27,16 +27,15 @@ type page struct {
 	// Webhooks describe the manifests that have the API server call another server, and WebhookPorts would turn them on.
 	Webhooks     []string
 	WebhookPorts map[string]string
-	// ExpectsStatus says that a controller at work is sure to give the subject a status.
-	ExpectsStatus bool
+	// SignOfWork is CEL that a controller at work is sure to make true of the subject, or "" if none is known.
+	SignOfWork string
 }
 
 func (d *drafting) render() error {
 	kind := d.subject.Spec.Names.Kind
-	statusHasDefault := d.sample.Version.Schema.OpenAPIV3Schema.Properties["status"].Default != nil
 	p := &page{
 		Name: strings.ToLower(kind), Kind: kind, Sample: block(manifest.Fields{"sample": d.sample.Object}), Phase: d.phase,
-		ExpectsStatus: d.phase.CEL != "" && d.program.WritesStatus() && !statusHasDefault,
+		SignOfWork: d.signOfWork(),
 	}
 	if d.process != nil {
 		p.Processes = block(manifest.Fields{"processes": []*process{d.process}})
@@ -57,6 +56,20 @@ func (d *drafting) render() error {
 	}
 	d.Files = append(d.Files, copies...)
 	return nil
+}
+
+func (d *drafting) signOfWork() string {
+	const holdsOrOwns = "has(object.metadata.finalizers) || size(allOwned) > 0"
+	status, hasStatus := d.sample.Version.Schema.OpenAPIV3Schema.Properties["status"]
+	switch {
+	case status.Default != nil: // it is there with no controller, and a write to it may be all that one does
+		return ""
+	case d.phase.CEL != "" && d.program.WritesStatus(), hasStatus && d.program.SetsOwners():
+		return "has(object.status) || " + holdsOrOwns
+	case d.program.SetsOwners():
+		return holdsOrOwns
+	}
+	return ""
 }
 
 // copyManifests names the project's own CRD files if it can, and returns files with all else.

@@ -30,6 +30,11 @@ func makeConfigMap(ctx context.Context, c client.Client, disc *unstructured.Unst
 	return client.IgnoreAlreadyExists(c.Create(ctx, child))
 }
 
+func makeOrphan(ctx context.Context, c client.Client, disc *unstructured.Unstructured) error {
+	orphan := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: disc.GetName(), Namespace: disc.GetNamespace()}}
+	return client.IgnoreAlreadyExists(c.Create(ctx, orphan))
+}
+
 func holdFinalizer(ctx context.Context, c client.Client, disc *unstructured.Unstructured) error {
 	change := controllerutil.AddFinalizer
 	if disc.GetDeletionTimestamp() != nil {
@@ -77,6 +82,7 @@ func TestTheFirstScenarioFailsOnlyIfTheControllerDoesNothing(t *testing.T) {
 		status    = "status: {type: object, properties: {phase: {type: string}}}"
 		defaulted = "status: {type: object, default: {phase: New}, properties: {phase: {type: string}}}"
 		writes    = "r.Status().Update(ctx, disc)"
+		owns      = "ctrl.SetControllerReference(disc, child, scheme)"
 	)
 	for name, c := range map[string]struct {
 		status, source string
@@ -89,6 +95,10 @@ func TestTheFirstScenarioFailsOnlyIfTheControllerDoesNothing(t *testing.T) {
 		"a status":                     {status, writes, setStatus(`{"phase":"Up"}`), ""},
 		"a status from unseen code":    {status, "", setStatus(`{"phase":"Up"}`), ""},
 		"a finalizer":                  {status, "", holdFinalizer, ""},
+		"a child before any status":    {status, writes, makeConfigMap, ""},
+		"no phase, and a child":        {"", owns, makeConfigMap, ""},
+		"no phase, and no child":       {"", owns, doNothing, "size(allOwned) > 0"},
+		"no phase, and an orphan":      {"", owns, makeOrphan, "size(allOwned) > 0"},
 		"a child":                      {status, "", makeConfigMap, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -68,6 +68,10 @@ func (p *process) begin() error {
 func (p *process) obey(c protocol.Command) (*protocol.Exit, error) {
 	p.probes.override(c.Probes)
 	switch {
+	case c.EndWait && c.OtherWay:
+		p.Script.TakeOtherWay()
+		p.runEnds = time.After(p.Script.Run.After)
+		return nil, os.WriteFile(p.MessagePath, []byte(p.Script.Run.Message), 0o600) // an empty one too replaces the run's
 	case c.EndWait:
 		p.runEnds = time.After(p.Script.Run.After)
 	case c.FillDisk:
@@ -76,7 +80,7 @@ func (p *process) obey(c protocol.Command) (*protocol.Exit, error) {
 	case c.OOMKill:
 		return &protocol.Exit{Code: script.KilledCode}, p.runOutOfMemory()
 	case c.Exit != nil:
-		p.noteExit()
+		p.noteExit(c.Exit.Code)
 	}
 	return c.Exit, nil
 }
@@ -97,7 +101,7 @@ func (p *process) endRun() (*protocol.Exit, error) {
 		return nil, nil
 	}
 	if victim != script.OOMMain {
-		p.noteExit()
+		p.noteExit(code)
 	}
 	return &protocol.Exit{Code: code}, nil
 }
@@ -113,7 +117,9 @@ func (p *process) runOutOfMemory() error {
 }
 
 // noteExit fails only if podsim is gone, and then nothing waits for this container.
-func (p *process) noteExit() { _ = post(p.url, protocol.NoteExit) }
+func (p *process) noteExit(code int32) {
+	_ = post(p.url, fmt.Sprintf("%s?%s=%d", protocol.NoteExit, protocol.ExitCodeParam, code))
+}
 
 // writeMessage writes the termination message.
 func (p *process) writeMessage(message string) error {

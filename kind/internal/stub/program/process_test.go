@@ -23,7 +23,7 @@ func follow(t *testing.T, s script.Process, terminate bool, commands ...protocol
 	reports := make(chan string, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
-			reports <- path.Base(r.URL.Path)
+			reports <- path.Base(r.URL.RequestURI())
 			return
 		}
 		stream := json.NewEncoder(w)
@@ -47,7 +47,12 @@ func follow(t *testing.T, s script.Process, terminate bool, commands ...protocol
 }
 
 func TestEndings(t *testing.T) {
-	const moment = 20 * time.Millisecond
+	const moment, noted = 20 * time.Millisecond, protocol.NoteExit + "?code="
+	skips := func(otherwise script.Ending) script.Process {
+		wait := &script.WaitFor{Container: "a", Exit: new(int32(0)), Otherwise: &otherwise}
+		return script.Process{Run: script.Run{WaitFor: wait, After: time.Hour, OOMKill: script.OOMMain, Message: "the run's own"}}
+	}
+	otherWay := []protocol.Command{{EndWait: true, OtherWay: true}}
 	exits := script.Run{Exit: new(int32(3)), Message: "scripted\n"}
 	exitsSoon, waits := exits, exits
 	exitsSoon.After, waits.WaitFor = moment, &script.WaitFor{Annotation: "go"}
@@ -59,18 +64,23 @@ func TestEndings(t *testing.T) {
 		code              int32
 		message, reported string
 	}{
-		"by its script": {script: script.Process{Run: exits}, code: 3, message: "scripted\n", reported: protocol.NoteExit},
-		"after a time":  {script: script.Process{Run: script.Run{After: moment}}, reported: protocol.NoteExit},
-		"on a command":  {commands: []protocol.Command{{Exit: &protocol.Exit{Code: 9}}}, code: 9, reported: protocol.NoteExit},
+		"by its script": {script: script.Process{Run: exits}, code: 3, message: "scripted\n", reported: noted + "3"},
+		"after a time":  {script: script.Process{Run: script.Run{After: moment}}, reported: noted + "0"},
+		"on a command":  {commands: []protocol.Command{{Exit: &protocol.Exit{Code: 9}}}, code: 9, reported: noted + "9"},
 		"on SIGTERM":    {script: script.Process{Container: stops}, terminate: true, code: 143, message: "stopped"},
 		"ignoring SIGTERM": {
 			script:    script.Process{Container: script.ContainerScript{OnTerm: &script.OnTerm{Ignore: true}}, Run: exitsSoon},
-			terminate: true, code: 3, message: "scripted\n", reported: protocol.NoteExit,
+			terminate: true, code: 3, message: "scripted\n", reported: noted + "3",
 		},
 		"while it waits": {script: script.Process{Container: stops, Run: waits}, terminate: true, code: 143, message: "stopped"},
+		"the other way": {
+			script: skips(script.Ending{After: moment, Exit: 1, Message: "skipped"}), commands: otherWay,
+			code: 1, message: "skipped", reported: noted + "1",
+		},
+		"the other way, with no message": {script: skips(script.Ending{}), commands: otherWay, reported: noted + "0"},
 		"after its wait": {
 			script: script.Process{Run: waits}, commands: []protocol.Command{{EndWait: true}},
-			code: 3, message: "scripted\n", reported: protocol.NoteExit,
+			code: 3, message: "scripted\n", reported: noted + "3",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,13 +10,16 @@ const (
 
 // What a stub asks of podsim, as a POST beneath its URL.
 const (
-	// NoteExit says that it is about to exit by itself.
+	// NoteExit says that it is about to exit by itself, with the code in the parameter ExitCodeParam.
 	NoteExit = "note-exit"
 	// LimitMemory asks for a memory limit small enough to run into.
 	LimitMemory = "limit-memory"
 	// AwaitOOM is answered once the runtime knows that the kernel has killed the stub's child.
 	AwaitOOM = "await-oom"
 )
+
+// ExitCodeParam is in the query of a NoteExit.
+const ExitCodeParam = "code"
 
 // ProbePaths are where a stub answers each probe.
 var ProbePaths = map[script.ProbeKind]string{script.Readiness: "/readiness", script.Liveness: "/liveness", script.Startup: "/startup"}
@@ -38,7 +41,9 @@ type Start struct {
 type Command struct {
 	// EndWait says that what the script waits for has happened.
 	EndWait bool
-	Probes  map[script.ProbeKind]bool
+	// OtherWay comes with EndWait if the container that it waited for has exited with another code.
+	OtherWay bool
+	Probes   map[script.ProbeKind]bool
 	// FillDisk writes enough for the kubelet to evict the pod, and from then on waits to be killed.
 	FillDisk bool
 	// OOMKill ends the process for want of memory.

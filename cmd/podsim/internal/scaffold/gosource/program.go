@@ -60,6 +60,11 @@ func (p *Program) WritesStatus() bool {
 	return p.hasLine("Status(", statusWrite) || p.importsAny(knativeReconciler)
 }
 
+var ownerWrite = regexp.MustCompile(`\b(SetControllerReference|SetOwnerReference|NewControllerRef)\(`)
+
+// SetsOwners reports whether it has code that gives some object an owner.
+func (p *Program) SetsOwners() bool { return p.hasLine("Ref", ownerWrite) }
+
 // NamesCondition reports whether it has a constant or a literal for a type of condition.
 func (p *Program) NamesCondition(name string) bool {
 	return p.hasLine(name, regexp.MustCompile(

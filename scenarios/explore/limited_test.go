@@ -1,0 +1,65 @@
+package explore_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/podsim/podsim/properties"
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/explore"
+	"github.com/podsim/podsim/scenarios/internal/onepod"
+)
+
+func withImage(image string) scenarios.Fields {
+	return scenarios.Fields{"spec": map[string]any{"image": image}}
+}
+
+func patching(fields scenarios.Fields) []scenarios.Step {
+	return []scenarios.Step{{Patch: &scenarios.Patch{Merge: fields}}}
+}
+
+// limited returns a target with a variant that has the image "special", and with the action "mark". Nothing but actions strikes it.
+func limited(when, rule string) *scenarios.Target {
+	target := onepod.Target(onepod.Flaws{})
+	label := scenarios.Fields{"metadata": map[string]any{"labels": map[string]any{"marked": "yes"}}}
+	target.Actions = map[string]scenarios.Action{"mark": {When: when, Steps: patching(label)}}
+	target.Exploration = scenarios.Exploration{
+		Variants: []scenarios.Fields{withImage("special")},
+		Avoid:    strings.Fields("exit kill oomKill loseContainer probe evict delete patch node api watch controller pods"),
+	}
+	target.Rules.Invariants = []properties.Invariant{{Name: "marks", Always: properties.MustCEL(rule)}}
+	return target
+}
+
+const isSpecial = "object.?spec.?image.orValue('') == 'special'"
+
+func TestAnActionRunsOnlyOnTheSubjectsThatItFits(t *testing.T) {
+	const rule = "!has(object.metadata.labels) || " + isSpecial
+	w := check(t, limited("object.spec.image == 'special'", rule), explore.Options{Runs: 20, Seed: 1})
+	if mentions(t, w.logged, "do/mark"); w.failure != "" || strings.Contains(w.logged, "never ran") {
+		t.Error(w.failure, w.logged)
+	}
+	mentions(t, check(t, limited("", rule), explore.Options{Runs: 20, Seed: 1, Out: t.TempDir()}).failure, "broke marks")
+}
+
+func TestShrinkingKeepsTheVariantThatAnActionNeeds(t *testing.T) {
+	w := check(t, limited(isSpecial, "!has(object.metadata.labels)"), explore.Options{Runs: 20, Seed: 1, Out: t.TempDir()})
+	mentions(t, w.failure, "broke marks", "steps:\n  - create: {spec: {image: special}}\n  - do: ")
+}
+
+func TestAnActionThatNeverFitsIsNotPassedOver(t *testing.T) {
+	o := explore.Options{Runs: 5, Seed: 1}
+	const other = "object.spec.image == 'other'"
+	mentions(t, check(t, limited(other, "true"), o).failure, `the action "mark"`, "would never be explored")
+	mentions(t, check(t, limited("phase == 'Done'", "true"), o).logged, `never held: mark.`)
+
+	avoided, reached := limited(other, "true"), limited(other, "true")
+	avoided.Exploration.Avoid = []string{"do/mark"}
+	reached.Actions["swap"] = scenarios.Action{Steps: patching(withImage("other"))}
+	if w := check(t, avoided, o); w.failure != "" || strings.Contains(w.logged, "never ran") {
+		t.Errorf("avoided: %s%s", w.failure, w.logged)
+	}
+	if w := check(t, reached, o); w.failure != "" {
+		t.Errorf("after another action: %s", w.failure)
+	}
+}
