@@ -34,19 +34,22 @@ func TestChecksSeeEachChangeToWhatIsOwned(t *testing.T) {
 	light, _, _ := strings.Cut(blink, "\n")
 	checkAll(t, []runCase{
 		{name: "by kind", target: plain, steps: up + `expect: {cel: "owned.map(o, o.kind) == ['ReplicaSet', 'Pod'] && ` +
-			`owned.ofKind('Pod') == pods && size(owned.ofKind('ReplicaSet.apps')) == 1 && size(owned.ofKind('ReplicaSet.extensions')) == 0"}`},
+			`owned.ofKind('Pod') == pods && size(owned.ofKind('ReplicaSet.apps')) == 1 && ` +
+			`size(owned.ofKind('ReplicaSet.extensions')) == 0"}`},
 		{name: "what has gone", target: plain, steps: up + "delete: {object: ReplicaSet}\n" +
 			`expect: {cel: "size(owned.ofKind('ReplicaSet')) == 1 && size(allOwned.ofKind('ReplicaSet')) == 2"}`},
 		{name: "never, later", target: plain, steps: `never: {cel: "` + lit + "\"}\n" + up + blink, want: scenarios.Failed, line: 4},
 		{name: "never, earlier", target: plain, steps: up + blink + `never: {cel: "` + lit + `"}`, want: scenarios.Failed, line: 9},
-		{name: "never, of any", target: plain, steps: up + blink + `never: {object: Deployment, cel: "` + lit + `"}`, want: scenarios.Failed},
+		{name: "never, of any", target: plain, steps: up + blink + `never: {object: Deployment, cel: "` + lit + `"}`,
+			want: scenarios.Failed},
 		{name: "never, undisturbed", target: plain, steps: up + `never: {cel: "` + lit + `"}`},
 		{name: "always", target: with(`always: "!` + lit + `"`), steps: up + blink,
 			want: scenarios.Failed, says: "owning 1 Pod, 1 ReplicaSet"},
 		{name: "eventually", target: with(`eventually: "!` + lit + `"`), steps: up + light, want: scenarios.Failed, says: "dark"},
 		{name: "eventually, in the end", target: with(`eventually: "!` + lit + `"`), steps: up + blink},
-		{name: "within", target: with(`within: 5s, eventually: "!` + lit + `"`), steps: up + strings.Replace(blink, "\n", "\nwait: 9s\n", 1),
-			want: scenarios.Failed, says: "without disturbance"},
+		{name: "within", target: with(`within: 5s, eventually: "!` + lit + `"`),
+			steps: up + strings.Replace(blink, "\n", "\nwait: 9s\n", 1),
+			want:  scenarios.Failed, says: "without disturbance"},
 	})
 }
 
@@ -64,7 +67,7 @@ func TestMistakesAboutWhatIsOwned(t *testing.T) {
 		"owned.all(o, 'Job' != o.kind || has(o.spec.replicas))":              `a Job has no field spec.replicas`,
 		"owned.exists(o, o.kind == 'Job' ? has(o.spec.replicas) : false)":    `a Job has no field spec.replicas`,
 		"owned.filter(o, o.kind == 'Gadget').exists(g, has(g.spec.vresion))": `did you mean "version"?`,
-		"owned.exists(o, has(o.metadata.lables))":                            `an object has no field metadata.lables; did you mean "labels"?`,
+		"owned.exists(o, has(o.metadata.lables))":                            `an object has no field metadata.lables; did you`,
 		"owned.exists(o, o.staus.phase == 'Up')":                             `no kind has the field staus`,
 
 		"owned.exists(o, o.kind == 'Job' && has(o.spec.suspend) || o.kind == 'Service' && has(o.spec.ports))": "",

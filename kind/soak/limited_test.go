@@ -29,7 +29,8 @@ func TestAnActionGoesOnlyToTheObjectsThatItFits(t *testing.T) {
 	}
 	weights := only(target, map[string]int{"do/some": 1, "do/none": 1})
 	report := run(t, target, soak.Options{Seed: 1, Duration: time.Minute, Storm: time.Minute, Objects: 8, Weights: weights})
-	if report.Result.Verdict != scenarios.Passed || report.Actions["do/some"] == 0 || !strings.Contains(report.String(), "Never run:   none\n") {
+	if report.Result.Verdict != scenarios.Passed || report.Actions["do/some"] == 0 ||
+		!strings.Contains(report.String(), "Never run:   none\n") {
 		t.Errorf("%s\n%s", report.Result.Report(""), report)
 	}
 }

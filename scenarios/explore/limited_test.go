@@ -51,7 +51,11 @@ func TestAnActionThatNeverFitsIsNotPassedOver(t *testing.T) {
 	o := explore.Options{Runs: 5, Seed: 1}
 	const other = "object.spec.image == 'other'"
 	mentions(t, check(t, limited(other, "true"), o).failure, `the action "mark"`, "would never be explored")
-	mentions(t, check(t, limited("phase == 'Done'", "true"), o).logged, `never held: mark.`)
+
+	// Only a fault could bring this about, so it cannot be refused beforehand.
+	unreached := limited("phase == 'Done'", "true")
+	unreached.Actions["swap"] = scenarios.Action{Steps: patching(withImage("other"))}
+	mentions(t, check(t, unreached, explore.Options{Runs: 10, Seed: 1}).logged, `never held: mark.`)
 
 	avoided, reached := limited(other, "true"), limited(other, "true")
 	avoided.Exploration.Avoid = []string{"do/mark"}

@@ -189,7 +189,8 @@ func TestACreateErrorIsAMissingProfileThatUpdatesKeep(t *testing.T) {
 	if other := stored.Spec.Containers[1].SecurityContext; other != nil {
 		t.Errorf("the other container got %v", other)
 	}
-	if err := n.admitUpdate(t.Context(), written, stored); err != nil || !reflect.DeepEqual(written.Spec.Containers, stored.Spec.Containers) {
+	err := n.admitUpdate(t.Context(), written, stored)
+	if err != nil || !reflect.DeepEqual(written.Spec.Containers, stored.Spec.Containers) {
 		t.Errorf("after an update: %v, %v", written.Spec.Containers, err)
 	}
 }
@@ -212,7 +213,9 @@ func TestCausesReachOnlyARunningStub(t *testing.T) {
 
 func TestUnrealisable(t *testing.T) {
 	for want, script := range map[string]kubeletfake.PodScript{
-		"":              {Reject: "OutOfcpu", Containers: byKey{"a": {Runs: runs{{StartError: "x"}}}, "b": {Runs: runs{{CreateError: "x"}}}}},
+		"": {
+			Reject: "OutOfcpu", Containers: byKey{"a": {Runs: runs{{StartError: "x"}}}, "b": {Runs: runs{{CreateError: "x"}}}},
+		},
 		"OutOfpods":     {Reject: "OutOfpods"},
 		"some attempts": {Containers: byKey{"a": {Runs: runs{{CreateError: "x"}, {}}}}},
 		"one image":     {Images: byKey{"a": {Runs: runs{{CreateError: "x"}}}}},

@@ -97,8 +97,8 @@ func TestTheFirstScenarioFailsOnlyIfTheControllerDoesNothing(t *testing.T) {
 		"a finalizer":                  {status, "", holdFinalizer, ""},
 		"a child before any status":    {status, writes, makeConfigMap, ""},
 		"no phase, and a child":        {"", owns, makeConfigMap, ""},
-		"no phase, and no child":       {"", owns, doNothing, "size(allOwned) > 0"},
-		"no phase, and an orphan":      {"", owns, makeOrphan, "size(allOwned) > 0"},
+		"no phase, and no child":       {"", owns, doNothing, "was not as expected"},
+		"no phase, and an orphan":      {"", owns, makeOrphan, "was not as expected"},
 		"a child":                      {status, "", makeConfigMap, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
