@@ -52,7 +52,7 @@ func (c *connection) run(
 	parts.Journal, parts.AwaitWrites = journal.New(), c.watcher.AwaitWrites
 	view.exclude(c.watcher)
 	defer c.watcher.Subscribe(func(change trace.Change) {
-		if change.Object == nil || view.shows(change.Object) {
+		if change.Object == nil || view.shows(change) {
 			parts.Journal.AddChange(change)
 		}
 	})()

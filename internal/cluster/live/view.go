@@ -28,7 +28,7 @@ type view struct {
 	realNodes bool
 	before    map[types.UID]bool // what was there already
 	elsewhere []string           // the other namespaces that the set-up uses
-	// owners are the objects in the namespace, and their dependents anywhere else.
+	// owners are the existing objects in the namespace, and their dependents anywhere else.
 	owners map[types.UID]bool
 }
 
@@ -89,12 +89,14 @@ func (v *view) exclude(w *changes.Watcher) {
 }
 
 // shows must see every change, in order.
-func (v *view) shows(o *trace.Object) bool {
-	meta := o.Meta()
+func (v *view) shows(change trace.Change) bool {
+	o, meta := change.Object, change.Object.Meta()
 	switch kind := o.GroupKind(); {
 	case inNamespace(v.namespace)(changes.Stored{Object: o}), v.owners[meta.UID],
 		slices.ContainsFunc(meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return v.owners[owner.UID] }):
-		v.owners[meta.UID] = true
+		if v.owners[meta.UID] = true; change.Type == trace.Deleted {
+			delete(v.owners, meta.UID) // or a soak's memory would grow without end
+		}
 		return true
 	case kind == schema.GroupKind{Kind: "Node"} || meta.Namespace == corev1.NamespaceNodeLease:
 		return slices.Contains(v.nodes, meta.Name) || v.alone && !v.before[meta.UID]

@@ -35,7 +35,7 @@ func TestARunThatSharesAClusterSeesItsDependentsAnywhere(t *testing.T) {
 		if c.owner != "" {
 			o.SetOwnerReferences([]metav1.OwnerReference{{UID: c.owner}})
 		}
-		if got := v.shows(trace.NewObject(o)); got != c.shown {
+		if got := v.shows(trace.Change{Object: trace.NewObject(o)}); got != c.shown {
 			t.Errorf("%s is shown: %t", c.uid, got)
 		}
 	}
