@@ -95,6 +95,20 @@ func (c Controls) FaultController(f runspec.ControllerFault) runspec.Armed {
 // An apply or an update that made its object is there as a create too.
 func (c Controls) Requests() []runspec.Request { return c.faults.Requests() }
 
+// AwaitAdmission waits until the stored objects of a kind are in force, if they are webhooks or admission policies.
+func (c Controls) AwaitAdmission(ctx context.Context, kind string) error {
+	if c.parts.AwaitAdmission == nil {
+		return nil
+	}
+	if err := c.parts.AwaitAdmission(ctx, kind); err != nil {
+		return fmt.Errorf("waiting for the API server to enforce each %s: %w", kind, err)
+	}
+	return nil
+}
+
+// AnsweredWebhook reports whether the controller has answered a call of a webhook.
+func (c Controls) AnsweredWebhook() bool { return c.parts.Webhooks.Answered() }
+
 // ConflictableRequests returns those of [Controls.Requests] that a [runspec.Conflict] could have failed.
 func (c Controls) ConflictableRequests() []runspec.Request { return c.faults.ConflictableRequests() }
 
@@ -102,12 +116,16 @@ func (c Controls) ConflictableRequests() []runspec.Request { return c.faults.Con
 // virtual clock. If two runs of one seed differ, these may be why, through no fault of the controller.
 func (c Controls) Unordered() []string { return c.parts.Gate.Unordered() }
 
-// Clear lifts the API and watch faults.
-func (c Controls) Clear() { c.faults.Clear() }
+// Clear lifts the faults on API requests, watches and answers.
+func (c Controls) Clear() {
+	c.faults.Clear()
+	c.network.Clear()
+}
 
 // Calm lifts every fault on the controller, and starts it if it is stopped.
 func (c Controls) Calm() {
 	c.faults.ClearAll()
+	c.network.Clear()
 	if c.supervisor != nil {
 		c.supervisor.Resume()
 	}

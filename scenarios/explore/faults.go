@@ -35,7 +35,8 @@ func faultsFor(s *survey) []verbs.Fault {
 	for _, f := range all {
 		switch {
 		case f.Weight == 0 || f.Unavailable != "" || s.Avoids(f.Name):
-		case needsPod(f) && len(s.containers) == 0, f.OnController && len(s.Writes) == 0:
+		case needsPod(f) && len(s.containers) == 0:
+		case f.OnController && len(s.Writes) == 0 && (!s.hasWebhooks || !strings.HasPrefix(f.Name, "controller/")):
 		case needsPod(f):
 			onPods = append(onPods, f)
 		default:
