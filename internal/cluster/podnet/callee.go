@@ -111,7 +111,8 @@ func allows(glob, text string) bool { return glob == "" || script.GlobMatches(gl
 func (n *Network) handle(ctx context.Context, c callee, serve func(runspec.Callee)) (returned bool) {
 	defer n.o.Gate.NoteTimer()() // It may sleep.
 	defer func() {
-		if value := recover(); value != nil && value != http.ErrAbortHandler { //nolint:errorlint // It is a panic's value.
+		value := recover()
+		if err, _ := value.(error); value != nil && !errors.Is(err, http.ErrAbortHandler) {
 			n.o.Journal.Fail(fmt.Errorf("the handler for %s panicked: %v\n%s", c, value, debug.Stack()))
 		}
 	}()

@@ -1,14 +1,20 @@
 package programtests
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
 	"encoding/base64"
+	"encoding/pem"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"k8s.io/client-go/util/cert"
+	"k8s.io/client-go/util/keyutil"
 
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -188,16 +194,27 @@ func TestAnotherProtocolNeedsAHandler(t *testing.T) {
 }
 
 func TestAPodShowsTheCertificateThatItMounts(t *testing.T) {
-	certificate, key, err := cert.GenerateSelfSignedCertKey("its.own.name", nil, nil)
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		t.Fatal(err)
 	}
-	secret := fmt.Sprintf("apply: {apiVersion: v1, kind: Secret, metadata: {name: s}, data: {tls.crt: %s, tls.key: %s}}",
-		base64.StdEncoding.EncodeToString(certificate), base64.StdEncoding.EncodeToString(key))
-	mounting := strings.Replace(web, "hostname: w,", "volumes: [{name: v, secret: {secretName: s}}],", 1)
-	// It is of today, and so not yet valid on the cluster's clock.
-	bothWays(t, hello, secret+mounting+"get https://front:80/ => not yet valid",
+	template := &x509.Certificate{DNSNames: []string{"front"}, NotBefore: time.Unix(0, 0), NotAfter: time.Now()}
+	signed, signErr := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	keyPEM, keyErr := keyutil.MarshalPrivateKeyToPEM(key)
+	if err := errors.Join(signErr, keyErr); err != nil {
+		t.Fatal(err)
+	}
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
+	mounting := fmt.Sprintf("apply: {apiVersion: v1, kind: Secret, metadata: {name: s}, data: {tls.crt: %s, tls.key: %s}}",
+		base64.StdEncoding.EncodeToString(certificate), base64.StdEncoding.EncodeToString(keyPEM)) +
+		strings.Replace(web, "hostname: w,", "volumes: [{name: v, secret: {secretName: s}}],", 1)
+	bothWays(t, hello, mounting+"get https://front:80/ => unknown authority",
 		wantRefusals("the controller did not accept the certificate of container app on port 8080: tls: bad certificate"))
+
+	trusting := newDialogue(t, false, hello, mounting+"get https://front:80/ => ^hello")
+	process := &trusting.Target.Controller.Processes[0]
+	process.Files, process.Env = map[string]string{"ca": string(certificate)}, map[string]string{"SSL_CERT_FILE": "${file.ca}"}
+	trusting.playTwice(t)
 }
 
 func TestAStepFailsAnswers(t *testing.T) {
