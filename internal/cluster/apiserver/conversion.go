@@ -1,7 +1,10 @@
 package apiserver
 
 import (
+	"fmt"
 	"net/http"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
@@ -26,6 +29,16 @@ func (s *Server) recall(r *request, v *store.Version) (*store.Version, error) {
 		return v, nil
 	}
 	return s.host(r).Recall(v, r.kind)
+}
+
+// cacheFailure is the answer to a list or a watch when a conversion fails. A real server's watch cache then starts again,
+// and until it has, only a list that may bypass it gets to see the failure itself.
+func cacheFailure(wanted *selection, err error) error {
+	if !wanted.Watch && (wanted.ResourceVersion == "" || wanted.Limit > 0 && wanted.everything()) {
+		return err
+	}
+	return apierrors.NewTooManyRequests(
+		fmt.Sprintf("storage is (re)initializing: failed to list %v: %v", wanted.kind.GroupVersionKind, err), 1)
 }
 
 // show answers with a stored object.

@@ -65,6 +65,7 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 }
 
 func (s *Server) prepareNew(r *request, obj kinds.Object) (kinds.Object, error) {
+	r.givenName = obj.GetName()
 	obj, err := s.mutate(r, obj, nil)
 	if err != nil {
 		return nil, err

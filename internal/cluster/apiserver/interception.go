@@ -63,7 +63,7 @@ func (s *Server) write(r *request, obj, old kinds.Object) *intercept.Request {
 	}
 	options := &metav1.CreateOptions{DryRun: dryRun, FieldManager: manager, FieldValidation: r.fieldValidation}
 	options.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("CreateOptions"))
-	return s.intercepted(r, admission.Create, cmp.Or(r.name, obj.GetName()), obj, nil, options)
+	return s.intercepted(r, admission.Create, cmp.Or(r.name, r.givenName, obj.GetName()), obj, nil, options)
 }
 
 func (s *Server) intercepted(r *request, operation admission.Operation, name string, obj, old, options runtime.Object) *intercept.Request {
@@ -108,6 +108,10 @@ func (s *Server) admitDeletion(r *request, live kinds.Object, options *metav1.De
 	}
 	options = options.DeepCopy()
 	options.SetGroupVersionKind(metav1.SchemeGroupVersion.WithKind("DeleteOptions"))
+	if r.kind == kinds.Namespace || r.kind == kinds.Definition { // A real server pins these two to the object that it read.
+		options.Preconditions = cmp.Or(options.Preconditions, &metav1.Preconditions{})
+		options.Preconditions.UID = new(live.GetUID())
+	}
 	deletion := s.intercepted(r, admission.Delete, r.sent().name, nil, live, options)
 	if err := deletion.Mutate(noPlugins); err != nil {
 		return refuseVersion(err)

@@ -97,7 +97,7 @@ func (s *Server) list(r *request) (reply, error) {
 			break
 		}
 		if v, err = s.recall(r, v); err != nil {
-			return reply{}, err
+			return reply{}, cacheFailure(wanted, err)
 		}
 		if wanted.matches(v) {
 			answer.items = append(answer.items, v)

@@ -51,6 +51,8 @@ type request struct {
 	// waited says that the lock has been let go for a webhook. deadline is set then.
 	waited   bool
 	deadline time.Time
+	// givenName is what a new object was called before admission, which may rename it.
+	givenName string
 	// unpruned says that a webhook has patched a custom object, which keeps unknown fields until it is stored.
 	unpruned bool
 }

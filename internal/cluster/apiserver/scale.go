@@ -107,7 +107,7 @@ func (r *request) askedScale(current *autoscalingv1.Scale) (*autoscalingv1.Scale
 	case r.verb == "update":
 		obj, err = r.decode(kinds.Scale)
 	case r.applies():
-		obj, err = r.appliedScale()
+		obj, err = r.appliedScale(current)
 	default:
 		obj, err = r.patched(&store.Version{Kind: kinds.Scale, Object: current, Encoded: wire.Encode(current)})
 	}
@@ -117,7 +117,7 @@ func (r *request) askedScale(current *autoscalingv1.Scale) (*autoscalingv1.Scale
 	return obj.(*autoscalingv1.Scale), nil
 }
 
-func (r *request) appliedScale() (kinds.Object, error) {
+func (r *request) appliedScale(current *autoscalingv1.Scale) (kinds.Object, error) {
 	configuration, err := r.configuration()
 	if err != nil {
 		return nil, err
@@ -125,7 +125,11 @@ func (r *request) appliedScale() (kinds.Object, error) {
 	if _, found, _ := unstructured.NestedFieldNoCopy(configuration, "spec", "replicas"); !found {
 		return nil, refuse("applying a Scale without replicas")
 	}
-	obj, _, err := kinds.Scale.FromMap(configuration)
+	fields, err := kinds.ToMap(current)
+	if err != nil {
+		return nil, err
+	}
+	obj, _, err := kinds.Scale.FromMap(merge(fields, configuration))
 	return r.acceptPatched(kinds.Scale, obj, nil, err)
 }
 

@@ -89,7 +89,7 @@ func (s *Server) selected(r *request, wanted *selection) ([]*store.Version, erro
 	for _, v := range candidates {
 		v, err := s.recall(r, v)
 		if err != nil {
-			return nil, err
+			return nil, cacheFailure(wanted, err)
 		}
 		if wanted.matches(v) {
 			selected = append(selected, v)

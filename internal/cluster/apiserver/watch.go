@@ -90,7 +90,7 @@ func (s *stream) Read(p []byte) (int, error) {
 		wanted := true
 		if s.wanted.kind.Conversion != nil && event.Type != watch.Bookmark {
 			if event, wanted, err = s.convert(event); err != nil {
-				// A real server's watch cache starts again when it cannot convert, and ends its watches without a word.
+				// A real server too ends the watch without a word, though it first tries for half a minute.
 				s.watcher.Stop()
 				return 0, cmp.Or(s.request.http.Context().Err(), io.EOF)
 			}

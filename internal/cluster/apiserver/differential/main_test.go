@@ -2,6 +2,7 @@ package differential
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -17,7 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	"pgregory.net/rapid"
-	"sigs.k8s.io/yaml"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver"
 	"github.com/podsim/podsim/internal/cluster/controlplane"
@@ -55,7 +56,10 @@ func run(m *testing.M) (err error) {
 	}
 	defer func() { err = errors.Join(err, plane.Stop()) }()
 	realHost, realTransport = plane.Config.Host, must(rest.TransportFor(plane.Config))
-	if err := installWidgets(); err != nil {
+	hooks = startHookServer()
+	defer hooks.Close()
+	defer plane.Egress().Admit([]string{hooks.Listener.Addr().String()}, func(string) {})()
+	if err := installDefinitions(); err != nil {
 		return err
 	}
 	debug.SetGCPercent(800) // The heap is small, and nearly all garbage.
@@ -63,21 +67,32 @@ func run(m *testing.M) (err error) {
 	return nil
 }
 
-func installWidgets() error {
-	text, crd := must(os.ReadFile("../testdata/widgets.yaml")), &apiextensionsv1.CustomResourceDefinition{}
-	schemas = must(apiserver.Compile([]*apiextensionsv1.CustomResourceDefinition{must(crd, yaml.Unmarshal(text, crd))}))
+func installDefinitions() error {
+	widgets := parse(string(must(os.ReadFile("../testdata/widgets.yaml"))))
+	gadgets := merged(parse(string(must(os.ReadFile("testdata/gadgets.yaml")))),
+		object{"spec": object{"conversion": object{"webhook": object{"clientConfig": hooks.clientConfig("/convert")}}}})
 	server := newSide(realHost, realTransport)
-	server.send(call{method: http.MethodPost, path: "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", body: crd})
+	var crds []*apiextensionsv1.CustomResourceDefinition
+	for _, source := range []object{widgets, gadgets} {
+		crd := &apiextensionsv1.CustomResourceDefinition{}
+		crds = append(crds, must(crd, json.Unmarshal(must(json.Marshal(source)), crd)))
+		server.send(post("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd))
+	}
+	schemas = must(apiserver.Compile(crds))
 	return wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
 		// Listing a version starts its watch cache.
-		return server.send(call{method: http.MethodGet, path: "/apis/example.com/v1/widgets?resourceVersion=0"}).Code == http.StatusOK &&
-			server.send(call{
-				method: http.MethodGet, path: "/apis/example.com/v1beta1/widgets?resourceVersion=0",
-			}).Code == http.StatusOK, nil
+		return !slices.ContainsFunc([]string{"v1/widgets", "v1beta1/widgets", "v1/gadgets", "v2/gadgets"}, func(resource string) bool {
+			return server.send(get("/apis/example.com/"+resource+"?resourceVersion=0")).Code != http.StatusOK
+		}), nil
 	})
 }
 
 func TestRandomSequencesGetTheSameAnswers(t *testing.T) {
+	forEachBatch(t, *sequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t), s) })
+}
+
+func forEachBatch(t *testing.T, sequences int, run func(*rapid.T, *subject)) {
+	cutShort, completed, codes = 0, 0, map[int]int{}
 	subjects, total := loadSubjects(), 0
 	for _, s := range subjects {
 		total += s.Weight
@@ -86,13 +101,13 @@ func TestRandomSequencesGetTheSameAnswers(t *testing.T) {
 	seeds := rand.New(rand.NewPCG(*seed, 0))
 	for _, s := range subjects {
 		// rapid stops at its first failure. In batches, one long run shows every difference.
-		for batch, left := 1, (*sequences*s.Weight+total-1)/total; left > 0; batch, left = batch+1, left-batchSize {
+		for batch, left := 1, (sequences*s.Weight+total-1)/total; left > 0; batch, left = batch+1, left-batchSize {
 			if next := seeds.Uint64(); !replaying {
 				must(0, flag.Set("rapid.seed", strconv.FormatUint(next, 10)))
 			}
 			t.Run(fmt.Sprintf("%s-%d", s.Name, batch), func(t *testing.T) {
 				must(0, flag.Set("rapid.checks", strconv.Itoa(min(left, batchSize))))
-				rapid.Check(t, func(t *rapid.T) { runSequence(t, s) })
+				rapid.Check(t, func(t *rapid.T) { run(t, s) })
 			})
 		}
 	}

@@ -61,10 +61,15 @@ func compareMappers(t *testing.T, groups []*restmapper.APIGroupResources, mapper
 	}
 }
 
-// script sends calls in which $ns stands for the pair's namespace.
+// expand fills in a path, in which $name stands for the name of the pair's namespace, and $ns for its path.
+func (p *pair) expand(path string) string {
+	return strings.NewReplacer("$ns", "/api/v1/namespaces/"+p.namespace, "$name", p.namespace).Replace(path)
+}
+
+// script sends calls whose paths it expands.
 func (p *pair) script(calls ...call) {
 	for _, c := range calls {
-		c.path = strings.ReplaceAll(c.path, "$ns", "/api/v1/namespaces/"+p.namespace)
+		c.path = p.expand(c.path)
 		p.both(fixed(c))
 	}
 }

@@ -31,13 +31,19 @@ type pair struct {
 	log          []string
 	// blind says that some write was answered without its new resource version.
 	blind bool
+	// intercepted says that both sides have webhooks or policies.
+	intercepted bool
 }
 
-func newPair(t failer) *pair {
+// newPair takes the webhooks and policies that the real server has already.
+func newPair(t failer, registered ...registration) *pair {
 	begun++
 	p := &pair{
 		t: t, namespace: fmt.Sprintf("n%d", begun), real: newSide(realHost, realTransport),
-		memory: newSide("http://memory", apiserver.New(apiserver.Options{Schemas: schemas})),
+		memory: newSide("http://memory", apiserver.New(apiserver.Options{Schemas: schemas, Webhooks: hooks})),
+	}
+	if len(registered) > 0 {
+		p.intercept(registered)
 	}
 	p.create("/api/v1/namespaces", metadata(object{"name": p.namespace}))
 	return p
@@ -45,11 +51,14 @@ func newPair(t failer) *pair {
 
 // both sends each side the call that build makes for it, and fails unless they answer alike.
 func (p *pair) both(build func(*side) call) answer {
-	answers := map[*side]answer{}
+	answers, interceptions := map[*side]answer{}, map[*side]answer{}
+	if p.intercepted {
+		p.awaitCache(build(p.real))
+	}
 	for _, s := range []*side{p.real, p.memory} {
 		c := build(s)
 		a := s.send(c)
-		answers[s] = a
+		answers[s], interceptions[s] = a, s.interception(a)
 		if s == p.memory {
 			p.log = append(p.log,
 				fmt.Sprintf("%s %s %s %s %s -> %d", c.method, c.path, c.contentType, c.accept, must(json.Marshal(c.body)), a.Code))
@@ -63,6 +72,10 @@ func (p *pair) both(build func(*side) call) answer {
 		random.SkipNow()
 	}
 	p.compare(answers[p.real], answers[p.memory])
+	if p.intercepted {
+		p.compare(interceptions[p.real], interceptions[p.memory])
+		codes[answers[p.real].Code]--
+	}
 	return answers[p.memory]
 }
 
@@ -94,8 +107,7 @@ func (s *side) learn(c call, a answer) {
 	s.remember(path+"/"+name, a.Body)
 }
 
-func runSequence(t *rapid.T, main *subject) {
-	p := newPair(t)
+func runSequence(t *rapid.T, p *pair, main *subject) {
 	if main.Kind == "Pod" {
 		p.create("/api/v1/namespaces/"+p.namespace+"/serviceaccounts", metadata(object{"name": "default"}))
 	}

@@ -39,6 +39,8 @@ type side struct {
 	// continued is the token from each collection's last page.
 	continued map[string]string
 	aliases   map[string]string
+	// warnings are those of the last answer.
+	warnings []string
 }
 
 func newSide(host string, transport http.RoundTripper) *side {
@@ -82,6 +84,7 @@ func (s *side) send(c call) answer {
 	response := s.open(ctx, c)
 	defer response.Body.Close()
 	a, data := answer{Code: response.StatusCode}, must(io.ReadAll(response.Body))
+	s.warnings = response.Header.Values("Warning")
 	switch contentType := response.Header.Get("Content-Type"); {
 	case strings.HasPrefix(contentType, runtime.ContentTypeProtobuf):
 		data = must(json.Marshal(must(runtime.Decode(decoder, data))))
@@ -116,6 +119,11 @@ func (s *side) watchOnce(path, last string) answer {
 	defer cancel()
 	response := s.open(ctx, call{method: http.MethodGet, path: path})
 	defer response.Body.Close()
+	return events(response, last)
+}
+
+// events reads a watch to its end, or to the first event about the named object.
+func events(response *http.Response, last string) answer {
 	var events []any
 	for stream := json.NewDecoder(response.Body); ; {
 		var event object

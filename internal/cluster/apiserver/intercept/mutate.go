@@ -91,8 +91,7 @@ func (m *mutation) call(c *review) error {
 	patch, err := jsonpatch.DecodePatch(c.answer.Patch)
 	switch {
 	case err != nil:
-		// Before Kubernetes 1.35, the failure policy does not cover this.
-		return apierrors.NewInternalError(err)
+		return c.failed(fmt.Errorf("received undecodable patch in webhook response: %w", err))
 	case len(patch) == 0:
 		return nil
 	case m.Object == nil:

@@ -476,3 +476,33 @@ subjects:
     clusterScoped: true
     # With no rules, the webhook is never called.
     sample: {webhooks: [{name: a.example.com, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {name: s, namespace: default}}}]}
+    edits:
+      object:
+        - webhooks: [{name: short, sideEffects: Some, admissionReviewVersions: [v2], timeoutSeconds: 31, clientConfig: {url: "http://a.example.com"}}]
+        - webhooks: [{name: a.example.com, clientConfig: {}, failurePolicy: Retry, matchPolicy: Loose}]
+        - webhooks:
+            - name: a.example.com
+              sideEffects: None
+              admissionReviewVersions: [v1]
+              clientConfig: {service: {name: s, namespace: default, path: relative, port: 0}}
+              rules: [{operations: [PATCH, "*"], apiGroups: ["*", apps], resources: ["*/*", pods], scope: Everywhere}]
+              objectSelector: {matchExpressions: [{key: a, operator: In}]}
+              matchConditions: [{name: a, expression: "object."}, {name: a, expression: "1"}]
+
+  - name: Gadget
+    resource: example.com/v2/gadgets
+    kind: Gadget
+    weight: 6
+    with: StoredGadget
+    fields: [spec.paint=red, spec.paint!=red]
+    sample: {spec: {paint: red}}
+    edits:
+      object: [{spec: {paint: green}}, {spec: {paint: far too long a name}}, {spec: {paint: null}}, {spec: {replicas: 4}}, {spec: {modern: x}}]
+      status: [{status: {phase: Ready}}]
+  - name: StoredGadget
+    resource: example.com/v1/gadgets
+    kind: Gadget
+    sample: {spec: {color: blue}}
+    edits:
+      object: [{spec: {color: red}}, {spec: {legacy: changed}}, {spec: {replicas: 3}}]
+      status: [{status: {phase: Broken}}]
