@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 )
 
 // A Process is one program of a controller. Exactly one of Exec and Go is set.
@@ -18,6 +19,8 @@ type Process struct {
 	// Files are written for each run. ${file.NAME} stands for the path of one.
 	Files map[string]string `json:"files,omitempty"`
 	Ready *Readiness        `json:"ready,omitempty"`
+	// CertDirs are fixed paths at which the program looks for what ${certDir} holds.
+	CertDirs []string `json:"certDirs,omitempty"`
 	// Dir is where it runs, and what a relative Exec[0] is relative to.
 	Dir string `json:"dir,omitempty"`
 	// From is the folder in which Go is looked for. "" is the working folder.
@@ -27,6 +30,15 @@ type Process struct {
 // NeedsRealServer reports whether a process is a command, which cannot run under virtual time.
 func NeedsRealServer(processes []Process) bool {
 	return slices.ContainsFunc(processes, func(p Process) bool { return p.Go == "" })
+}
+
+// FixedPort returns the number of a port that is given as one, for a program that cannot be told another.
+func FixedPort(name string) (port int, ok bool) {
+	number, err := strconv.ParseUint(name, 10, 16)
+	if err != nil {
+		return 0, false
+	}
+	return int(number), number > 0
 }
 
 // Readiness says when a process has started.

@@ -11,7 +11,11 @@ import (
 
 // IsConfiguration reports whether o registers admission webhooks.
 func IsConfiguration(o *unstructured.Unstructured) bool {
-	kind := o.GroupVersionKind()
+	return IsConfigurationKind(o.GroupVersionKind().GroupKind())
+}
+
+// IsConfigurationKind reports whether objects of a kind do.
+func IsConfigurationKind(kind schema.GroupKind) bool {
 	return kind.Group == admissionv1.GroupName &&
 		(kind.Kind == "MutatingWebhookConfiguration" || kind.Kind == "ValidatingWebhookConfiguration")
 }

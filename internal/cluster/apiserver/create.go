@@ -6,9 +6,11 @@ import (
 	"math/rand/v2"
 	"net/http"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
@@ -45,6 +47,9 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 	if obj, err = s.prepareNew(r, obj); err != nil {
 		return reply{}, err
 	}
+	if err := s.authorizeCreation(r); err != nil {
+		return reply{}, err
+	}
 	if revision, _ := parseRevision(obj.GetResourceVersion()); revision != 0 && r.verb == "create" && !r.dryRun {
 		return reply{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
@@ -68,6 +73,9 @@ func (s *Server) prepareNew(r *request, obj kinds.Object) (kinds.Object, error) 
 	r.givenName = obj.GetName()
 	obj, err := s.mutate(r, obj, nil)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.preventEscalation(r, obj, nil); err != nil {
 		return nil, err
 	}
 	s.stamp(obj)
@@ -158,6 +166,8 @@ func (s *Server) changed(actor string, event store.Event) {
 	switch kind := event.Current.Kind; {
 	case kind == kinds.Service:
 		s.addresses.track(event)
+	case kind.Group == rbacv1.GroupName:
+		s.policy.Track(event.Current.Object, event.Type == watch.Deleted)
 	case kind == kinds.Definition:
 		s.definitionChanged(event)
 	case kind.Is(kinds.Custom) && s.store.Empty(kind):

@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/cluster/rbac"
 	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -46,6 +47,9 @@ type Server struct {
 	store     store.Store
 	random    *rand.Rand
 	addresses addresses
+
+	policy          rbac.Policy
+	hasDefaultRoles bool
 	// reviews draws the UIDs of admission reviews, so that a webhook changes no object's.
 	reviews *rand.Rand
 }
@@ -107,6 +111,9 @@ func readBody(req *http.Request) ([]byte, error) {
 }
 
 func (s *Server) serve(r *request) (reply, error) {
+	if err := s.authorize(r); err != nil {
+		return reply{}, err
+	}
 	catalog := s.catalog.Load()
 	if err := r.route(catalog); err != nil {
 		return reply{}, err
@@ -123,6 +130,8 @@ func (s *Server) serve(r *request) (reply, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.addDefaultRoles(r)
+	s.noteNode(r)
 	return s.persist(r, handle)
 }
 
@@ -139,8 +148,10 @@ func (s *Server) handler(r *request) (handler, error) {
 		return s.evict, nil
 	case r.subresource == "scale":
 		return s.scale, nil
-	case r.kind == kinds.SelfAccessReview:
-		return allowAccess, nil
+	case r.subresource == "token":
+		return s.issueToken, nil
+	case r.asksForReview():
+		return s.review, nil
 	}
 	switch r.verb {
 	case "get":

@@ -68,6 +68,9 @@ func (s *Server) update(r *request, old *store.Version, obj kinds.Object) (reply
 			return reply{}, err
 		}
 	}
+	if err := s.preventEscalation(r, obj, live); err != nil {
+		return reply{}, err
+	}
 	if err := r.checkVersion(obj, live); err != nil {
 		return reply{}, err
 	}

@@ -11,11 +11,13 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver"
 	"github.com/podsim/podsim/internal/cluster/bubble"
 	"github.com/podsim/podsim/internal/cluster/clients"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/lockstep"
 	"github.com/podsim/podsim/internal/cluster/logs"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/programs"
+	"github.com/podsim/podsim/internal/cluster/webhookservers"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -81,8 +83,9 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	refused *firstRefusal, drive func(context.Context, *cluster.Cluster) error,
 ) error {
 	entries := journal.New()
+	caller := &cluster.WebhookCaller{}
 	server := apiserver.New(apiserver.Options{
-		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange,
+		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange, Webhooks: caller,
 		OnRefusal: func(req *http.Request, why string) { entries.Fail(refused.note(req, why)) },
 	})
 	currentServer.Store(server)
@@ -95,15 +98,22 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 		},
 		Panic: entries.AddPanic,
 	})()
+	asController, err := identity.ControllerTransport(spec.Controller, server, server)
+	if err != nil {
+		return err
+	}
 	whole := spec.Controller != nil && spec.Controller.WholeReconciles
 	parts := cluster.Parts{
-		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: server, Namespace: namespace,
-		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake),
+		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: asController, Namespace: namespace,
+		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake), WebhookCaller: caller,
 	}
+	servers := webhookservers.Options{Controller: spec.Controller, Journal: entries}
 	if runner != nil {
 		parts.Programs = lockstep.New(lockstep.Options{Seed: spec.Seed, Journal: entries, Bubble: b, Gate: parts.Gate})
 		parts.LaunchProcesses = runner.VirtualLauncher(parts.Programs)
+		servers.Programs, servers.Ports = parts.Programs, runner.WebhookPorts()
 	}
+	parts.Webhooks = webhookservers.New(servers)
 	return cluster.Run(ctx, spec, parts, drive)
 }
 

@@ -11,18 +11,20 @@ import (
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/gosource"
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/upstream"
 )
 
 // process is an entry of a target's "processes", with its keys in the order for reading.
 type process struct {
-	Name  string            `json:"name" yaml:"name"`
-	Go    string            `json:"go,omitempty" yaml:"go,omitempty"`
-	Exec  []string          `json:"exec,omitempty" yaml:"exec,omitempty,flow"`
-	Dir   string            `json:"dir,omitempty" yaml:"dir,omitempty"`
-	Args  []string          `json:"args,omitempty" yaml:"args,omitempty"`
-	Env   map[string]string `json:"env,omitempty" yaml:"env,omitempty"`
-	Files map[string]string `json:"files,omitempty" yaml:"files,omitempty"`
-	Ready *readiness        `json:"ready,omitempty" yaml:"ready,omitempty,flow"`
+	Name     string            `json:"name" yaml:"name"`
+	Go       string            `json:"go,omitempty" yaml:"go,omitempty"`
+	Exec     []string          `json:"exec,omitempty" yaml:"exec,omitempty,flow"`
+	Dir      string            `json:"dir,omitempty" yaml:"dir,omitempty"`
+	Args     []string          `json:"args,omitempty" yaml:"args,omitempty"`
+	Env      map[string]string `json:"env,omitempty" yaml:"env,omitempty"`
+	Files    map[string]string `json:"files,omitempty" yaml:"files,omitempty"`
+	CertDirs []string          `json:"certDirs,omitempty" yaml:"certDirs,omitempty,flow"`
+	Ready    *readiness        `json:"ready,omitempty" yaml:"ready,omitempty,flow"`
 }
 
 type readiness struct {
@@ -65,14 +67,14 @@ func (d *drafting) findProgram() (err error) {
 
 func (d *drafting) liftProcess() error {
 	d.chooseContainer()
-	var settings manager.Settings
+	settings := &d.settings
 	p := &process{Name: "manager"}
 	switch {
 	case len(d.Command) > 0:
 		d.Runs, p.Exec, p.Dir = Command, d.Command, relativeTo(d.Folder, ".")
 		d.found("controller", "%s", shellescape.QuoteCommand(d.Command))
 		if d.container != nil {
-			settings = manager.LiftEnv(d.container, d.manifests.Objects)
+			*settings = manager.LiftEnv(d.container, d.manifests.Objects)
 			d.found("settings", "the variables and account of %s, and not its arguments", d.container)
 		}
 		if slices.Contains(runspec.PlaceholderNames("port", runspec.Process{Exec: d.Command}), manager.HealthPort) {
@@ -88,7 +90,7 @@ func (d *drafting) liftProcess() error {
 			p.Go, p.Dir = relativeTo(d.Folder, d.program.Folder), relativeTo(d.Folder, d.program.ModuleRoot)
 			d.found("controller", "%s", relativeTo(".", d.program.Folder))
 		}
-		if settings = manager.Lift(d.container, d.manifests.Objects, d.program.Flags()); d.container != nil {
+		if *settings = manager.Lift(d.container, d.manifests.Objects, d.program.Flags()); d.container != nil {
 			d.found("settings", "those of %s", d.container)
 		} else {
 			d.found("settings", "its defaults, since the manifests have no Deployment")
@@ -103,6 +105,12 @@ func (d *drafting) liftProcess() error {
 	}
 	if settings.ReadyPort != "" {
 		p.Ready = &readiness{settings.ReadyPort}
+	}
+	for _, dir := range settings.CertDirs {
+		// For the usual one, controller-runtime looks in TMPDIR, unless the program says otherwise.
+		if dir != upstream.ServingCertDir("/tmp") || d.program != nil && d.program.HasText(dir) {
+			p.CertDirs = append(p.CertDirs, dir)
+		}
 	}
 	d.process = p
 	d.placeSample(settings.WatchedNamespace)
