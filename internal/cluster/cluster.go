@@ -26,6 +26,7 @@ type Cluster struct {
 	kubelet    *kubeletfake.Kubelet // nil on real nodes
 	plane      *standin.ControlPlane
 	standIns   []*standInStepper
+	policies   *policies
 	faults     *faults.Injector
 	supervisor *supervisor.Supervisor // nil without a controller
 

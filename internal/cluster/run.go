@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/ctrlmanager"
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
 	"github.com/podsim/podsim/internal/outside"
@@ -34,7 +35,7 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 	if c.env, err = c.envFor(untilEnd, trace.ActorScenario); err != nil {
 		return err
 	}
-	for _, prepare := range []func(context.Context) error{c.createNamespace, c.addNodes, c.addStandIns, c.createSetup} {
+	for _, prepare := range []func(context.Context) error{c.createNamespace, c.addNodes, c.addStandIns, c.createSetup, c.enforceSetup} {
 		if err := prepare(ctx); err != nil {
 			return err
 		}
@@ -44,7 +45,7 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 		defer c.supervisor.ShutDown()
 	}
 	if err := c.boot(ctx); err != nil {
-		return err
+		return c.withDenials(err)
 	}
 	err = drive(ctx, c)
 	if defect := c.findDeadlock(ctx); defect != nil { // It explains whatever failed to happen.
@@ -70,6 +71,7 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 		faults: faults.New(faults.Options{
 			Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: spec.Controller != nil && spec.Controller.WholeReconciles,
 			AsController: parts.AsController, AsAdmin: parts.Clients.Transport,
+			User: identity.UserOf(spec.Controller), Namespace: parts.Namespace,
 		}),
 	}
 }

@@ -27,7 +27,7 @@ type Coverage struct {
 	Faults map[string]map[string]int `json:"faults,omitempty"`
 	// Transitions counts changes of phase: from, then to.
 	Transitions map[string]map[string]int `json:"transitions,omitempty"`
-	// Refusals counts the runs in which a program was kept from reaching outside, by what it tried.
+	// Refusals counts the runs in which the controller lacked a rule or was kept from reaching outside, by what it tried.
 	Refusals map[string]int `json:"refusals,omitempty"`
 }
 
@@ -149,7 +149,7 @@ func (c *Coverage) refusals() (text string) {
 		text += fmt.Sprintf("In %d of %d runs, %s.\n", c.Refusals[what], c.Runs, timeline.Line(what, width))
 	}
 	if more := len(commonestFirst) - shown; more > 0 {
-		text += fmt.Sprintf("Other attempts to reach outside that were refused: %d.\n", more)
+		text += fmt.Sprintf("Other attempts that were refused: %d.\n", more)
 	}
 	return text
 }

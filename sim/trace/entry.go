@@ -74,7 +74,7 @@ type Entry struct {
 	Step   *Step
 	Fault  *Fault
 	Defect *Defect
-	// Refusal says what a program under virtual time was kept from doing: "manager could not connect to example.com:443".
+	// Refusal says what the controller was kept from doing: "manager could not connect to example.com:443", or a rule that it lacks.
 	Refusal string
 }
 

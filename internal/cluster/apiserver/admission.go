@@ -27,6 +27,7 @@ func (s *Server) admit(r *request, obj, old kinds.Object) error {
 	if err := s.refuseUnenforced(r, obj, old); err != nil {
 		return err
 	}
+	s.defaultResources(r, obj, old)
 	if pod, ok := obj.(*corev1.Pod); ok && r.subresource == "" {
 		before, _ := old.(*corev1.Pod)
 		if err := s.admitPod(pod, before); err != nil {

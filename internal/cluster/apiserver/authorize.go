@@ -62,8 +62,8 @@ func (s *Server) require(r *request, need authorizer.AttributesRecord) error {
 }
 
 // authorizeCreation judges a PUT or an apply that turns out to make its object.
-func (s *Server) authorizeCreation(r *request) error {
-	if r.unrestricted() || r.http.Method == http.MethodPost {
+func (s *Server) authorizeCreation(r *request, old kinds.Object) error {
+	if old != nil || r.unrestricted() || r.http.Method == http.MethodPost {
 		return nil
 	}
 	need := r.attributes()

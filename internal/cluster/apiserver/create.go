@@ -44,9 +44,6 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 	if err := s.prepareNew(r, obj); err != nil {
 		return reply{}, err
 	}
-	if err := s.authorizeCreation(r); err != nil {
-		return reply{}, err
-	}
 	if revision, _ := parseRevision(obj.GetResourceVersion()); revision != 0 && r.verb == "create" && !r.dryRun {
 		return reply{}, errors.New("resourceVersion should not be set on objects to be created")
 	}
@@ -84,12 +81,18 @@ func (s *Server) check(r *request, obj, old kinds.Object) error {
 	if err := invalid(r.kind.GroupKind(), obj.GetName(), r.kind.Validate(obj, old, r.subresource)); err != nil {
 		return err
 	}
+	if err := s.authorizeCreation(r, old); err != nil {
+		return err
+	}
+	if err := s.checkLimits(r, obj, old); err != nil {
+		return err
+	}
 	if before, ok := old.(*corev1.PersistentVolumeClaim); ok {
 		if err := s.admitExpansion(obj.(*corev1.PersistentVolumeClaim), before); err != nil {
 			return r.forbidden(obj, err)
 		}
 	}
-	return nil
+	return s.chargeQuotas(r, obj, old)
 }
 
 func (s *Server) alreadyExists(r *request, obj kinds.Object) error {

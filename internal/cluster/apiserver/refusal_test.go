@@ -28,7 +28,6 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 		pod       = "{metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}"
 		admission = "POST /apis/admissionregistration.k8s.io/v1/"
 		podRule   = `{operations: [CREATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}`
-		quota     = "{metadata: {name: q}, status: {hard: {pods: 1}}}"
 	)
 	gadgets := strings.NewReplacer("widget", "gadget", "Widget", "Gadget").Replace(string(widgetsFile()))
 	webhookConverted := strings.Replace(gadgets, "  versions:",
@@ -49,12 +48,6 @@ func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
 			}},
 			request: "GET /apis/example.com/v1beta1/gadgets",
 		},
-		"LimitRange default/l": {request: createPod, body: pod, setup: [][2]string{
-			{"POST /api/v1/namespaces/default/limitranges", "metadata: {name: l}"},
-		}},
-		"ResourceQuota default/q": {request: createPod, body: pod, setup: [][2]string{
-			{"POST /api/v1/namespaces/default/resourcequotas", quota}, {"PUT /api/v1/namespaces/default/resourcequotas/q/status", quota},
-		}},
 		"webhook a.example.com": {request: createPod, body: pod, setup: [][2]string{
 			{
 				admission + "mutatingwebhookconfigurations",

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -17,19 +16,6 @@ import (
 func (s *Server) refuseUnenforced(r *request, obj, old kinds.Object) error {
 	if old != nil {
 		return s.refuseIntercepted(r, admissionv1.Update, obj, old)
-	}
-	if r.kind == kinds.Pod || r.kind.Kind == "PersistentVolumeClaim" {
-		if ranges := s.store.List(kinds.LimitRange, r.namespace); len(ranges) > 0 {
-			return refuse("enforcing LimitRange " + ranges[0].Key)
-		}
-	}
-	if r.namespace != "" && r.kind.Storage != kinds.Event {
-		// A quota binds only once its controller has filled in its status.
-		for _, quota := range s.store.List(kinds.ResourceQuota, r.namespace) {
-			if len(quota.Object.(*corev1.ResourceQuota).Status.Hard) > 0 {
-				return refuse("enforcing ResourceQuota " + quota.Key)
-			}
-		}
 	}
 	return s.refuseIntercepted(r, admissionv1.Create, obj)
 }

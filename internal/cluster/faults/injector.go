@@ -19,6 +19,8 @@ type Options struct {
 	WholeReconciles bool
 	// AsController reaches the API server with the controller's credentials, and AsAdmin with an administrator's.
 	AsController, AsAdmin http.RoundTripper
+	// User is the controller's, and Namespace the scenario's.
+	User, Namespace string
 }
 
 // An Injector holds the faults that are armed against the controller. It outlives the controller's restarts.
@@ -31,12 +33,14 @@ type Injector struct {
 	api        apiFaults
 	watches    watches
 	competitor competitor
+	denials    *denials
 }
 
 // New returns an injector with nothing armed.
 func New(o Options) *Injector {
+	denied := &denials{next: o.AsController, journal: o.Journal, account: o.User, namespace: o.Namespace}
 	return &Injector{
-		gate: o.Gate, wholeReconciles: o.WholeReconciles, server: clients.AsActor(trace.ActorController, o.AsController),
+		gate: o.Gate, wholeReconciles: o.WholeReconciles, server: clients.AsActor(trace.ActorController, denied), denials: denied,
 		api:     apiFaults{journal: o.Journal, seen: map[runspec.Request]bool{}},
 		watches: watches{staleness: staleness{journal: o.Journal, rules: map[string]*watchRule{}}, gate: o.Gate},
 		competitor: competitor{

@@ -27,6 +27,15 @@ func Account(namespace, name string) *user.DefaultInfo {
 	}
 }
 
+// UserOf returns the name of a controller's user, or "" if it has all rights.
+func UserOf(controller *runspec.Controller) string {
+	if controller == nil || controller.ServiceAccount == "" {
+		return ""
+	}
+	namespace, name, _ := strings.Cut(controller.ServiceAccount, "/")
+	return serviceaccount.MakeUsername(namespace, name)
+}
+
 // ControllerTransport carries a controller's requests, as its ServiceAccount if it has one. Those that bring
 // a token go to anonymous, which must add no credentials to them, and the rest to admin.
 func ControllerTransport(controller *runspec.Controller, admin, anonymous http.RoundTripper) (http.RoundTripper, error) {

@@ -24,6 +24,7 @@ type jobs struct {
 func newJobs(c *client) observer {
 	j := &jobs{client: c, failureRuns: map[types.UID]*failureRuns{}}
 	j.all, j.strays = c.queue(j.sync), c.queue(j.releaseStray)
+	j.all.firstRetry, j.all.longestRetry = time.Second, time.Minute
 	pods := watchOwners[*batchv1.Job, *corev1.Pod](j.all, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector },
 		batchPeriod)
 	return func(c change) {

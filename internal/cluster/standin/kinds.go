@@ -8,6 +8,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -28,6 +30,12 @@ func init() {
 	register[corev1.ServiceAccount](corev1.SchemeGroupVersion)
 	register[corev1.PersistentVolume](corev1.SchemeGroupVersion)
 	register[corev1.PersistentVolumeClaim](corev1.SchemeGroupVersion)
+	register[corev1.ResourceQuota](corev1.SchemeGroupVersion)
+	register[corev1.Service](corev1.SchemeGroupVersion)
+	register[resourcev1.ResourceClaim](resourcev1.SchemeGroupVersion)
+	register[rbacv1.ClusterRole](rbacv1.SchemeGroupVersion)
+	register[rbacv1.ClusterRoleBinding](rbacv1.SchemeGroupVersion)
+	register[rbacv1.RoleBinding](rbacv1.SchemeGroupVersion)
 	register[storagev1.StorageClass](storagev1.SchemeGroupVersion)
 	register[coordinationv1.Lease](coordinationv1.SchemeGroupVersion)
 	register[appsv1.Deployment](appsv1.SchemeGroupVersion)

@@ -52,6 +52,8 @@ var standIns = []struct {
 	{"statefulset", "statefulset-controller", newStatefulSets},
 	{"job", "job-controller", newJobs},
 	{"disruption", "controllermanager", newBudgets},
+	{Quotas, "resourcequota-controller", newQuotas},
+	{RoleAggregation, "clusterrole-aggregation-controller", newRoleAggregation},
 }
 
 // Names lists the stand-ins. Each is also the actor of its writes.
@@ -188,7 +190,7 @@ func (p *ControlPlane) Step(ctx context.Context) error {
 		delete(p.failures, t)
 		return nil
 	}
-	p.work.Add(t, time.Now().Add(doubled(firstRetry, p.failures[t], longestRetry)))
+	p.work.Add(t, time.Now().Add(doubled(t.queue.firstRetry, p.failures[t], t.queue.longestRetry)))
 	p.failures[t]++
 	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err) {
 		return nil
@@ -211,10 +213,12 @@ type queue struct {
 	owner   *client
 	sync    func(context.Context, key) error
 	monitor bool // it always has work ahead, which does not make the cluster busy
+
+	firstRetry, longestRetry time.Duration
 }
 
 func (c *client) queue(sync func(context.Context, key) error) *queue {
-	return &queue{owner: c, sync: sync}
+	return &queue{owner: c, sync: sync, firstRetry: firstRetry, longestRetry: longestRetry}
 }
 
 func (q *queue) now(k key) { q.at(k, time.Now()) }

@@ -140,10 +140,9 @@ func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
 		appsv1.StatefulSetPodNameLabel: pod.Name, appsv1.PodIndexLabel: strconv.Itoa(ordinal),
 		appsv1.StatefulSetRevisionLabel: revision.Name,
 	})
-	if err := r.attachClaims(ctx, pod); err != nil {
-		return err
+	if err = r.attachClaims(ctx, pod); err == nil {
+		pod, err = r.api().CoreV1().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{})
 	}
-	pod, err = r.api().CoreV1().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{})
 	if err := r.keep(pod, err); err != nil {
 		r.warn(ctx, r.set, "FailedCreate", "create Pod %s-%d in StatefulSet %s failed error: %v", r.set.Name, ordinal, r.set.Name, err)
 		return err
@@ -158,6 +157,7 @@ func (r *statefulSetSync) deleteMember(ctx context.Context, pod *corev1.Pod) err
 		return nil
 	}
 	if err := r.delete(ctx, pod, metav1.DeleteOptions{}); err != nil {
+		r.warn(ctx, r.set, "FailedDelete", "delete Pod %s in StatefulSet %s failed error: %v", pod.Name, r.set.Name, err)
 		return err
 	}
 	r.note(ctx, r.set, "SuccessfulDelete", "delete Pod %s in StatefulSet %s successful", pod.Name, r.set.Name)
@@ -183,7 +183,8 @@ func (r *statefulSetSync) attachClaims(ctx context.Context, pod *corev1.Pod) err
 			Name: name, Labels: labels.Merge(template.Labels, r.set.Spec.Selector.MatchLabels), Annotations: template.Annotations,
 		}}
 		if err := r.keep(r.api().CoreV1().PersistentVolumeClaims(pod.Namespace).Create(ctx, made, metav1.CreateOptions{})); err != nil {
-			return err
+			r.warn(ctx, r.set, "FailedCreate", "create Claim %s for Pod %s in StatefulSet %s failed error: %v", name, pod.Name, r.set.Name, err)
+			return fmt.Errorf("failed to create PVC %s: %w", name, err)
 		}
 		r.note(ctx, r.set, "SuccessfulCreate", "create Claim %s Pod %s in StatefulSet %s success", name, pod.Name, r.set.Name)
 	}

@@ -141,6 +141,7 @@ func (c *client) createPod(ctx context.Context, owner object, pod *corev1.Pod) e
 
 func (c *client) deletePod(ctx context.Context, owner object, pod *corev1.Pod) error {
 	if err := c.delete(ctx, pod, metav1.DeleteOptions{}); err != nil {
+		c.warn(ctx, owner, "FailedDelete", "Error deleting: %v", err)
 		return err
 	}
 	c.note(ctx, owner, "SuccessfulDelete", "Deleted pod: %s", pod.Name)

@@ -53,7 +53,7 @@ func (r *Result) headline() string {
 	if r.recorded(trace.Gap) {
 		line += "; a watch broke, so some versions were not judged"
 	}
-	return line + ")"
+	return line + r.firstRefusal() + ")"
 }
 
 // firstRefusal is shown of a pass too, which may have come about only because the controller got nowhere.

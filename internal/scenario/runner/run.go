@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/faults"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
@@ -41,6 +42,7 @@ type execution struct {
 	choose    Chooser
 	logs      logTail
 	unordered []string
+	denials   []faults.Denial
 }
 
 func run(ctx context.Context, s *model.Scenario, o Options, choose Chooser) *result.Result {
@@ -54,6 +56,7 @@ func run(ctx context.Context, s *model.Scenario, o Options, choose Chooser) *res
 	r.Verdict, r.Failure = e.verdict(e.onBackend(ctx))
 	r.Trace, r.Logs, r.Unordered = new(e.reader.trace), e.logs.lines(), e.unordered
 	r.Elapsed, r.Simulated, r.Watched = time.Since(began), e.reader.now, e.watched
+	explainDenials(r, e.denials)
 	scrub(r, e.reader.secrets)
 	if choose != nil {
 		r.Scenario = e.transcript()
@@ -86,9 +89,13 @@ func (e *execution) onBackend(ctx context.Context) error {
 	return e.options.Backend.Run(ctx, spec, func(ctx context.Context, c *cluster.Cluster) error {
 		e.attach(c, spec, prepared)
 		control := &controlCheck{reader: &e.reader, negatives: e.expectations.negatives, prepared: prepared}
-		e.reader.observers = append(e.reader.observers, control.observe)
+		denied := &denialCheck{reader: &e.reader, workedSince: map[string]bool{}}
+		e.reader.observers = append(e.reader.observers, control.observe, denied.observe)
 		outcome := e.playAll(ctx)
-		e.unordered = e.reader.cluster.Unordered()
+		if outcome == nil {
+			outcome = denied.check(ctx)
+		}
+		e.unordered, e.denials = e.reader.cluster.Unordered(), e.reader.cluster.Denials()
 		return cmp.Or(control.check(ctx, outcome, e.choose != nil), outcome)
 	})
 }

@@ -81,6 +81,9 @@ func (s *Session) Play(ctx context.Context, step verbs.Step) error {
 		Step:   &trace.Step{Number: played.number, Verb: call.Verb().Name, Text: played.text},
 	})
 	err := call.Play(ctx, &s.run)
+	if err == nil {
+		err = r.cluster.EnforcePolicies(ctx)
+	}
 	played.armed, s.unmatched = s.run.TakeArmed(), r.cluster.Unmatched()
 	if GaveUp(err) {
 		played.gaveUp = new(s.Now() - began)

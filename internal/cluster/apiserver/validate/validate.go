@@ -79,6 +79,10 @@ func (r *report) desired(obj, old metav1.Object, subresource string) { //nolint:
 		r.node(o, as(o, old))
 	case *corev1.PersistentVolumeClaim:
 		r.claim(o, as(o, old))
+	case *corev1.ResourceQuota:
+		r.quota(o, as(o, old))
+	case *corev1.LimitRange:
+		r.limitRange(o.Spec.Limits)
 	case *corev1.Event:
 		r.event(o)
 	case *eventsv1.Event:
