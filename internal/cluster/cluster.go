@@ -30,6 +30,7 @@ type Cluster struct {
 	network    *podnet.Network
 	plane      *standin.ControlPlane
 	standIns   []*standInStepper
+	policies   *policies
 	faults     *faults.Injector
 	supervisor *supervisor.Supervisor // nil without a controller
 

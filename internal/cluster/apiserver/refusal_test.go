@@ -23,34 +23,17 @@ func (c *cluster) send(line, body string, header ...string) (code int, answer st
 }
 
 func TestWhatCannotBeDoneIsRefusedByName(t *testing.T) {
-	const (
-		createPod = "POST /api/v1/namespaces/default/pods"
-		pod       = "{metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}"
-		quota     = "{metadata: {name: q}, status: {hard: {pods: 1}}}"
-	)
 	for feature, test := range map[string]struct {
-		setup         [][2]string
-		request, body string
-		header        []string
+		request string
+		header  []string
 	}{
 		"pods/log":       {request: "GET /api/v1/namespaces/default/pods/a/log"},
 		"openapi":        {request: "GET /openapi/v3"},
 		"autoscaling/v1": {request: "GET /apis/autoscaling/v1/horizontalpodautoscalers"},
 		"tables":         {request: "GET /api/v1/pods", header: []string{"Accept", "application/json;as=Table;v=v1;g=meta.k8s.io"}},
-		"LimitRange default/l": {request: createPod, body: pod, setup: [][2]string{
-			{"POST /api/v1/namespaces/default/limitranges", "metadata: {name: l}"},
-		}},
-		"ResourceQuota default/q": {request: createPod, body: pod, setup: [][2]string{
-			{"POST /api/v1/namespaces/default/resourcequotas", quota}, {"PUT /api/v1/namespaces/default/resourcequotas/q/status", quota},
-		}},
 	} {
 		c := newCluster("")
-		for _, step := range test.setup {
-			if code, answer := c.send(step[0], step[1]); code > http.StatusCreated {
-				t.Fatalf("%s: %s", step[0], answer)
-			}
-		}
-		code, answer := c.send(test.request, test.body, test.header...)
+		code, answer := c.send(test.request, "", test.header...)
 		if code != apiserver.StatusRefused || !strings.Contains(answer, feature) || !strings.Contains(answer, " backend\"") {
 			t.Errorf("%s: got %d %s", feature, code, answer)
 		}

@@ -26,6 +26,9 @@ func (s *Server) review(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if obj, err = s.admitCommand(r, obj); err != nil {
+		return reply{}, err
+	}
 	switch o := obj.(type) {
 	case *authenticationv1.SelfSubjectReview:
 		o.ObjectMeta, o.Status.UserInfo = metav1.ObjectMeta{CreationTimestamp: kinds.Now()}, userInfo(r.user())

@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apiserver/pkg/authorization/authorizer"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/intercept"
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
@@ -24,10 +23,7 @@ var errOvertaken = errors.New("the object changed while a webhook was called")
 
 func (s *Server) host(r *request) intercept.Host {
 	return intercept.Host{
-		Store: &s.store, Catalog: s.catalog.Load(), Caller: s.webhooks, Warn: r.warn,
-		Authorizer: authorizer.AuthorizerFunc(func(context.Context, authorizer.Attributes) (authorizer.Decision, string, error) {
-			return authorizer.DecisionAllow, "", nil
-		}),
+		Store: &s.store, Catalog: s.catalog.Load(), Caller: s.webhooks, Warn: r.warn, Authorizer: s.authorizer(),
 		Unlocked: func(calls func(context.Context)) error { return s.unlocked(r.sent(), calls) },
 		NewUID:   func() types.UID { return newUID(s.reviews) },
 	}
