@@ -88,9 +88,8 @@ func (s *Server) remove(r *request, old *store.Version, options *metav1.DeleteOp
 		return reply{}, err
 	}
 	obj, gone := markDeleted(r.kind, live, options)
-	if pod, ok := obj.(*corev1.Pod); ok && obj != live {
-		options = options.DeepCopy()
-		options.GracePeriodSeconds = pod.DeletionGracePeriodSeconds
+	if r.kind == kinds.Pod && r.verb == "delete" && !ptr.Equal(obj.GetDeletionGracePeriodSeconds(), live.GetDeletionGracePeriodSeconds()) {
+		options.GracePeriodSeconds = obj.GetDeletionGracePeriodSeconds() // Webhooks are told what was granted.
 	}
 	if obj != live {
 		var err error

@@ -37,14 +37,19 @@ func (s *Server) scale(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	obj, err := s.rescaled(r, old, asked)
+	if err != nil {
+		return reply{}, err
+	}
 	mutated, err := s.callMutating(r, asked, current, noPlugins)
 	if err != nil {
 		return reply{}, err
 	}
-	asked = mutated.(*autoscalingv1.Scale)
-	obj, err := s.rescaled(r, old, asked)
-	if err != nil {
-		return reply{}, err
+	if mutated != kinds.Object(asked) {
+		asked = mutated.(*autoscalingv1.Scale)
+		if obj, err = withReplicas(r.kind, obj, asked.Spec.Replicas); err != nil {
+			return reply{}, err
+		}
 	}
 	if err := invalid(kinds.Scale.GroupKind(), r.name, kinds.Scale.Validate(asked, nil, "")); err != nil && !r.kind.Is(kinds.Custom) {
 		return reply{}, err
@@ -58,6 +63,18 @@ func (s *Server) scale(r *request) (reply, error) {
 	}
 	current, _, err = scaleOf(r.kind, obj)
 	return ok(current), err
+}
+
+func withReplicas(kind *kinds.Kind, obj kinds.Object, replicas int32) (kinds.Object, error) {
+	fields, err := kinds.ToMap(obj)
+	if err != nil {
+		return nil, err
+	}
+	if err := unstructured.SetNestedField(fields, int64(replicas), kind.Scale.Spec...); err != nil {
+		return nil, err
+	}
+	obj, _, err = kind.FromMap(fields)
+	return obj, err
 }
 
 // validateScale shows a write to scale to validating admission, which sees Scales and not the object.

@@ -22,6 +22,7 @@ func TestWhatAConversionWebhookMayAnswer(t *testing.T) {
 		t.Errorf("the stored color is %q", got)
 	}
 	p.script(
+		post(newGadgets, gadget("v2", "untidy", "paint: untidy")),
 		get(newGadgets+"?labelSelector=as%3Dpaint"),
 		get(newGadgets+"?labelSelector=as%3Dcolor"),
 		patch(newGadgets+"/a/scale", parse("spec: {replicas: 5}")),

@@ -145,11 +145,37 @@ func (p *pair) awaitCache(c call) {
 	})
 }
 
-// These are the words of a broken connection, and of a decoder.
-var lowLevel = regexp.MustCompile(`(timeout=\d+s": |couldn't get version/kind).*`)
+var (
+	aboutInterception = regexp.MustCompile(`webhook "|conversion webhook|ValidatingAdmissionPolicy '`)
+	// lowLevel matches the words of a broken connection, and of a decoder.
+	lowLevel = regexp.MustCompile(`(timeout=\d+s": |couldn't get version/kind|returned invalid ).*`)
+	fraction = regexp.MustCompile(`(:\d\d)\.\d+Z$`)
+)
+
+// asStored drops empty lists and fractions of seconds, which the memory server does on arrival.
+func asStored(value any) any {
+	switch value := value.(type) {
+	case object:
+		for key, item := range value {
+			if value[key] = asStored(item); value[key] == nil {
+				delete(value, key)
+			}
+		}
+	case []any:
+		if len(value) == 0 {
+			return nil
+		}
+		for i, item := range value {
+			value[i] = asStored(item)
+		}
+	case string:
+		return fraction.ReplaceAllString(value, "${1}Z")
+	}
+	return value
+}
 
 // uncompared are the parts of a review that may differ. A new object's managed fields follow those that its writer was shown.
-var uncompared = parse(`request: {userInfo: null, object: {metadata: {managedFields: null}, deleteOptions: {apiVersion: null, kind: null}}}`)
+var uncompared = parse(`request: {userInfo: {uid: null, extra: null}, object: {metadata: {managedFields: null}, deleteOptions: {apiVersion: null, kind: null}}}`)
 
 // interception describes what webhooks and policies did about a request: the reviews, the warnings and the words of a denial.
 func (s *side) interception(a answer) answer {
@@ -164,11 +190,11 @@ func (s *side) interception(a answer) answer {
 		// The real server removes a pod that it has just marked, and may begin with the unmarked one from its cache.
 		whole := string(must(json.Marshal(review)))
 		if text(review.(object), "request", "operation") != "DELETE" || !slices.Contains(seen, whole) {
-			reviews, seen = append(reviews, merged(review.(object), uncompared)), append(seen, whole)
+			reviews, seen = append(reviews, asStored(merged(review.(object), uncompared))), append(seen, whole)
 		}
 	}
 	body := object{"warnings": warnings, "reviews": reviews}
-	if message := text(a.Body, "message"); strings.Contains(message, "webhook") || strings.Contains(message, "ValidatingAdmissionPolicy") {
+	if message := text(a.Body, "message"); aboutInterception.MatchString(message) {
 		body["message"] = lowLevel.ReplaceAllString(message, "$1")
 	}
 	return answer{Code: a.Code, Body: body}

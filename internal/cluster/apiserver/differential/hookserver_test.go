@@ -136,6 +136,8 @@ func admit(from *side, request object, behaviour, argument string) object {
 		return parse(argument)
 	case "patch":
 		return patching(argument)
+	case "four":
+		return patching(`[{"op": "add", "path": "/spec", "value": {"replicas": 4}}]`)
 	case "trail":
 		return setting(obj, "annotations", "trail", text(obj, "metadata", "annotations", "trail")+argument)
 	case "label":
@@ -194,6 +196,9 @@ func (h *hookServer) convert(request object) object {
 		if spec, ok := obj["spec"].(object); ok && spec[from] != nil {
 			obj = merged(obj, object{"spec": object{to: spec[from], from: nil}})
 		}
+		if obj["spec"] != nil {
+			obj = merged(obj, parse("spec: {legacy: null, modern: null}"))
+		}
 		color := text(item.(object), "spec", from)
 		if color == "unknown" || color == "ultraviolet" && h.colorBlind.Load() {
 			return object{"result": object{"status": "Failure", "message": "no such " + from}}
@@ -205,6 +210,8 @@ func (h *hookServer) convert(request object) object {
 			obj = merged(obj, metadata(object{"labels": object{"as": to}, "finalizers": []string{"example.com/ignored"}}))
 		case "mislabelled":
 			obj = merged(obj, metadata(object{"labels": object{"as": "not valid"}}))
+		case "untidy":
+			obj = merged(obj, parse("spec: {unknown: 1}"))
 		case "dropped":
 			continue
 		}

@@ -88,12 +88,12 @@ func installDefinitions() error {
 }
 
 func TestRandomSequencesGetTheSameAnswers(t *testing.T) {
-	forEachBatch(t, *sequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t), s) })
+	forEachBatch(t, loadSubjects(), *sequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t), s) })
 }
 
-func forEachBatch(t *testing.T, sequences int, run func(*rapid.T, *subject)) {
+func forEachBatch(t *testing.T, subjects []*subject, sequences int, run func(*rapid.T, *subject)) {
 	cutShort, completed, codes = 0, 0, map[int]int{}
-	subjects, total := loadSubjects(), 0
+	total := 0
 	for _, s := range subjects {
 		total += s.Weight
 	}

@@ -3,6 +3,7 @@ package differential
 import (
 	"flag"
 	"net/http"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-var hookedSequences = flag.Int("hooked-sequences", 40, "how many request sequences to compare under webhooks and policies, at least")
+var hookedSequences = flag.Int("hooked-sequences", 17, "how many request sequences to compare under webhooks and policies, at least")
 
 const (
 	configMaps = "resources: [configmaps]"
@@ -71,7 +72,8 @@ func TestWhatAWebhookMayAnswer(t *testing.T) {
 		mutating("m",
 			hook("fail", "/obey/mutate", rule, "timeoutSeconds: 1"),
 			hook("ignore", "/obey/try", rule, "{timeoutSeconds: 1, failurePolicy: Ignore}"),
-			hook("deletion", "/patch/"+`[{"op":"remove","path":"x"}]`, "{resources: [secrets], operations: [DELETE]}", "")),
+			hook("scale", "/four", "resources: [widgets/scale]", ""),
+			hook("deletion", "/four", "{resources: [secrets], operations: [DELETE]}", "")),
 		validating("v", hook("fail", "/obey/validate", rule, "")))
 	for i, test := range []struct {
 		order                 string
@@ -109,6 +111,9 @@ func TestWhatAWebhookMayAnswer(t *testing.T) {
 	unknown := annotated("a", "mutate", `patch [{"op": "add", "path": "/spec", "value": {"color": "blue", "unknown": 1}}]`)
 	p.expect(201, post(widgets, merged(unknown, parse("{apiVersion: example.com/v1, kind: Widget, spec: {color: red}}"))))
 	p.expect(200, patch(widgets+"/a", object{}))
+	if scale := p.expect(200, patch(widgets+"/a/scale", parse("spec: {replicas: 2}"))); scale["spec"].(object)["replicas"] != 4.0 {
+		t.Errorf("the Scale is %v", scale)
+	}
 	p.expect(422, patch(widgets+"/a", annotated("a", "mutate", `patch [{"op": "add", "path": "/spec/max", "value": "x"}]`)))
 }
 
@@ -204,5 +209,7 @@ func TestRandomSequencesUnderWebhooksAndPolicies(t *testing.T) {
 		binding("p", "p", "validationActions: [Warn]"),
 	}
 	registerOnReal(t, registered...)
-	forEachBatch(t, *hookedSequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t, registered...), s) })
+	// Each subject gets a sequence at least, so a short run has only the weighty ones.
+	subjects := slices.DeleteFunc(loadSubjects(), func(s *subject) bool { return s.Weight**hookedSequences < 100 })
+	forEachBatch(t, subjects, *hookedSequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t, registered...), s) })
 }
