@@ -44,7 +44,10 @@ func (c *Cluster) createSetup(ctx context.Context) error {
 
 func (c *Cluster) setUp(ctx context.Context, manifest *unstructured.Unstructured) error {
 	object := manifest.DeepCopy()
-	err := Controls{c}.Place(object)
+	err := c.keepAccountBound(object)
+	if err == nil {
+		err = Controls{c}.Place(object)
+	}
 	if err == nil {
 		err = c.ensureNamespace(ctx, object.GetNamespace())
 	}

@@ -71,9 +71,14 @@ func (s *Server) authorizeCreation(r *request, old kinds.Object) error {
 	return s.require(r, need)
 }
 
-// preventEscalation judges a write of a role or a binding. On creation, old is nil.
+// preventEscalation judges a write of a role, a binding or a certificate. On creation, old is nil.
 func (s *Server) preventEscalation(r *request, obj, old kinds.Object) error {
-	if r.kind.Group != rbacv1.GroupName || r.unrestricted() || old != nil && onlyReleases(obj, old) {
+	switch {
+	case r.unrestricted():
+		return nil
+	case r.kind.Group != rbacv1.GroupName:
+		return s.authorizeSigner(r, obj, old)
+	case old != nil && onlyReleases(obj, old):
 		return nil
 	}
 	return s.policy.PreventEscalation(r.user(), r.name, obj, old)

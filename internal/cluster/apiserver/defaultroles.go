@@ -1,18 +1,21 @@
 package apiserver
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/rbac"
 )
 
@@ -33,10 +36,26 @@ func initial(kind *kinds.Kind, obj kinds.Object) *store.Version {
 	return store.Initial(kind, obj)
 }
 
-// addDefaultRoles stores them before the first request that could tell. Most runs make none.
+// addDefaultRoles stores them, and what one of them lets be read, before the first request that could tell. Most runs make none.
 func (s *Server) addDefaultRoles(r *request) {
 	if r.kind.Group == rbacv1.GroupName && !s.hasDefaultRoles {
 		s.hasDefaultRoles = true
 		s.store.Preload(defaultRoles()...)
+	}
+	// Servers that leave authentication to the cluster read this.
+	if r.kind == kinds.ConfigMap && r.namespace == metav1.NamespaceSystem && !s.hasTrustedCAs {
+		s.hasTrustedCAs = true
+		s.bootstrap(kinds.ConfigMap, trustedCAs())
+	}
+}
+
+func trustedCAs() *corev1.ConfigMap {
+	authority, _ := identity.UnusedAuthority(rand.NewChaCha8([32]byte{})) // That source cannot fail.
+	data := map[string]string{"client-ca-file": string(authority), "requestheader-client-ca-file": string(authority)}
+	for _, flag := range identity.FrontProxy {
+		data[flag[0]] = `["` + flag[1] + `"]`
+	}
+	return &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "extension-apiserver-authentication"}, Data: data,
 	}
 }

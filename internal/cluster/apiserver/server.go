@@ -44,8 +44,8 @@ type Server struct {
 	random    *rand.Rand
 	addresses addresses
 
-	policy          rbac.Policy
-	hasDefaultRoles bool
+	policy                         rbac.Policy
+	hasDefaultRoles, hasTrustedCAs bool
 }
 
 // New returns a server that holds the system's namespaces and priority classes, and the CRDs.

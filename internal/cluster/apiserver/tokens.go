@@ -72,10 +72,12 @@ func (r *request) decodeAnonymous(kind *kinds.Kind) (kinds.Object, error) {
 	if r.name = name; err != nil {
 		return nil, err
 	}
-	if obj.GetName() == "" {
-		obj.SetName(name)
+	if other := obj.GetName(); other != "" && other != name {
+		return nil, invalid(kind.GroupKind(), name,
+			field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), other, "must match the service account name if specified")})
 	}
-	return obj, r.place(obj)
+	obj.SetName(name)
+	return obj, nil
 }
 
 func referenceTo(obj kinds.Object) identity.Reference {

@@ -156,6 +156,13 @@ func (c *Watcher) Objects() ([]Stored, <-chan struct{}) {
 	return c.stored(), c.progress
 }
 
+// Find returns the latest version of an object that exists, or nil.
+func (c *Watcher) Find(resource schema.GroupResource, key types.NamespacedName) *trace.Object {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.objects[identity{resource, key}].Object
+}
+
 func (c *Watcher) stored() []Stored {
 	return slices.SortedFunc(maps.Values(c.objects), func(a, b Stored) int { return cmp.Compare(a.firstVersion, b.firstVersion) })
 }

@@ -145,7 +145,11 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 	if o.ServiceAccounts {
 		disabled = ""
 	}
-	return p.run(ctx, APIServer, ready,
+	delegation := []string{"--client-ca-file=" + p.path("clients.crt"), "--requestheader-client-ca-file=" + p.path("clients.crt")}
+	for _, flag := range identity.FrontProxy {
+		delegation = append(delegation, "--"+flag[0]+"="+flag[1])
+	}
+	return p.run(ctx, APIServer, ready, append(delegation,
 		"--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--secure-port="+strconv.Itoa(serverPort),
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+p.path("serving.crt"), "--tls-private-key-file="+p.path("serving.key"),
@@ -156,7 +160,7 @@ func (p *ControlPlane) startAPIServer(ctx context.Context, o Options) error {
 		"--egress-selector-config-file="+p.path("egress.json"),
 		// No node has an address of this type. The server would look up any other in DNS, before it asked the proxy.
 		"--kubelet-preferred-address-types=None",
-	)
+	)...)
 }
 
 func (p *ControlPlane) writeCredentials(host string) error {
@@ -168,9 +172,14 @@ func (p *ControlPlane) writeCredentials(host string) error {
 	if err != nil {
 		return err
 	}
+	authority, err := identity.UnusedAuthority(rand.Reader)
+	if err != nil {
+		return err
+	}
 	p.Config = &rest.Config{Host: host, BearerToken: rand.Text(), TLSClientConfig: rest.TLSClientConfig{CAData: certificate}, QPS: -1}
 	return errors.Join(
 		os.WriteFile(p.path("serving.crt"), certificate, 0o600),
+		os.WriteFile(p.path("clients.crt"), authority, 0o600),
 		os.WriteFile(p.path("serving.key"), key, 0o600),
 		os.WriteFile(p.path("signing.key"), signingKey, 0o600),
 		os.WriteFile(p.path("tokens.csv"), []byte(p.Config.BearerToken+",admin,admin,system:masters\n"), 0o600),

@@ -60,7 +60,9 @@ func (d *denials) RoundTrip(req *http.Request) (*http.Response, error) {
 	c, _ := parseCall(req)
 	sort := requestSort{c.verb, c.group, c.fullResource(), c.namespace}
 	if resp.StatusCode != http.StatusForbidden {
-		d.noteAllowed(sort)
+		if sort.verb != runspec.Watch || succeeded(resp) {
+			d.noteAllowed(sort)
+		}
 		return resp, nil
 	}
 	body, err := io.ReadAll(resp.Body)
@@ -86,7 +88,7 @@ var informerPage = regexp.MustCompile(`(^|&)limit=500(&|$)`)
 
 func (d *denials) describe(missing rbac.Missing, c call) string {
 	who, where := "the controller", "for the cluster"
-	if missing.User != d.account {
+	if missing.User != d.account && missing.User != "" {
 		who = fmt.Sprintf("the controller, as %s,", missing.User)
 	}
 	if missing.Granting {

@@ -29,7 +29,7 @@ func Envtest(o EnvtestOptions) cluster.Backend {
 		if err != nil {
 			return nil, errors.Join(err, plane.Stop())
 		}
-		c.plane = plane
+		c.plane, c.clients.Transport = plane, asComponents{c.watcher, c.clients.Transport}
 		return c, nil
 	}
 	return &envtest{options: Options{RealControlPlane: o.RealControlPlane}, pool: newPool(max(1, o.Servers), open)}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/changes"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/sim/trace"
@@ -26,12 +27,15 @@ type view struct {
 	// alone says that no other run is there, so that whatever is new is this one's.
 	alone     bool
 	realNodes bool
-	before    map[types.UID]bool // what was there already
-	elsewhere []string           // the other namespaces that the set-up uses
+	// localRights says that the controller may have rights in this namespace only.
+	localRights bool
+	before      map[types.UID]bool // what was there already
+	elsewhere   []string           // the other namespaces that the set-up uses
 }
 
 func newView(options Options, spec *runspec.Spec) *view {
 	v := &view{namespace: fmt.Sprintf("podsim-%08x", rand.Uint32()), alone: runsAlone(options, spec), realNodes: options.Nodes != nil}
+	v.localRights = cluster.HasLocalRights(spec)
 	for n := range max(1, spec.Nodes) {
 		v.nodes = append(v.nodes, runspec.NodeName(n+1))
 	}
@@ -67,7 +71,7 @@ func isSharedState(o *unstructured.Unstructured) bool {
 // cacheNamespaces confines a manager's cache, unless it has the cluster to itself.
 func (v *view) cacheNamespaces() []string {
 	switch {
-	case !v.alone:
+	case !v.alone, v.localRights:
 		return []string{v.namespace}
 	case v.realNodes: // Such a cluster runs more than the scenario.
 		return append([]string{v.namespace}, v.elsewhere...)

@@ -105,6 +105,9 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: asController, Namespace: namespace,
 		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake),
 	}
+	if cluster.HasLocalRights(spec) {
+		parts.CacheNamespaces = []string{namespace}
+	}
 	if runner != nil {
 		parts.Programs = lockstep.New(lockstep.Options{Seed: spec.Seed, Journal: entries, Bubble: b, Gate: parts.Gate})
 		parts.LaunchProcesses = runner.VirtualLauncher(parts.Programs)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/podsim/podsim/internal/cluster/controlplane"
@@ -35,6 +36,9 @@ func NewVirtual(ctx context.Context, spec *runspec.Spec, namespace string) (*Run
 		return nil, err
 	}
 	accountNamespace, _, _ := strings.Cut(spec.Controller.ServiceAccount, "/")
+	if accountNamespace == metav1.NamespaceDefault { // What the set-up has there, such as its Role, is placed in the run's.
+		accountNamespace = namespace
+	}
 	err = errors.Join(
 		controlplane.WriteKubeconfig(filepath.Join(r.dir, kubeconfigFile), &rest.Config{Host: lockstep.PlainURL}, namespace),
 		writeFolder(filepath.Join(r.dir, accountFolder), map[string]string{

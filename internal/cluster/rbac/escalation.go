@@ -76,7 +76,7 @@ func (g grant) bind(resource string, role rbacv1.RoleRef) error {
 	}
 	rules, found := g.policy.current().rulesOf(role, g.object.GetNamespace())
 	if !found {
-		return apierrors.NewNotFound(rbacv1.Resource(roles), role.Name)
+		return apierrors.NewNotFound(rbacv1.Resource(resource), role.Name) // A real server names the request's resource too.
 	}
 	return g.forbidden(resource, g.holds(rules))
 }

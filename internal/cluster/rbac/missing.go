@@ -10,6 +10,7 @@ import (
 
 // Missing is what a 403 says that a user lacks.
 type Missing struct {
+	// User is "" if the answer does not say.
 	User string
 	// Rules are YAML, ready to be pasted into a role.
 	Rules []string
@@ -25,6 +26,7 @@ var (
 	denial = regexp.MustCompile(`forbidden: User "(.+?)" cannot (\S+) ` +
 		`(?:path "(.*?)"|resource "(.*?)" in API group "(.*?)" (?:at the cluster scope|in the namespace "(.*?)"))(?:: RBAC: (.+))?`)
 	escalation = regexp.MustCompile(`forbidden: user "(.+?)" \(groups=.*\) ` + grantsTooMuch + `\n((?s).*)`)
+	signing    = regexp.MustCompile(`forbidden: user not permitted to (approve|sign) requests with signerName "(.+)"$`)
 	ruleLine   = regexp.MustCompile(`(?m)^\{.*?\]\}`)
 	ruleField  = regexp.MustCompile(`(\w+):\[(.*?)\]`)
 	plainWord  = regexp.MustCompile(`^[a-zA-Z/][-\w./]*$`)
@@ -46,6 +48,10 @@ func ReadDenial(message string) (Missing, bool) {
 			rule = fmt.Sprintf("{nonResourceURLs: [%s], verbs: [%s]}", word(html.UnescapeString(m[3])), word(m[2]))
 		}
 		return Missing{User: m[1], Rules: []string{rule}, Namespace: m[6], Unresolved: m[7]}, true
+	}
+	if m := signing.FindStringSubmatch(message); m != nil {
+		const rule = "{apiGroups: [certificates.k8s.io], resources: [signers], resourceNames: [%s], verbs: [%s]}"
+		return Missing{Rules: []string{fmt.Sprintf(rule, word(m[2]), m[1])}}, true
 	}
 	m := escalation.FindStringSubmatch(message)
 	if m == nil {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ type call struct {
 	method, path        string
 	contentType, accept string
 	body                any
+	header              http.Header
 }
 
 type answer struct {
@@ -72,6 +74,7 @@ func (s *side) open(ctx context.Context, c call) *http.Response {
 	request := must(http.NewRequestWithContext(ctx, c.method, s.host+c.path, bytes.NewReader(data)))
 	request.Header.Set("Content-Type", cmp.Or(c.contentType, runtime.ContentTypeJSON))
 	request.Header.Set("Accept", cmp.Or(c.accept, runtime.ContentTypeJSON))
+	maps.Copy(request.Header, c.header)
 	request.Header.Set("User-Agent", "tester/1")
 	return must(s.transport.RoundTrip(request))
 }
