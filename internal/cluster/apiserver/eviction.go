@@ -26,17 +26,24 @@ func (s *Server) evict(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if obj, err = s.admitCommand(r, obj); err != nil {
+		return reply{}, err
+	}
 	options := cmp.Or(obj.(*policyv1.Eviction).DeleteOptions, &metav1.DeleteOptions{})
 	r.dryRun = r.dryRun || len(options.DryRun) > 0
 	old, err := s.find(r)
 	if err != nil {
 		return reply{}, err
 	}
-	pod := *old.Object.(*corev1.Pod)
-	uncounted, err := s.spendBudget(r, &pod)
+	uncounted, err := s.spendBudget(r, old.Object.(*corev1.Pod))
 	if err != nil {
 		return reply{}, err
 	}
+	// The write to the budget may have waited for a webhook.
+	if old, err = s.find(r); err != nil {
+		return reply{}, err
+	}
+	pod := *old.Object.(*corev1.Pod)
 	if uncounted && options.Preconditions != nil {
 		// A real server puts its own in its place, to be sure that the pod is still unready.
 		options.Preconditions.ResourceVersion = nil
@@ -86,7 +93,7 @@ func (s *Server) spendBudget(r *request, pod *corev1.Pod) (uncounted bool, err e
 		return false, nil
 	}
 	own := r.about(kinds.DisruptionBudget, budget, "status")
-	own.manager = "kube-apiserver"
+	own.manager, own.caller.claimed, own.query, own.fieldValidation = "kube-apiserver", itself, nil, ""
 	_, err = s.update(own, budgets[0], budget)
 	return false, err
 }

@@ -64,7 +64,7 @@ func (s *Server) chargeQuotas(r *request, obj, old kinds.Object) error {
 		writes := before.Writes
 		if len(q.ManagedFields) == 0 {
 			writer := ownership.Writer{Kind: kinds.ResourceQuota, Subresource: "status", Manager: serverActor}
-			writes = writes.Add(ownership.Write{Writer: writer, Before: before.Object, After: q, Stored: q, Time: kinds.Now()})
+			writes = writes.Add(ownership.Write{Writer: writer, Before: before.Object, After: q, Stored: q, Time: kinds.Now()}, nil)
 		}
 		s.changed(serverActor, s.store.Put(kinds.ResourceQuota, q, writes))
 	}

@@ -30,6 +30,9 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if decoded, err = s.admitCommand(r, decoded); err != nil {
+		return reply{}, err
+	}
 	asked := decoded.(*authenticationv1.TokenRequest)
 	if err := s.checkNamespaceOpen(r, asked); err != nil {
 		return reply{}, err

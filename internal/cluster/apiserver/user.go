@@ -15,6 +15,9 @@ import (
 
 var admin = &user.DefaultInfo{Name: "admin", UID: "admin", Groups: []string{user.SystemPrivilegedGroup, user.AllAuthenticated}}
 
+// itself is whom the server's own writes count as.
+var itself = &user.DefaultInfo{Name: user.APIServerUser, Groups: []string{user.SystemPrivilegedGroup, user.AllAuthenticated}}
+
 // A caller is who sent a request.
 type caller struct {
 	// claimed is set if the request has a token or impersonates. Any other has all rights, whatever its user.

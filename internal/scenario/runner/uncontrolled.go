@@ -43,7 +43,7 @@ func (c *controlCheck) check(ctx context.Context, outcome error, interactive boo
 	}
 	// A controller that never wins its leader election asks for nothing but its Lease.
 	asked := func() bool {
-		return slices.ContainsFunc(c.cluster.Requests(), func(r runspec.Request) bool {
+		return c.cluster.AnsweredWebhook() || slices.ContainsFunc(c.cluster.Requests(), func(r runspec.Request) bool {
 			return !strings.HasPrefix(r.Resource, "leases")
 		})
 	}

@@ -73,8 +73,8 @@ func TestTokens(t *testing.T) {
 		post("$ns/serviceaccounts/c/token", object{}), post("$ns/serviceaccounts/a/token", named("b")),
 		post("$ns/serviceaccounts/a/token", metadata(object{"uid": "other"})),
 		review(""), review("nonsense"), get("$ns/pods").with("Authorization", "Bearer nonsense"),
-		get("$ns/pods").with("Impersonate-Group", "a"),
 	)
+	p.alike(fixed(get(ns+"/pods").with("Impersonate-Group", "a")), func(a *answer) { a.Body = nil })
 
 	for _, bound := range []struct {
 		path string
