@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -8,7 +9,6 @@ import (
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
@@ -31,7 +31,7 @@ func Impersonation(header http.Header, sender user.Info) (user.Info, []authorize
 		Groups: slices.Clone(header[authenticationv1.ImpersonateGroupHeader]),
 	}
 	if as.Name == "" {
-		return nil, nil, apierrors.NewBadRequest("requested groups, extras or a UID without impersonating a user")
+		return nil, nil, errors.New("requested groups, extras or a UID without impersonating a user")
 	}
 	var needs []authorizer.AttributesRecord
 	need := func(group, resource, subresource, name string) {

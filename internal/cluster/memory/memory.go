@@ -107,6 +107,9 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: asController, Namespace: namespace,
 		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake), WebhookCaller: caller,
 	}
+	if cluster.HasLocalRights(spec) {
+		parts.CacheNamespaces = []string{namespace}
+	}
 	servers := webhookservers.Options{Controller: spec.Controller, Journal: entries}
 	if runner != nil {
 		parts.Programs = lockstep.New(lockstep.Options{Seed: spec.Seed, Journal: entries, Bubble: b, Gate: parts.Gate})
