@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,7 +21,28 @@ func (s *Server) mutate(r *request, obj, old kinds.Object) (kinds.Object, error)
 	if err := s.admit(r, obj, old); err != nil {
 		return nil, err
 	}
-	return s.callMutating(r, obj, old, func(changed runtime.Object) error { return s.admit(r, changed.(kinds.Object), old) })
+	obj, err := s.callMutating(r, obj, old, func(changed runtime.Object) error { return s.admit(r, changed.(kinds.Object), old) })
+	if err == nil {
+		dropRepeatedOwners(obj)
+	}
+	return obj, err
+}
+
+// dropRepeatedOwners forgives a client or a webhook that adds an owner without looking whether it is there.
+func dropRepeatedOwners(obj kinds.Object) {
+	owners := obj.GetOwnerReferences()
+	if len(owners) < 2 {
+		return
+	}
+	var distinct []metav1.OwnerReference
+	for _, owner := range owners {
+		if !slices.ContainsFunc(distinct, func(o metav1.OwnerReference) bool { return reflect.DeepEqual(o, owner) }) {
+			distinct = append(distinct, owner)
+		}
+	}
+	if len(distinct) < len(owners) {
+		obj.SetOwnerReferences(distinct)
+	}
 }
 
 func (s *Server) callMutating(r *request, obj, old kinds.Object, builtin func(runtime.Object) error) (kinds.Object, error) {

@@ -30,7 +30,7 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	if decoded, err = s.admitCommand(r, decoded); err != nil {
+	if decoded, err = s.callMutating(r, decoded, nil, noPlugins); err != nil {
 		return reply{}, err
 	}
 	asked := decoded.(*authenticationv1.TokenRequest)
@@ -63,6 +63,9 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	s.stamp(asked)
 	claims := identity.NewClaims(bound, asked.CreationTimestamp.Time, *spec.ExpirationSeconds)
 	claims.Audiences, claims.ID, asked.UID = spec.Audiences, string(asked.UID), account.GetUID()
+	if err := s.callValidating(r, asked, nil); err != nil {
+		return reply{}, err
+	}
 	asked.Status = authenticationv1.TokenRequestStatus{Token: claims.Token(), ExpirationTimestamp: metav1.Unix(claims.Expires, 0)}
 	return answered(asked), nil
 }

@@ -24,10 +24,6 @@ func parse(text string) (obj object) {
 	return obj
 }
 
-func patch(path string, body any) call {
-	return call{method: http.MethodPatch, path: path, contentType: mergePatch, body: body}
-}
-
 // hook returns a webhook at a path of the hook server. Its rule and its other fields are in YAML.
 func hook(name, path, rule, more string) object {
 	return merged(object{
@@ -56,7 +52,7 @@ func policy(name, rule, spec string) registration {
 		merged(named(name), object{"spec": merged(object{"matchConstraints": object{"resourceRules": rules}}, parse(spec))})}
 }
 
-func binding(name, policy, spec string) registration {
+func enforce(name, policy, spec string) registration {
 	return registration{"validatingadmissionpolicybindings",
 		merged(named(name), object{"spec": merged(object{"policyName": policy, "validationActions": []string{"Deny"}}, parse(spec))})}
 }
@@ -80,7 +76,7 @@ func registerOnReal(t *testing.T, all ...registration) {
 		"validating": {validating("probe", hook("probe", "/deny", rule, fmt.Sprintf(selector, "validating")))},
 		"policy": {
 			policy("probe", rule, "validations: [{expression: 'false'}]"),
-			binding("probe", "probe", "matchResources: {"+fmt.Sprintf(selector, "policy")+"}"),
+			enforce("probe", "probe", "matchResources: {"+fmt.Sprintf(selector, "policy")+"}"),
 		},
 	}
 	for label, probe := range probes {

@@ -23,21 +23,21 @@ validations:
   - expression: variables.fits
     messageExpression: "object.apiVersion + ' in ' + namespaceObject.metadata.name + ' may have ' + string(variables.most)"
   - {expression: "oldObject == null || oldObject.spec.color == object.spec.color", message: no repainting, reason: Forbidden}`),
-		binding("named", "size", only("named", "paramRef: {name: limit, parameterNotFoundAction: Deny}")),
-		binding("warns", "size", only("warns", "validationActions: [Warn, Audit], paramRef: {name: limit, parameterNotFoundAction: Deny}")),
-		binding("all", "size", only("all", "paramRef: {selector: {matchLabels: {limits: 'yes'}}, parameterNotFoundAction: Deny}")),
-		binding("denies", "size", only("denies", "paramRef: {name: none, parameterNotFoundAction: Deny}")),
-		binding("allows", "size", only("allows", "paramRef: {name: none, parameterNotFoundAction: Allow}")),
+		enforce("named", "size", only("named", "paramRef: {name: limit, parameterNotFoundAction: Deny}")),
+		enforce("warns", "size", only("warns", "validationActions: [Warn, Audit], paramRef: {name: limit, parameterNotFoundAction: Deny}")),
+		enforce("all", "size", only("all", "paramRef: {selector: {matchLabels: {limits: 'yes'}}, parameterNotFoundAction: Deny}")),
+		enforce("denies", "size", only("denies", "paramRef: {name: none, parameterNotFoundAction: Deny}")),
+		enforce("allows", "size", only("allows", "paramRef: {name: none, parameterNotFoundAction: Allow}")),
 		policy("strict", secrets, `{matchConditions: [{name: c, expression: "request.name != 'exempt'"}],
 			validations: [{expression: "request.operation != 'DELETE' && object.data.a != ''"}]}`),
-		binding("strict", "strict", only("strict", "")),
+		enforce("strict", "strict", only("strict", "")),
 		policy("lenient", secrets, `{failurePolicy: Ignore, validations: [{expression: "object.data.a != ''"}]}`),
-		binding("lenient", "lenient", only("lenient", "")),
+		enforce("lenient", "lenient", only("lenient", "")),
 		policy("lost", secrets, "{paramKind: {apiVersion: example.com/v1, kind: Nothing}, validations: [{expression: 'true'}], "+
 			"matchConstraints: {objectSelector: {matchLabels: {case: lost}}}}"),
-		binding("lost", "lost", ""),
+		enforce("lost", "lost", ""),
 		policy("unbound", secrets, "validations: [{expression: 'false'}]"),
-		binding("orphan", "none", ""))
+		enforce("orphan", "none", ""))
 
 	const path = "/apis/example.com/v1/namespaces/$name/widgets"
 	widget := func(name string, replicas int) call {
@@ -73,10 +73,12 @@ func TestInvalidPoliciesAndBindings(t *testing.T) {
 		policy("p", configMaps, "validations: [{expression: '1', reason: Because, messageExpression: '2'}]"),
 		policy("p", configMaps, "{variables: [{name: a, expression: variables.b}], "+valid+"}"),
 		policy("p", configMaps, "{matchConditions: [{expression: 'object.'}], auditAnnotations: [{key: a, valueExpression: '1'}]}"),
-		binding("b", "", "validationActions: []"),
-		binding("b", "p", "validationActions: [Deny, Warn, Shout]"),
-		binding("b", "p", "paramRef: {}"),
-		binding("b", "p", "paramRef: {name: a, selector: {}, parameterNotFoundAction: Maybe}"),
+		policy("p", configMaps, "validations: [{expression: 'true', reason: Unauthorized}]"),
+		policy("p", configMaps, "validations: [{expression: '[1].reverse() == [1]'}]"), // This function is new in 1.34.
+		enforce("b", "", "validationActions: []"),
+		enforce("b", "p", "validationActions: [Deny, Warn, Shout]"),
+		enforce("b", "p", "paramRef: {}"),
+		enforce("b", "p", "paramRef: {name: a, selector: {}, parameterNotFoundAction: Maybe}"),
 		mutating("m", hook("m", "/allow", configMaps, "reinvocationPolicy: Always"), hook("m", "/allow", configMaps, "")),
 	} {
 		p.expect(422, post(registrations+r.resource+"?dryRun=All", r.object))

@@ -103,6 +103,9 @@ func TestWhatAWebhookMayAnswer(t *testing.T) {
 	const rename = `patch [{"op": "add", "path": "/metadata/name", "value": "renamed"}]`
 	p.expect(201, post("$ns/configmaps", annotated("a", "mutate", rename)))
 	p.expect(422, patch("$ns/configmaps/m0", annotated("m0", "mutate", rename)))
+	const owner = `{"apiVersion": "v1", "kind": "Secret", "name": "a", "uid": "a", "controller": true}`
+	p.expect(201, post("$ns/configmaps",
+		annotated("owned", "mutate", `patch [{"op": "add", "path": "/metadata/ownerReferences", "value": [`+owner+", "+owner+"]}]")))
 	p.expect(201, post("$ns/secrets", named("a")))
 	p.expect(500, remove("$ns/secrets/a"))
 
@@ -161,6 +164,34 @@ func TestWhichRequestsAWebhookIsAskedAbout(t *testing.T) {
 	p.expect(201, post(registrations+"validatingwebhookconfigurations?dryRun=All", named("exempt")))
 }
 
+func TestWebhooksAreToldOfConnectionsAndOfWhoAsks(t *testing.T) {
+	p := newPair(t)
+	p.script(
+		post("$ns/serviceaccounts", named("default")),
+		post("$ns/pods", pod("a", object{})),
+		post(rbacAPI+"/namespaces/$name/roles", role("writer", rule("", "configmaps", "create"))),
+		post(rbacAPI+"/namespaces/$name/rolebindings", binding("writer", "Role", "writer", object{"kind": "Group", "name": "writers"})),
+	)
+	p.awaitRoles()
+	p.register(t,
+		mutating("m", hook("connect", "/allow", "{resources: [pods/*], operations: [CONNECT]}", "")),
+		validating("v",
+			hook("exec", "/deny", "resources: [pods/exec, serviceaccounts/token, localsubjectaccessreviews]", ""),
+			hook("who", "/deny", configMaps,
+				`matchConditions: [{name: c, expression: "!authorizer.group('').resource('secrets').check('get').allowed()"}]`)))
+	p.script(
+		post("$ns/pods/a/exec?command=ls&command=-l&stdout=true&container=app", nil),
+		get("$ns/pods/a/attach?stdin=true"),
+		post("$ns/pods/a/portforward?ports=80,81", nil),
+		get("$ns/pods/a/log"),
+	)
+	p.expect(400, post("$ns/serviceaccounts/default/token", parse("spec: {expirationSeconds: 600}")))
+	p.expect(400, post(reviewsAPI+"/namespaces/$name/localsubjectaccessreviews",
+		parse("spec: {user: u, resourceAttributes: {verb: get, namespace: "+p.namespace+"}}")))
+	p.expect(201, post("$ns/configmaps", named("a")))
+	p.expect(400, post("$ns/configmaps", named("b")).with("Impersonate-User", "ada", "Impersonate-Group", "writers"))
+}
+
 func TestPodSecuritySeesWhatAWebhookAdded(t *testing.T) {
 	p := newPair(t)
 	p.create("/api/v1/namespaces", labelled(p.namespace+"-strict", "pod-security.kubernetes.io/enforce", "baseline"))
@@ -206,7 +237,7 @@ func TestRandomSequencesUnderWebhooksAndPolicies(t *testing.T) {
 			hook("stored", "/label/stored", "{resources: [gadgets, gadgets/status], apiVersions: [v1]}", "")),
 		validating("v", hook("picky", "/picky", all, byUsers)),
 		policy("p", all, `validations: [{expression: "object == null || !has(object.metadata.finalizers) || size(object.metadata.finalizers) < 2"}]`),
-		binding("p", "p", "validationActions: [Warn]"),
+		enforce("p", "p", "validationActions: [Warn]"),
 	}
 	registerOnReal(t, registered...)
 	// Each subject gets a sequence at least, so a short run has only the weighty ones.

@@ -27,6 +27,11 @@ func (r *Request) enforcePolicies() error {
 	if len(policies) == 0 {
 		return nil
 	}
+	for _, policy := range policies {
+		if p, ok := policy.ParamInformer.(parameters); ok && p.kind.Refused != "" {
+			return &VersionError{p.kind}
+		}
+	}
 	versions, ctx := r.versions(), warning.WithWarningRecorder(context.Background(), recorder(r.Warn))
 	dispatcher := validating.NewDispatcher(r.Authorizer, generic.NewPolicyMatcher(r.matcher()))
 	return versions.explain(dispatcher.Dispatch(ctx, r.attributes(), versions, policies))
