@@ -56,7 +56,9 @@ func converting(t *testing.T, reviewVersion string) (*cluster, *converter) {
 	crd, hook := widgetDefinition(), &converter{}
 	crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: "Webhook", Webhook: &apiextensionsv1.WebhookConversion{
 		ConversionReviewVersions: []string{reviewVersion},
-		ClientConfig:             &apiextensionsv1.WebhookClientConfig{Service: &apiextensionsv1.ServiceReference{Namespace: "s", Name: "s"}},
+		ClientConfig: &apiextensionsv1.WebhookClientConfig{
+			Service: &apiextensionsv1.ServiceReference{Namespace: "s", Name: "s"},
+		},
 	}}
 	compiled := must(apiserver.Compile([]*apiextensionsv1.CustomResourceDefinition{crd}))
 	c := &cluster{server: apiserver.New(apiserver.Options{Schemas: compiled, Webhooks: hook})}
@@ -103,7 +105,8 @@ func TestEachChangeIsConvertedOnceForListsAndWatches(t *testing.T) {
 	for _, reviewVersion := range []string{"v1", "v1beta1"} {
 		c, hook := converting(t, reviewVersion)
 		const streamingList = "?watch=true&sendInitialEvents=true&resourceVersionMatch=NotOlderThan&allowWatchBookmarks=true"
-		all, red := c.watchLines(t, convertedWidgets+streamingList), c.watchLines(t, convertedWidgets+"?watch=true&fieldSelector=spec.color%3Dred")
+		all := c.watchLines(t, convertedWidgets+streamingList)
+		red := c.watchLines(t, convertedWidgets+"?watch=true&fieldSelector=spec.color%3Dred")
 		c.expect(t, 200, "PATCH "+storedWidgets+"/a", repaint)
 		for events, types := range map[*bufio.Reader][]string{all: {"ADDED", "BOOKMARK", "MODIFIED"}, red: {"ADDED", "DELETED"}} {
 			for _, want := range types {

@@ -95,7 +95,8 @@ func TestOnlyAMatchingWriteWaitsForTheNetwork(t *testing.T) {
 	c, n := hooked(t)
 	n.hooks["/a"] = func(*http.Request, *reviewv1.AdmissionRequest) reviewv1.AdmissionResponse {
 		return reviewv1.AdmissionResponse{
-			Allowed: true, PatchType: new(reviewv1.PatchTypeJSONPatch), Patch: []byte(`[{"op": "add", "path": "/data", "value": {"k": "v"}}]`),
+			Allowed: true, PatchType: new(reviewv1.PatchTypeJSONPatch),
+			Patch: []byte(`[{"op": "add", "path": "/data", "value": {"k": "v"}}]`),
 		}
 	}
 	c.register(t, "mutating", "a", "CREATE", "configmaps", "")

@@ -27,8 +27,9 @@ func parse(text string) (obj object) {
 // hook returns a webhook at a path of the hook server. Its rule and its other fields are in YAML.
 func hook(name, path, rule, more string) object {
 	return merged(object{
-		"name": name + ".example.com", "sideEffects": "None", "admissionReviewVersions": []string{"v1"}, "clientConfig": hooks.clientConfig(path),
-		"rules": []object{merged(parse(`{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"]}`), parse(rule))},
+		"name": name + ".example.com", "sideEffects": "None", "admissionReviewVersions": []string{"v1"},
+		"clientConfig": hooks.clientConfig(path),
+		"rules":        []object{merged(parse(`{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"]}`), parse(rule))},
 	}, parse(more))
 }
 
@@ -89,10 +90,9 @@ func registerOnReal(t *testing.T, all ...registration) {
 	}
 	await := func(allowed bool) {
 		for label := range probes {
-			template := merged(metadata(object{"name": "probe", "labels": object{"probe": label}}), object{"template": pod("probe", object{})})
-			eventually(t, func() bool {
-				return allowed == (server.send(post("/api/v1/namespaces/default/podtemplates?dryRun=All", template)).Code == http.StatusCreated)
-			})
+			template := merged(labelled("probe", "probe", label), object{"template": pod("probe", object{})})
+			create := post("/api/v1/namespaces/default/podtemplates?dryRun=All", template)
+			eventually(t, func() bool { return allowed == (server.send(create).Code == http.StatusCreated) })
 		}
 	}
 	t.Cleanup(func() {
@@ -171,7 +171,9 @@ func asStored(value any) any {
 }
 
 // uncompared are the parts of a review that may differ. A new object's managed fields follow those that its writer was shown.
-var uncompared = parse(`request: {userInfo: {uid: null, extra: null}, object: {metadata: {managedFields: null}, deleteOptions: {apiVersion: null, kind: null}}}`)
+var uncompared = parse(`request:
+  userInfo: {uid: null, extra: null}
+  object: {metadata: {managedFields: null}, deleteOptions: {apiVersion: null, kind: null}}`)
 
 // interception describes what webhooks and policies did about a request: the reviews, the warnings and the words of a denial.
 func (s *side) interception(a answer) answer {

@@ -53,7 +53,8 @@ func TestMutatingWebhooksAreCalledInOrderAndAgainIfNeeded(t *testing.T) {
 		mutating("c",
 			hook("early", "/trail/early", configMaps, "{objectSelector: {matchLabels: {late: 'yes'}}, "+again+"}"),
 			hook("label", "/label/late", configMaps, ""),
-			hook("late", "/trail/!", configMaps, "{objectSelector: {matchLabels: {late: 'yes'}}, admissionReviewVersions: [v9, v1beta1, v1]}"),
+			hook("late", "/trail/!", configMaps,
+				"{objectSelector: {matchLabels: {late: 'yes'}}, admissionReviewVersions: [v9, v1beta1, v1]}"),
 			hook("sidecar", "/sidecar", pods, again)),
 		validating("v", hook("pods", "/allow", pods, "")))
 	if got := text(p.expect(201, post("$ns/configmaps", named("a"))), "metadata", "annotations", "trail"); got != "bacd!ac" {
@@ -236,7 +237,8 @@ func TestRandomSequencesUnderWebhooksAndPolicies(t *testing.T) {
 			hook("sidecar", "/sidecar", "{resources: [pods], operations: [CREATE]}", ""),
 			hook("stored", "/label/stored", "{resources: [gadgets, gadgets/status], apiVersions: [v1]}", "")),
 		validating("v", hook("picky", "/picky", all, byUsers)),
-		policy("p", all, `validations: [{expression: "object == null || !has(object.metadata.finalizers) || size(object.metadata.finalizers) < 2"}]`),
+		policy("p", all,
+			`validations: [{expression: "object == null || !has(object.metadata.finalizers) || size(object.metadata.finalizers) < 2"}]`),
 		enforce("p", "p", "validationActions: [Warn]"),
 	}
 	registerOnReal(t, registered...)

@@ -61,7 +61,8 @@ func post(ctx context.Context, caller webhooks.Caller, to admissionv1.WebhookCli
 func locate(to admissionv1.WebhookClientConfig) (webhooks.Callee, *url.URL, error) {
 	if s := to.Service; s != nil {
 		host := net.JoinHostPort(s.Name+"."+s.Namespace+".svc", strconv.Itoa(int(*s.Port)))
-		return webhooks.Callee{Namespace: s.Namespace, Service: s.Name}, &url.URL{Scheme: "https", Host: host, Path: ptr.Deref(s.Path, "")}, nil
+		address := &url.URL{Scheme: "https", Host: host, Path: ptr.Deref(s.Path, "")}
+		return webhooks.Callee{Namespace: s.Namespace, Service: s.Name}, address, nil
 	}
 	address, err := url.Parse(*to.URL)
 	if err != nil {

@@ -66,7 +66,9 @@ func (v *Version) Remember(kind *kinds.Kind, obj kinds.Object) *Version {
 func (v *Version) Remembered(kind *kinds.Kind) *Version { return v.remembered[kind] }
 
 func (v *Version) holding(kind *kinds.Kind, obj kinds.Object) *Version {
-	return &Version{Encoded: wire.Encode(obj), Kind: kind, Object: obj, Traced: v.Traced, Revision: v.Revision, Key: v.Key, Writes: v.Writes}
+	return &Version{
+		Encoded: wire.Encode(obj), Kind: kind, Object: obj, Traced: v.Traced, Revision: v.Revision, Key: v.Key, Writes: v.Writes,
+	}
 }
 
 // at returns the version as it is shown when it disappears at a later revision.
