@@ -106,6 +106,9 @@ func (s *Server) check(r *request, obj, old kinds.Object) error {
 	if err := s.approve(r, obj, old); err != nil {
 		return err
 	}
+	if r.kind == kinds.Namespace && old == nil {
+		r.kind.Default(obj) // A generated name becomes a label too.
+	}
 	if r.subresource == "scale" {
 		return s.validateScale(r, obj, old)
 	}

@@ -92,7 +92,7 @@ func (s *Server) write(r *request, obj, old kinds.Object) *intercept.Request {
 func (s *Server) intercepted(r *request, operation admission.Operation, name string, obj, old, options runtime.Object) *intercept.Request {
 	namespace := r.namespace
 	if r.kind == kinds.Namespace {
-		namespace = name
+		namespace = cmp.Or(r.name, r.givenName)
 	}
 	return &intercept.Request{
 		Host: s.host(r), Kind: r.kind, Subresource: r.subresource, Namespace: namespace, Name: name,

@@ -225,9 +225,9 @@ func (r *request) about(kind *kinds.Kind, obj kinds.Object, subresource string) 
 // sent returns the request that the client sent.
 func (r *request) sent() *request { return cmp.Or(r.origin, r) }
 
-// warn adds a warning to the answer, once.
+// warn adds a warning to the answer, once. Those about the server's own writes go to nobody.
 func (r *request) warn(text string) {
-	if sent := r.sent(); text != "" && !slices.Contains(sent.warnings, text) {
+	if sent := r.sent(); text != "" && r.caller.claimed != itself && !slices.Contains(sent.warnings, text) {
 		sent.warnings = append(sent.warnings, text)
 	}
 }

@@ -58,7 +58,7 @@ func (h Host) Convert(obj kinds.Object, to *kinds.Kind) (kinds.Object, error) {
 	}
 	// The empty object that field management starts from has only a kind and a version.
 	original := obj.(*unstructured.Unstructured)
-	if !to.CallsWebhookFor(obj) || original.Object["metadata"] == nil {
+	if !to.CallsWebhookFor(obj) || len(original.Object) == 2 {
 		obj = kinds.Copy(obj)
 		obj.GetObjectKind().SetGroupVersionKind(to.GroupVersionKind)
 		return obj, nil
@@ -144,8 +144,13 @@ func acceptConverted(original *unstructured.Unstructured, data []byte, to *kinds
 			return nil, fmt.Errorf("must have the %s %q, and has %q", same.what, same.want, same.got)
 		}
 	}
-	labels, _, badLabels := unstructured.NestedStringMap(withoutNulls(obj.Object["metadata"]), "labels")
-	annotations, _, badAnnotations := unstructured.NestedStringMap(withoutNulls(obj.Object["metadata"]), "annotations")
+	metadata, present := obj.Object["metadata"].(map[string]any)
+	if !present {
+		return nil, errors.New("missing metadata in converted object")
+	}
+	maps.DeleteFunc(metadata, func(_ string, value any) bool { return value == nil })
+	labels, _, badLabels := unstructured.NestedStringMap(metadata, "labels")
+	annotations, _, badAnnotations := unstructured.NestedStringMap(metadata, "annotations")
 	if err := errors.Join(badLabels, badAnnotations); err != nil {
 		return nil, err
 	}
@@ -159,15 +164,12 @@ func acceptConverted(original *unstructured.Unstructured, data []byte, to *kinds
 	if len(errs) > 0 {
 		return nil, slices.MinFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	}
-	obj.Object["metadata"] = runtime.DeepCopyJSONValue(original.Object["metadata"])
+	obj.Object["metadata"] = map[string]any{}
+	if kept := original.Object["metadata"]; kept != nil { // Field management also converts parts of objects.
+		obj.Object["metadata"] = runtime.DeepCopyJSONValue(kept)
+	}
 	obj.SetLabels(labels)
 	obj.SetAnnotations(annotations)
 	_, err := kinds.NormalizeMetadata(obj.Object)
 	return obj, err
-}
-
-func withoutNulls(metadata any) map[string]any {
-	fields, _ := metadata.(map[string]any)
-	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
-	return fields
 }
