@@ -64,7 +64,7 @@ func (c *connection) run(
 	parts.Webhooks = webhookservers.New(servers)
 	view.exclude(c.watcher)
 	defer c.watcher.Subscribe(func(change trace.Change) {
-		if change.Object == nil || view.shows(change.Object) {
+		if change.Object == nil || view.shows(change) {
 			parts.Journal.AddChange(change)
 		}
 	})()
