@@ -23,6 +23,7 @@ func TestWhatAConversionWebhookMayAnswer(t *testing.T) {
 	}
 	p.script(
 		post(newGadgets, gadget("v2", "untidy", "paint: untidy")),
+		get(oldGadgets+"/untidy"),
 		get(newGadgets+"?labelSelector=as%3Dpaint"),
 		get(newGadgets+"?labelSelector=as%3Dcolor"),
 		patch(newGadgets+"/a/scale", parse("spec: {replicas: 5}")),

@@ -197,7 +197,7 @@ func (h *hookServer) convert(request object) object {
 			obj = merged(obj, object{"spec": object{to: spec[from], from: nil}})
 		}
 		if obj["spec"] != nil {
-			obj = merged(obj, parse("spec: {legacy: null, modern: null}"))
+			obj = merged(obj, parse("spec: {modern: null}"))
 		}
 		color := text(item.(object), "spec", from)
 		if color == "unknown" || color == "ultraviolet" && h.colorBlind.Load() {
@@ -211,7 +211,7 @@ func (h *hookServer) convert(request object) object {
 		case "mislabelled":
 			obj = merged(obj, metadata(object{"labels": object{"as": "not valid"}}))
 		case "untidy":
-			obj = merged(obj, parse("spec: {unknown: 1}"))
+			obj = merged(obj, parse("spec: {unknown: 1, replicas: null}"))
 		case "dropped":
 			continue
 		}

@@ -24,7 +24,6 @@ spec:
               properties:
                 color: {type: string}
                 replicas: {type: integer, default: 1}
-                legacy: {type: string, default: kept}
             status: &status
               type: object
               properties:

@@ -504,5 +504,5 @@ subjects:
     kind: Gadget
     sample: {spec: {color: blue}}
     edits:
-      object: [{spec: {color: red}}, {spec: {legacy: changed}}, {spec: {replicas: 3}}]
+      object: [{spec: {color: red}}, {spec: {replicas: 3}}]
       status: [{status: {phase: Broken}}]
