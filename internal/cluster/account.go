@@ -36,12 +36,11 @@ func (c *Cluster) keepAccountBound(o *unstructured.Unstructured) error {
 	return unstructured.SetNestedSlice(o.Object, subjects, "subjects")
 }
 
-// HasLocalRights reports whether a controller's ServiceAccount is set up with a RoleBinding in the run's namespace, and with
-// nothing but rights elsewhere. Every backend confines such a manager's cache to that namespace, so the rights suffice.
+// HasLocalRights reports whether the set-up binds roles in the run's namespace and nowhere else, for a controller with
+// a ServiceAccount. Such a manager could watch nothing in the whole cluster, so every backend confines its cache.
 func HasLocalRights(spec *runspec.Spec) bool {
 	return spec.Controller != nil && spec.Controller.ServiceAccount != "" && slices.ContainsFunc(spec.Setup, bindsInOwnNamespace) &&
 		!slices.ContainsFunc(spec.Setup, func(o *unstructured.Unstructured) bool {
-			grants := o.GroupVersionKind().Group == rbacv1.GroupName || o.GetKind() == rbacv1.ServiceAccountKind
-			return !grants && o.GetNamespace() != "" && o.GetNamespace() != metav1.NamespaceDefault
+			return strings.HasSuffix(o.GetKind(), "RoleBinding") && !bindsInOwnNamespace(o)
 		})
 }

@@ -80,15 +80,8 @@ func TestTheControllerIsNotBlamedForARefusal(t *testing.T) {
 }
 
 func TestARefusalOfAnotherActorIsToldToo(t *testing.T) {
-	const (
-		limits = "- apply: {apiVersion: v1, kind: LimitRange, metadata: {name: limits}, spec: {limits: [{type: Container}]}}\n"
-		pod    = "{containers: [{name: app, image: app}], restartPolicy: Never}"
-		reason = "does not support enforcing LimitRange podsim/limits; use the envtest backend"
-	)
-	expectSkipped(t, nil, limits+"- apply: {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: "+pod+"}",
-		`the scenario's request "create pods"`, reason)
-	expectSkipped(t, nil, limits+"- apply: {apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {spec: "+pod+"}}}\n"+
-		"- expect: {object: Pod}", `the job`, `request "create pods"`, reason)
+	expectSkipped(t, nil, "- apply: {apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: a}}",
+		`the scenario's request "create horizontalpodautoscalers"`, "use the envtest backend")
 
 	target := configMapTarget(sim.Controller{Run: func(ctx context.Context, _ *rest.Config, _ sim.Env) error { <-ctx.Done(); return nil }})
 	target.StandIns = []sim.StandIn{{

@@ -27,7 +27,7 @@ var LoopbackKeyPair = sync.OnceValues(func() (pair KeyPair, err error) {
 	return pair, err
 })
 
-// A Proxy listens on loopback, and serves only those who have its token.
+// A Proxy listens on loopback, and serves only those who have its token, or one that the API server has issued.
 type Proxy struct {
 	// Config is all that a client needs.
 	Config *rest.Config
@@ -56,7 +56,9 @@ func Start(upstream *rest.Config) (*Proxy, error) {
 	forward := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
-			r.Out.Header.Del("Authorization")
+			if !bringsIssuedToken(r.In) {
+				r.Out.Header.Del("Authorization")
+			}
 		},
 		Transport: upstream.Transport, FlushInterval: -1, ErrorLog: quiet,
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
@@ -69,7 +71,7 @@ func Start(upstream *rest.Config) (*Proxy, error) {
 			Host: "https://" + listener.Addr().String(), BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: pair.Cert},
 		},
 		server: &http.Server{
-			Handler: guarded(token, resetOnAbort(forward)), ErrorLog: quiet, ReadHeaderTimeout: time.Minute, Protocols: &http1,
+			Handler: guarded(token, upstream, resetOnAbort(forward)), ErrorLog: quiet, ReadHeaderTimeout: time.Minute, Protocols: &http1,
 			ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
 				return context.WithValue(ctx, connectionKey{}, conn)
 			},
@@ -98,9 +100,9 @@ func resetOnAbort(next http.Handler) http.Handler {
 	})
 }
 
-func guarded(token string, next http.Handler) http.Handler {
+func guarded(token string, upstream *rest.Config, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 && !accepted(upstream, r) {
 			http.Error(w, "this proxy serves only the processes that podsim has started", http.StatusUnauthorized)
 			return
 		}
