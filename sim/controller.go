@@ -12,7 +12,7 @@ import "github.com/podsim/podsim/internal/runspec"
 // The other fields are optional:
 //
 //   - ManagerOptions returns what the controller's main function gives its manager. Cache and Client are used.
-//   - ServiceAccount, as "namespace/name", runs it under that account's RBAC. The memory backend does not authorize.
+//   - ServiceAccount, as "namespace/name", runs it under that account's RBAC.
 //   - Webhooks maps the Service or host that a webhook calls to a process's port. A Manager needs no entry.
 //   - StripWebhooks leaves out admission webhooks, conversion webhooks and APIServices.
 //   - WholeReconciles orders whole reconciles rather than requests. Set it if a mutex is held across an API call.

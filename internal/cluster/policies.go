@@ -102,7 +102,7 @@ func (c Controls) EnforcePolicies(ctx context.Context) error {
 	}
 	if p.aggregate && runs(standin.RoleAggregation) {
 		if err := standin.AggregateRoles(ctx, c.parts.Clients.Typed(standin.RoleAggregation)); err != nil {
-			return fmt.Errorf("aggregating the ClusterRoles: %w", err)
+			c.driver.log(fmt.Sprintf("[%s] %v", standin.RoleAggregation, err)) // The stand-in tries again.
 		}
 	}
 	p.written, p.aggregate = false, false

@@ -33,7 +33,7 @@ type Controller struct {
 	// StripWebhooks leaves out admission webhooks, conversion webhooks and APIServices.
 	StripWebhooks bool
 	// ServiceAccount, as "namespace/name", runs the controller under that account's
-	// RBAC, which Setup supplies. The memory backend does not authorize.
+	// RBAC, which Setup supplies.
 	ServiceAccount string
 	// WholeReconciles makes the memory backend order whole reconciles rather than
 	// single requests. A controller that holds a mutex across an API call needs it.

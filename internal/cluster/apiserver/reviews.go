@@ -113,8 +113,8 @@ func (s *Server) reviewAccess(r *request, meta metav1.ObjectMeta, u user.Info, r
 	}
 	asked := authorizer.AttributesRecord{User: u, ResourceRequest: resource != nil}
 	if resource != nil {
-		asked.Verb, asked.APIGroup, asked.Resource, asked.Subresource = resource.Verb, resource.Group, resource.Resource, resource.Subresource
-		asked.Namespace, asked.Name = resource.Namespace, resource.Name
+		asked.Verb, asked.APIGroup, asked.Resource = resource.Verb, resource.Group, resource.Resource
+		asked.Subresource, asked.Namespace, asked.Name = resource.Subresource, resource.Namespace, resource.Name
 	} else {
 		asked.Verb, asked.Path = path.Verb, path.Path
 	}

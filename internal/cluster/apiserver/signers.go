@@ -20,7 +20,8 @@ func (s *Server) authorizeSigner(r *request, obj, old kinds.Object) error {
 	}
 	verb, status := "approve", obj.(*certificatesv1.CertificateSigningRequest).Status
 	if r.subresource == "status" {
-		if verb = "sign"; bytes.Equal(status.Certificate, before.Status.Certificate) && validate.Equal(status.Conditions, before.Status.Conditions) {
+		verb = "sign"
+		if bytes.Equal(status.Certificate, before.Status.Certificate) && validate.Equal(status.Conditions, before.Status.Conditions) {
 			return nil
 		}
 	}

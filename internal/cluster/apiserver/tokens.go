@@ -48,8 +48,9 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	}
 	spec.ExpirationSeconds = new(ptr.Deref(spec.ExpirationSeconds, 3600))
 	if seconds := *spec.ExpirationSeconds; seconds < 600 || seconds > 1<<32 {
-		return reply{}, invalid(kinds.TokenRequest.GroupKind(), "", field.ErrorList{field.Invalid(field.NewPath("spec", "expirationSeconds"),
-			seconds, "may not specify a duration less than 10 minutes, or larger than 2^32 seconds")})
+		return reply{}, invalid(kinds.TokenRequest.GroupKind(), "",
+			field.ErrorList{field.Invalid(field.NewPath("spec", "expirationSeconds"),
+				seconds, "may not specify a duration less than 10 minutes, or larger than 2^32 seconds")})
 	}
 	bound := identity.Bindings{Namespace: r.namespace, Account: referenceTo(account)}
 	if spec.BoundObjectRef != nil {
@@ -115,7 +116,8 @@ func (s *Server) bindToken(bound *identity.Bindings, ref *authenticationv1.Bound
 	}
 	if ref.UID != "" && string(ref.UID) != slot.UID {
 		return apierrors.NewConflict(schema.GroupResource{Resource: kind.Kind}, ref.Name, fmt.Errorf(
-			"the UID in the bound object reference (%s) does not match the UID in record. The object might have been deleted and then recreated",
+			"the UID in the bound object reference (%s) does not match the UID in record. "+
+				"The object might have been deleted and then recreated",
 			ref.UID))
 	}
 	return nil
@@ -123,11 +125,10 @@ func (s *Server) bindToken(bound *identity.Bindings, ref *authenticationv1.Bound
 
 // authenticate finds who a request's token stands for, if it has one. It is called without the server's lock.
 func (s *Server) authenticate(r *request) error {
-	header := r.http.Header.Get("Authorization")
-	if header == "" {
+	if !identity.HasCredentials(r.http.Header) {
 		return nil
 	}
-	scheme, token, _ := strings.Cut(strings.TrimSpace(header), " ")
+	scheme, token, _ := strings.Cut(strings.TrimSpace(r.http.Header.Get("Authorization")), " ")
 	if !strings.EqualFold(scheme, "bearer") {
 		r.caller.claimed = &user.DefaultInfo{Name: user.Anonymous, Groups: []string{user.AllUnauthenticated}}
 		return nil
@@ -201,7 +202,8 @@ func (s *Server) checkBound(bound identity.Bindings) error {
 			return apierrors.NewNotFound(b.kind.GroupResource(), b.Name)
 		case stored != nil && string(stored.Object.GetUID()) != b.UID:
 			return fmt.Errorf("%s UID (%s) does not match claim (%s)", b.noun, stored.Object.GetUID(), b.UID)
-		case stored == nil, stored.Object.GetDeletionTimestamp() != nil && time.Since(stored.Object.GetDeletionTimestamp().Time) > tokenLeeway:
+		case stored == nil, stored.Object.GetDeletionTimestamp() != nil &&
+			time.Since(stored.Object.GetDeletionTimestamp().Time) > tokenLeeway:
 			return errors.New("service account token has been invalidated")
 		}
 	}

@@ -50,6 +50,12 @@ func ControllerTransport(controller *runspec.Controller, admin, anonymous http.R
 	return t, nil
 }
 
+// HasCredentials reports whether a request brings its own. An empty token, as from a kubeconfig that has none, is none.
+func HasCredentials(header http.Header) bool {
+	given := strings.TrimSpace(header.Get("Authorization"))
+	return given != "" && given != "Bearer"
+}
+
 type asController struct {
 	account          *user.DefaultInfo // nil for all rights
 	admin, anonymous http.RoundTripper
@@ -57,7 +63,7 @@ type asController struct {
 
 func (t asController) RoundTrip(req *http.Request) (*http.Response, error) {
 	switch {
-	case req.Header.Get("Authorization") != "":
+	case HasCredentials(req.Header):
 		return t.anonymous.RoundTrip(req)
 	case t.account == nil:
 		return t.admin.RoundTrip(req)

@@ -49,11 +49,17 @@ func bound(kind, role string) string {
 		"roleRef: {kind: %s, name: %[1]s}, subjects: [{kind: ServiceAccount, name: operator}]}", role, kind)
 }
 
+type operator struct {
+	client.Client
+	config    *rest.Config
+	namespace string
+}
+
 // marker marks each ConfigMap, once first has returned no error.
-func marker(first func(context.Context, *rest.Config, client.Client, string) error) sim.Controller {
+func marker(first func(context.Context, operator) error) sim.Controller {
 	return sim.Controller{Manager: func(mgr ctrl.Manager, _ sim.Env) error {
 		mark := func(ctx context.Context, o *corev1.ConfigMap) (ctrl.Result, error) {
-			if err := first(ctx, mgr.GetConfig(), mgr.GetClient(), o.Namespace); err != nil {
+			if err := first(ctx, operator{mgr.GetClient(), mgr.GetConfig(), o.Namespace}); err != nil {
 				return ctrl.Result{}, err
 			}
 			patch := client.MergeFrom(o.DeepCopy())
@@ -70,8 +76,8 @@ func (f markFunc) Reconcile(ctx context.Context, o *corev1.ConfigMap) (ctrl.Resu
 	return f(ctx, o)
 }
 
-func deleteJob(ctx context.Context, _ *rest.Config, c client.Client, namespace string) error {
-	return client.IgnoreNotFound(c.Delete(ctx, &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "old"}}))
+func deleteJob(ctx context.Context, c operator) error {
+	return client.IgnoreNotFound(c.Delete(ctx, &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: "old"}}))
 }
 
 func refusals(result *scenarios.Result) (all []string) {
@@ -105,8 +111,8 @@ var _ = DescribeTableSubtree("a controller with a ServiceAccount", func(backend 
 	})
 
 	It("passes if it does without a rule, which is mentioned", func(ctx context.Context) {
-		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, _ *rest.Config, c client.Client, namespace string) error {
-			_ = deleteJob(ctx, nil, c, namespace)
+		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, c operator) error {
+			_ = deleteJob(ctx, c)
 			return nil
 		}), markRule), marked)
 		expectVerdict(result, scenarios.Passed)
@@ -142,8 +148,8 @@ var _ = DescribeTableSubtree("a controller with a ServiceAccount", func(backend 
 	})
 
 	It("may grant only what it has", func(ctx context.Context) {
-		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, _ *rest.Config, c client.Client, namespace string) error {
-			_ = c.Create(ctx, &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "a"}, Rules: []rbacv1.PolicyRule{
+		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, c operator) error {
+			_ = c.Create(ctx, &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: c.namespace, Name: "a"}, Rules: []rbacv1.PolicyRule{
 				{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get", "list", "delete"}},
 			}})
 			return nil
@@ -164,17 +170,18 @@ var _ = DescribeTableSubtree("a controller with a ServiceAccount", func(backend 
 			return review.Status.UserInfo.Username[strings.LastIndex(review.Status.UserInfo.Username, ":")+1:]
 		}
 		var names []string
-		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, config *rest.Config, c client.Client, namespace string) error {
-			token, helper := &authenticationv1.TokenRequest{}, metav1.ObjectMeta{Namespace: namespace, Name: "helper"}
+		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, c operator) error {
+			token, helper := &authenticationv1.TokenRequest{}, metav1.ObjectMeta{Namespace: c.namespace, Name: "helper"}
 			if err := c.SubResource("token").Create(ctx, &corev1.ServiceAccount{ObjectMeta: helper}, token); err != nil || names != nil {
 				return err
 			}
 			names = []string{
-				whoAmI(ctx, config, func(*rest.Config) {}),
-				whoAmI(ctx, config, func(c *rest.Config) { c.BearerToken = token.Status.Token }),
-				whoAmI(ctx, config, func(c *rest.Config) { c.BearerToken = token.Status.Token + "x" }),
-				whoAmI(ctx, config, func(c *rest.Config) { c.Impersonate.UserName = "system:serviceaccount:" + namespace + ":helper" }),
-				whoAmI(ctx, config, func(c *rest.Config) { c.Impersonate.UserName = "root" }),
+				whoAmI(ctx, c.config, func(*rest.Config) {}),
+				whoAmI(ctx, c.config, func(as *rest.Config) { as.BearerToken = token.Status.Token }),
+				whoAmI(ctx, c.config, func(as *rest.Config) { as.BearerToken = token.Status.Token + "x" }),
+				whoAmI(ctx, c.config,
+					func(as *rest.Config) { as.Impersonate.UserName = "system:serviceaccount:" + c.namespace + ":helper" }),
+				whoAmI(ctx, c.config, func(as *rest.Config) { as.Impersonate.UserName = "root" }),
 			}
 			return nil
 		}), markRule+`, {apiGroups: [""], resources: [serviceaccounts, serviceaccounts/token], verbs: [create, impersonate]}`,

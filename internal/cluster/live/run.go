@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+
 	"github.com/podsim/podsim/internal/cluster"
+	"github.com/podsim/podsim/internal/cluster/changes"
 	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/programs"
@@ -52,7 +55,10 @@ func (c *connection) run(
 	if err := c.installCRDs(ctx, spec.CRDs); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, c.sweep(ctx, inNamespace(view.namespace))) }()
+	leftOver := func(o changes.Stored) bool { // The run's webhooks and policies could refuse the removal of the rest.
+		return inNamespace(view.namespace)(o) || o.Ours && o.Resource.Group == admissionv1.GroupName && view.shows(o.Object)
+	}
+	defer func() { err = errors.Join(err, c.sweep(ctx, leftOver)) }()
 	if parts.Mapper, err = c.newMapper(); err != nil {
 		return err
 	}

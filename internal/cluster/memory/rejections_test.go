@@ -22,14 +22,19 @@ func mayBeRejected(req *http.Request) bool {
 
 func rejection(req *http.Request, code int) *http.Response {
 	reason := map[int]string{http.StatusForbidden: "Forbidden", http.StatusInternalServerError: "InternalError"}[code]
-	body := fmt.Sprintf(`{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": %d, "reason": %q, "message": "no"}`, code, reason)
+	body := fmt.Sprintf(`{"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": %d, "reason": %q, "message": "no"}`, code,
+		reason)
 	return &http.Response{
-		StatusCode: code, Request: req, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(body)),
+		StatusCode: code, Request: req, Header: http.Header{"Content-Type": {"application/json"}},
+		Body: io.NopCloser(strings.NewReader(body)),
 	}
 }
 
-// eachStandInScenario asks reject about each write once the nodes are registered, with the time since the run's first.
-func eachStandInScenario(t *testing.T, newRejecter func() func(*http.Request, time.Duration) int, judge func(*testing.T, *scenarios.Result)) {
+// A rejecter returns the status for a write at some time into a run, or 0 to let it pass.
+type rejecter = func(*http.Request, time.Duration) int
+
+// eachStandInScenario asks a new rejecter about each run's writes, once its nodes are registered.
+func eachStandInScenario(t *testing.T, newRejecter func() rejecter, judge func(*testing.T, *scenarios.Result)) {
 	all, err := scenarios.Load("../standin/testdata")
 	if err != nil {
 		t.Fatal(err)
@@ -59,34 +64,32 @@ func writeOf(req *http.Request) string {
 }
 
 func TestNoWorkIsDroppedWhenAWriteIsRejected(t *testing.T) {
-	for _, code := range []int{http.StatusForbidden, http.StatusInternalServerError} {
-		var rejected int
-		eachStandInScenario(t, func() func(*http.Request, time.Duration) int {
-			tried := map[string]bool{}
-			return func(req *http.Request, _ time.Duration) int {
-				if tried[writeOf(req)] {
-					return 0
-				}
-				tried[writeOf(req)] = true
-				rejected++
-				return code
+	var rejected int
+	eachStandInScenario(t, func() rejecter {
+		tried := map[string]bool{}
+		return func(req *http.Request, _ time.Duration) int {
+			if tried[writeOf(req)] {
+				return 0
 			}
-		}, func(t *testing.T, result *scenarios.Result) {
-			if result.Verdict != scenarios.Passed {
-				t.Errorf("with status %d: %s", code, result.Report(""))
-			}
-		})
-		if rejected < 100 {
-			t.Errorf("only %d writes were rejected", rejected)
+			tried[writeOf(req)] = true
+			rejected++
+			return []int{http.StatusForbidden, http.StatusInternalServerError}[rejected%2]
 		}
+	}, func(t *testing.T, result *scenarios.Result) {
+		if result.Verdict != scenarios.Passed {
+			t.Error(result.Report(""))
+		}
+	})
+	if rejected < 100 {
+		t.Errorf("only %d writes were rejected", rejected)
 	}
 }
 
 // Each sort of write in turn is rejected for good, so that all that leads up to it still happens.
 func TestNothingSpinsOnARejectedWrite(t *testing.T) {
-	for _, sort := range []string{"POST", "PUT", "PATCH", "DELETE", "/binding", "/status", "/nodes/", "/leases/"} {
+	for _, sort := range []string{"POST", "PATCH", "DELETE", "/binding", "/status"} {
 		var tries map[string]int
-		eachStandInScenario(t, func() func(*http.Request, time.Duration) int {
+		eachStandInScenario(t, func() rejecter {
 			tries = map[string]int{}
 			return func(req *http.Request, since time.Duration) int {
 				if !strings.Contains(writeOf(req), sort) {

@@ -23,7 +23,8 @@ func meets(obj metav1.Object, term corev1.ScopedResourceSelectorRequirement) boo
 			ptr.Deref(claim.Spec.VolumeAttributesClassName, ""), ptr.Deref(claim.Status.CurrentVolumeAttributesClassName, ""),
 			ptr.Deref(claim.Status.ModifyVolumeStatus, corev1.ModifyVolumeStatus{}).TargetVolumeAttributesClassName,
 		}, func(class string) bool { return class == "" })
-		return len(classes) == 0 && selects(term, "") || slices.ContainsFunc(classes, func(class string) bool { return selects(term, class) })
+		return len(classes) == 0 && selects(term, "") ||
+			slices.ContainsFunc(classes, func(class string) bool { return selects(term, class) })
 	}
 	pod, isPod := obj.(*corev1.Pod)
 	if !isPod {

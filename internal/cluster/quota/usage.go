@@ -94,7 +94,8 @@ func addClaim(used corev1.ResourceList, claim *corev1.PersistentVolumeClaim) {
 func addService(used corev1.ResourceList, spec *corev1.ServiceSpec) {
 	balanced, nodePorts := spec.Type == corev1.ServiceTypeLoadBalancer, 0
 	for _, port := range spec.Ports {
-		if spec.Type == corev1.ServiceTypeNodePort || balanced && (port.NodePort != 0 || ptr.Deref(spec.AllocateLoadBalancerNodePorts, true)) {
+		if spec.Type == corev1.ServiceTypeNodePort || balanced &&
+			(port.NodePort != 0 || ptr.Deref(spec.AllocateLoadBalancerNodePorts, true)) {
 			nodePorts++
 		}
 	}

@@ -58,7 +58,8 @@ type grant struct {
 
 func (g grant) may(verb, group, resource, name string) bool {
 	decision, _, _ := g.policy.Authorize(context.Background(), authorizer.AttributesRecord{
-		User: g.user, Verb: verb, ResourceRequest: true, APIGroup: group, Resource: resource, Namespace: g.object.GetNamespace(), Name: name,
+		User: g.user, Verb: verb, ResourceRequest: true, APIGroup: group, Resource: resource, Namespace: g.object.GetNamespace(),
+		Name: name,
 	})
 	return decision == authorizer.DecisionAllow
 }
@@ -113,7 +114,8 @@ const grantsTooMuch = "is attempting to grant RBAC permissions not currently hel
 func mergeVerbs(rules []rbacv1.PolicyRule) (merged []rbacv1.PolicyRule) {
 	for _, rule := range rules {
 		i := slices.IndexFunc(merged, func(m rbacv1.PolicyRule) bool {
-			return len(rule.NonResourceURLs) == 0 && slices.Equal(m.APIGroups, rule.APIGroups) && slices.Equal(m.Resources, rule.Resources) &&
+			return len(rule.NonResourceURLs) == 0 && slices.Equal(m.APIGroups, rule.APIGroups) &&
+				slices.Equal(m.Resources, rule.Resources) &&
 				slices.Equal(m.ResourceNames, rule.ResourceNames)
 		})
 		if i < 0 {

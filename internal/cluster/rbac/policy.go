@@ -202,7 +202,8 @@ func allows(rule *rbacv1.PolicyRule, a authorizer.Attributes) bool {
 	}
 	if !a.IsResourceRequest() {
 		return slices.ContainsFunc(rule.NonResourceURLs, func(pattern string) bool {
-			return pattern == a.GetPath() || strings.HasSuffix(pattern, "*") && strings.HasPrefix(a.GetPath(), strings.TrimRight(pattern, "*"))
+			return pattern == a.GetPath() || strings.HasSuffix(pattern, "*") &&
+				strings.HasPrefix(a.GetPath(), strings.TrimRight(pattern, "*"))
 		})
 	}
 	return among(rule.APIGroups, a.GetAPIGroup()) &&

@@ -183,7 +183,8 @@ func (r *statefulSetSync) attachClaims(ctx context.Context, pod *corev1.Pod) err
 			Name: name, Labels: labels.Merge(template.Labels, r.set.Spec.Selector.MatchLabels), Annotations: template.Annotations,
 		}}
 		if err := r.keep(r.api().CoreV1().PersistentVolumeClaims(pod.Namespace).Create(ctx, made, metav1.CreateOptions{})); err != nil {
-			r.warn(ctx, r.set, "FailedCreate", "create Claim %s for Pod %s in StatefulSet %s failed error: %v", name, pod.Name, r.set.Name, err)
+			r.warn(ctx, r.set, "FailedCreate", "create Claim %s for Pod %s in StatefulSet %s failed error: %v", name, pod.Name,
+				r.set.Name, err)
 			return fmt.Errorf("failed to create PVC %s: %w", name, err)
 		}
 		r.note(ctx, r.set, "SuccessfulCreate", "create Claim %s Pod %s in StatefulSet %s success", name, pod.Name, r.set.Name)

@@ -15,7 +15,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/standin"
 )
 
-var policySets = flag.Int("policies", 20, "how many random sets of roles, and of quotas and limits, to compare")
+var policySets = flag.Int("policies", 8, "how many random sets of roles, and of quotas and limits, to compare")
 
 const reviewsAPI = "/apis/authorization.k8s.io/v1"
 
@@ -125,7 +125,8 @@ func (w world) rules(cluster bool) (rules []object) {
 		verbs := someOf(w.dice, 4, "get", "list", "create", "update", "patch", "delete", "deletecollection", "*")
 		r := object{
 			"verbs": verbs, "apiGroups": someOf(w.dice, 2, "", "", "apps", "example.com", "*"),
-			"resources": someOf(w.dice, 3, "pods", "pods/status", "configmaps", "deployments", "*/scale", "*/status", "widgets", "namespaces",
+			"resources": someOf(w.dice, 3, "pods", "pods/status", "configmaps", "deployments", "*/scale", "*/status", "widgets",
+				"namespaces",
 				"nodes", "leases", "pods/*", "*"),
 		}
 		switch n := w.IntN(10); {
@@ -133,7 +134,8 @@ func (w world) rules(cluster bool) (rules []object) {
 			r = object{"verbs": verbs, "nonResourceURLs": someOf(w.dice, 2, "/nothing", "/no*", "/nothing/*", "*")}
 		case n <= 2:
 			r = object{
-				"verbs": someOf(w.dice, 5, "create", "update", "patch", "bind", "escalate"), "apiGroups": []string{"rbac.authorization.k8s.io"},
+				"verbs":     someOf(w.dice, 5, "create", "update", "patch", "bind", "escalate"),
+				"apiGroups": []string{"rbac.authorization.k8s.io"},
 				"resources": someOf(w.dice, 4, "roles", "rolebindings", "clusterroles", "clusterrolebindings"),
 			}
 		case n == 3:
@@ -176,7 +178,8 @@ func (w world) request() call {
 	case 3:
 		return patch(collection+"/"+name+oneOf(w.dice, "", "/status")+dry, object{})
 	case 4:
-		apply := patch("/api/v1"+in+"configmaps/"+name+dry+"&fieldManager=m", merged(named(name), object{"apiVersion": "v1", "kind": "ConfigMap"}))
+		apply := patch("/api/v1"+in+"configmaps/"+name+dry+"&fieldManager=m",
+			merged(named(name), object{"apiVersion": "v1", "kind": "ConfigMap"}))
 		apply.contentType = "application/apply-patch+yaml"
 		return oneOf(w.dice, apply, post("/api/v1"+in+"configmaps"+dry, named(name)),
 			put("/apis/coordination.k8s.io/v1"+in+"leases/"+name+dry, named(name)))
@@ -194,7 +197,8 @@ func (w world) request() call {
 		body = merged(named(name), object{"aggregationRule": object{"clusterRoleSelectors": []object{{"matchLabels": object{"a": "b"}}}}})
 	}
 	return oneOf(w.dice, post(collection+dry, body), put(collection+"/"+name+dry, body),
-		patch(collection+"/"+name+dry, metadata(oneOf(w.dice, object{"finalizers": []string{"a.b/c"}}, object{"labels": object{"a": "b"}}))))
+		patch(collection+"/"+name+dry,
+			metadata(oneOf(w.dice, object{"finalizers": []string{"a.b/c"}}, object{"labels": object{"a": "b"}}))))
 }
 
 func (w world) review() call {

@@ -66,17 +66,20 @@ func (d dice) podSpec() object {
 		spec["initContainers"] = []object{merged(container("init"), oneOf(d, object{}, object{"restartPolicy": "Always"}))}
 	}
 	elsewhere := object{"topologyKey": "zone", "namespaces": []string{"other"}, "labelSelector": object{}}
-	return merged(spec, oneOf(d, object{}, object{}, object{"activeDeadlineSeconds": 60}, object{"priorityClassName": "system-node-critical"},
+	return merged(spec, oneOf(d, object{}, object{}, object{"activeDeadlineSeconds": 60},
+		object{"priorityClassName": "system-node-critical"},
 		object{"affinity": object{"podAffinity": object{"requiredDuringSchedulingIgnoredDuringExecution": []object{elsewhere}}}}))
 }
 
 func (d dice) quota() (spec, status object) {
 	hard, used := object{}, object{}
-	compute := []string{"pods", "cpu", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory", "count/pods", "requests.example.com/gpu"}
+	compute := []string{"pods", "cpu", "requests.cpu", "requests.memory", "limits.cpu", "limits.memory", "count/pods",
+		"requests.example.com/gpu"}
 	others := []string{
 		"requests.ephemeral-storage", "limits.ephemeral-storage", "hugepages-2Mi", "requests.storage", "persistentvolumeclaims",
 		"fast.storageclass.storage.k8s.io/requests.storage", "fast.storageclass.storage.k8s.io/persistentvolumeclaims", "services",
-		"services.nodeports", "services.loadbalancers", "configmaps", "count/configmaps", "count/widgets.example.com", "limits.example.com/gpu",
+		"services.nodeports", "services.loadbalancers", "configmaps", "count/configmaps", "count/widgets.example.com",
+		"limits.example.com/gpu",
 	}
 	spec, names := object{"hard": hard}, someOf(d, 3, compute...)
 	scopes := []string{"Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass", "CrossNamespacePodAffinity"}
@@ -127,10 +130,12 @@ func (d dice) limits() (items []object) {
 func (d dice) use(namespace string) call {
 	ns, name, dry := "/api/v1/namespaces/"+namespace, oneOf(d, "a", "b", "c", "d"), oneOf(d, "", "", "", "", "?dryRun=All")
 	service := object{"spec": object{
-		"type": oneOf(d, "ClusterIP", "NodePort", "LoadBalancer"), "ports": []object{{"name": "a", "port": 1}, {"name": "b", "port": 2}}[:1+d.IntN(2)],
+		"type":  oneOf(d, "ClusterIP", "NodePort", "LoadBalancer"),
+		"ports": []object{{"name": "a", "port": 1}, {"name": "b", "port": 2}}[:1+d.IntN(2)],
 	}}
 	resize := patch(ns+"/pods/"+name+"/resize", object{"spec": object{"containers": []object{{
-		"name": "app", "resources": object{"requests": object{"cpu": oneOf(d, "200m", "900m")}, "limits": object{"cpu": oneOf(d, "1", "3")}},
+		"name": "app", "resources": object{"requests": object{"cpu": oneOf(d, "200m", "900m")},
+			"limits": object{"cpu": oneOf(d, "1", "3")}},
 	}}}})
 	resize.contentType = "application/strategic-merge-patch+json"
 	if d.chance(45) {
@@ -166,7 +171,8 @@ func TestRandomQuotasAndLimitsAdmitTheSame(t *testing.T) {
 		spec, status := d.quota()
 		roomy := object{"count/pods": "99", "count/services": "99", "requests.storage": "1Ti"}
 		p.script(
-			post("$ns/resourcequotas", merged(named("a"), object{"spec": spec})), patch("$ns/resourcequotas/a/status", object{"status": status}),
+			post("$ns/resourcequotas", merged(named("a"), object{"spec": spec})),
+			patch("$ns/resourcequotas/a/status", object{"status": status}),
 			post("$ns/resourcequotas", merged(named("b"), object{"spec": object{"hard": roomy}})),
 			patch("$ns/resourcequotas/b/status", object{"status": object{
 				"hard": roomy, "used": object{"count/pods": "0", "count/services": "0", "requests.storage": "0"},

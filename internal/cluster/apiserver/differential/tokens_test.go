@@ -62,7 +62,8 @@ func TestTokens(t *testing.T) {
 	}
 	for _, spec := range []object{
 		{}, {"audiences": []string{"vault", "mesh"}, "expirationSeconds": 600}, {"expirationSeconds": 599}, {"expirationSeconds": 1 << 33},
-		boundTo("Pod", "a"), boundTo("Pod", "b"), boundTo("Pod", "c"), boundTo("Secret", "a"), boundTo("Node", node), boundTo("Service", "a"),
+		boundTo("Pod", "a"), boundTo("Pod", "b"), boundTo("Pod", "c"), boundTo("Secret", "a"), boundTo("Node", node),
+		boundTo("Service", "a"),
 		merged(boundTo("Pod", "a"), object{"boundObjectRef": object{"uid": "other"}}),
 	} {
 		if p.alike(fixed(ask(spec)), readToken).Code == http.StatusCreated {
@@ -120,14 +121,16 @@ func TestASignersRights(t *testing.T) {
 		}
 	}
 	p.alike(fixed(post(requests, merged(named(p.namespace), object{"spec": spec}))), onlyDenials)
-	p.script(post(rbacAPI+"/clusterrolebindings", binding(p.namespace, "ClusterRole", p.namespace, object{"kind": "User", "name": p.namespace})))
+	p.script(post(rbacAPI+"/clusterrolebindings",
+		binding(p.namespace, "ClusterRole", p.namespace, object{"kind": "User", "name": p.namespace})))
 	for _, signer := range []string{"example.com/b", "example.com/a", "example.com/*"} {
 		p.script(put(rbacAPI+"/clusterroles/"+p.namespace, role(p.namespace,
 			rule("*", "*", "patch"), merged(rule("*", "signers", "approve", "sign"), object{"resourceNames": []string{signer}}))))
 		p.awaitRoles()
 		for _, write := range [][2]string{{"/approval", "Approved"}, {"/status", "Failed"}} {
 			status := object{"status": object{"conditions": []object{{"type": write[1], "status": "True"}}}}
-			p.alike(fixed(patch(requests+"/"+p.namespace+write[0]+"?dryRun=All", status).with("Impersonate-User", p.namespace)), onlyDenials)
+			p.alike(fixed(patch(requests+"/"+p.namespace+write[0]+"?dryRun=All", status).with("Impersonate-User", p.namespace)),
+				onlyDenials)
 		}
 	}
 }
