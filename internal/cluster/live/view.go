@@ -32,11 +32,14 @@ type view struct {
 	localRights bool
 	before      map[types.UID]bool // what was there already
 	elsewhere   []string           // the other namespaces that the set-up uses
+	// owners are the existing objects in the namespace, and their dependents anywhere else.
+	owners map[types.UID]bool
 }
 
 func newView(options Options, spec *runspec.Spec) *view {
 	v := &view{namespace: fmt.Sprintf("podsim-%08x", rand.Uint32()), alone: runsAlone(options, spec), realNodes: options.Nodes != nil}
 	v.localRights = cluster.HasLocalRights(spec)
+	v.owners = map[types.UID]bool{}
 	for n := range max(1, spec.Nodes) {
 		v.nodes = append(v.nodes, runspec.NodeName(n+1))
 	}
@@ -92,12 +95,17 @@ func (v *view) exclude(w *changes.Watcher) {
 	}
 }
 
-func (v *view) shows(o *trace.Object) bool {
-	meta := o.Meta()
+// shows must see every change, in order.
+func (v *view) shows(change trace.Change) bool {
+	o, meta := change.Object, change.Object.Meta()
 	switch kind := o.GroupKind(); {
 	case isMarker(o):
 		return false
-	case inNamespace(v.namespace)(changes.Stored{Object: o}):
+	case inNamespace(v.namespace)(changes.Stored{Object: o}), v.owners[meta.UID],
+		slices.ContainsFunc(meta.OwnerReferences, func(owner metav1.OwnerReference) bool { return v.owners[owner.UID] }):
+		if v.owners[meta.UID] = true; change.Type == trace.Deleted {
+			delete(v.owners, meta.UID) // or a soak's memory would grow without end
+		}
 		return true
 	case kind == schema.GroupKind{Kind: "Node"} || meta.Namespace == corev1.NamespaceNodeLease:
 		return slices.Contains(v.nodes, meta.Name) || v.alone && !v.before[meta.UID]
