@@ -87,7 +87,9 @@ func (r *request) acceptPatched(kind *kinds.Kind, obj kinds.Object, dropped []er
 	if err := checkKind(kind, obj); err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
-	kind.Default(obj)
+	if !r.applies() || !kind.Is(kinds.Custom) { // Field management has defaulted that.
+		kind.Default(obj)
+	}
 	return obj, r.place(obj)
 }
 

@@ -31,6 +31,7 @@ func TestWhatAConversionWebhookMayAnswer(t *testing.T) {
 	)
 	p.expect(500, patch(newGadgets+"/a", parse("spec: {paint: unknown}")))
 	p.expect(201, apply(oldGadgets+"/b?fieldManager=old", gadget("v1", "b", "color: red")))
+	p.expect(200, apply(newGadgets+"/b?fieldManager=new", gadget("v2", "b", "paint: red")))
 	p.expect(409, apply(newGadgets+"/b?fieldManager=new", gadget("v2", "b", "paint: blue")))
 	p.expect(200, remove(newGadgets+"?fieldSelector=spec.paint%3Dred"))
 	p.expect(404, get(oldGadgets+"/b"))

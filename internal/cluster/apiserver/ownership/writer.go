@@ -128,8 +128,13 @@ type scheme struct {
 
 func (s scheme) New(schema.GroupVersionKind) (runtime.Object, error) { return s.kind.New(), nil }
 
-// Default does nothing: the server defaults the merged object as it does any other.
-func (s scheme) Default(runtime.Object) {}
+// Default is called if an apply changes something. The server defaults a built-in object afterwards in any case. A custom
+// one may lack the defaults of a version in which it is not stored, and an apply that changes nothing must not add them.
+func (s scheme) Default(obj runtime.Object) {
+	if s.kind.Is(kinds.Custom) {
+		s.kind.Default(obj.(kinds.Object))
+	}
+}
 
 func (s scheme) ConvertToVersion(in runtime.Object, target runtime.GroupVersioner) (runtime.Object, error) {
 	have := in.GetObjectKind().GroupVersionKind()
