@@ -31,6 +31,7 @@ type Cluster struct {
 	network    *podnet.Network
 	plane      *standin.ControlPlane
 	standIns   []*standInStepper
+	policies   *policies
 	faults     *faults.Injector
 	streams    *podstreams.Transport
 	supervisor *supervisor.Supervisor // nil without a controller

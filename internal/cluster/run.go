@@ -14,6 +14,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/ctrlmanager"
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/identity"
 	"github.com/podsim/podsim/internal/cluster/podstreams"
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/cluster/supervisor"
@@ -38,7 +39,9 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 	if c.env, err = c.envFor(untilEnd, trace.ActorScenario); err != nil {
 		return err
 	}
-	for _, prepare := range []func(context.Context) error{c.createNamespace, c.addNodes, c.addNetwork, c.addStandIns, c.createSetup} {
+	for _, prepare := range []func(context.Context) error{
+		c.createNamespace, c.addNodes, c.addNetwork, c.addStandIns, c.createSetup, c.enforceSetup,
+	} {
 		if err := prepare(ctx); err != nil {
 			return err
 		}
@@ -50,7 +53,7 @@ func Run(ctx context.Context, spec *runspec.Spec, parts Parts, drive func(contex
 	defer parts.Webhooks.Close()
 	for _, prepare := range []func(context.Context) error{c.boot, c.awaitWebhooks, c.finishSetup} {
 		if err := prepare(ctx); err != nil {
-			return err
+			return c.withDenials(err)
 		}
 	}
 	err = drive(ctx, c)
@@ -80,6 +83,7 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 	}
 	c.faults = faults.New(faults.Options{
 		Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole, AsController: c.streams, AsAdmin: parts.Clients.Transport,
+		User: identity.UserOf(spec.Controller), Namespace: parts.Namespace,
 	})
 	return c
 }

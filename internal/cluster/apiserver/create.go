@@ -47,29 +47,31 @@ func (s *Server) create(r *request, obj kinds.Object) (reply, error) {
 	if obj, err = s.prepareNew(r, obj); err != nil {
 		return reply{}, err
 	}
-	if err := s.authorizeCreation(r); err != nil {
-		return reply{}, err
-	}
-	if revision, _ := parseRevision(obj.GetResourceVersion()); revision != 0 && r.verb == "create" && !r.dryRun {
-		return reply{}, errors.New("resourceVersion should not be set on objects to be created")
-	}
 	r.kind.Default(obj) // A real server defaults again whatever it reads from storage.
-	if obj, err = s.storable(r, obj); err != nil {
+	stored, err := s.storable(r, obj)
+	if err != nil {
 		return reply{}, err
 	}
 	if err := s.checkNotOvertaken(r, obj, nil); err != nil {
 		return reply{}, err
 	}
 	// The lock is held from here to the store's write.
+	if err := s.chargeQuotas(r, obj, nil); err != nil {
+		return reply{}, err
+	}
+	if revision, _ := parseRevision(obj.GetResourceVersion()); revision != 0 && r.verb == "create" && !r.dryRun {
+		return reply{}, errors.New("resourceVersion should not be set on objects to be created")
+	}
 	if s.store.Get(r.kind, r.namespace, obj.GetName()) != nil {
 		return reply{}, s.alreadyExists(r, obj)
 	}
-	answer, err := s.save(r, obj, writes)
+	answer, err := s.save(r, stored, writes)
 	answer.code = http.StatusCreated
 	return answer, err
 }
 
 func (s *Server) prepareNew(r *request, obj kinds.Object) (kinds.Object, error) {
+	r.givenName = obj.GetName()
 	obj, err := s.mutate(r, obj, nil)
 	if err != nil {
 		return nil, err
@@ -95,8 +97,17 @@ func (s *Server) check(r *request, obj, old kinds.Object) error {
 	if err := invalid(r.kind.GroupKind(), obj.GetName(), r.kind.Validate(obj, old, r.subresource)); err != nil {
 		return err
 	}
+	if err := s.authorizeCreation(r, old); err != nil {
+		return err
+	}
+	if err := s.checkLimits(r, obj, old); err != nil {
+		return err
+	}
 	if err := s.approve(r, obj, old); err != nil {
 		return err
+	}
+	if r.kind == kinds.Namespace && old == nil {
+		r.kind.Default(obj) // A generated name becomes a label too.
 	}
 	if r.subresource == "scale" {
 		return s.validateScale(r, obj, old)

@@ -93,7 +93,7 @@ func (s *Server) spendBudget(r *request, pod *corev1.Pod) (uncounted bool, err e
 		return false, nil
 	}
 	own := r.about(kinds.DisruptionBudget, budget, "status")
-	own.manager = "kube-apiserver"
+	own.manager, own.caller.claimed, own.query, own.fieldValidation = "kube-apiserver", itself, nil, ""
 	_, err = s.update(own, budgets[0], budget)
 	return false, err
 }

@@ -53,6 +53,8 @@ type request struct {
 	// waited says that the lock has been let go for a webhook. deadline is set then.
 	waited   bool
 	deadline time.Time
+	// givenName is what a new object was called before admission, which may rename it.
+	givenName string
 	// unpruned says that a webhook has patched a custom object, which keeps unknown fields until it is stored.
 	unpruned bool
 }
@@ -223,9 +225,9 @@ func (r *request) about(kind *kinds.Kind, obj kinds.Object, subresource string) 
 // sent returns the request that the client sent.
 func (r *request) sent() *request { return cmp.Or(r.origin, r) }
 
-// warn adds a warning to the answer, once.
+// warn adds a warning to the answer, once. Those about the server's own writes go to nobody.
 func (r *request) warn(text string) {
-	if sent := r.sent(); text != "" && !slices.Contains(sent.warnings, text) {
+	if sent := r.sent(); text != "" && r.caller.claimed != itself && !slices.Contains(sent.warnings, text) {
 		sent.warnings = append(sent.warnings, text)
 	}
 }

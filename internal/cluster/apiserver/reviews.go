@@ -26,6 +26,9 @@ func (s *Server) review(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if obj, err = s.admitCommand(r, obj); err != nil {
+		return reply{}, err
+	}
 	switch o := obj.(type) {
 	case *authenticationv1.SelfSubjectReview:
 		o.ObjectMeta, o.Status.UserInfo = metav1.ObjectMeta{CreationTimestamp: kinds.Now()}, userInfo(r.user())
@@ -110,8 +113,8 @@ func (s *Server) reviewAccess(r *request, meta metav1.ObjectMeta, u user.Info, r
 	}
 	asked := authorizer.AttributesRecord{User: u, ResourceRequest: resource != nil}
 	if resource != nil {
-		asked.Verb, asked.APIGroup, asked.Resource, asked.Subresource = resource.Verb, resource.Group, resource.Resource, resource.Subresource
-		asked.Namespace, asked.Name = resource.Namespace, resource.Name
+		asked.Verb, asked.APIGroup, asked.Resource = resource.Verb, resource.Group, resource.Resource
+		asked.Subresource, asked.Namespace, asked.Name = resource.Subresource, resource.Namespace, resource.Name
 	} else {
 		asked.Verb, asked.Path = path.Verb, path.Path
 	}

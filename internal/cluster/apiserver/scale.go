@@ -37,14 +37,19 @@ func (s *Server) scale(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	obj, err := s.rescaled(r, old, asked)
+	if err != nil {
+		return reply{}, err
+	}
 	mutated, err := s.callMutating(r, asked, current, noPlugins)
 	if err != nil {
 		return reply{}, err
 	}
-	asked = mutated.(*autoscalingv1.Scale)
-	obj, err := s.rescaled(r, old, asked)
-	if err != nil {
-		return reply{}, err
+	if mutated != kinds.Object(asked) {
+		asked = mutated.(*autoscalingv1.Scale)
+		if obj, err = withReplicas(r.kind, obj, asked.Spec.Replicas); err != nil {
+			return reply{}, err
+		}
 	}
 	if err := invalid(kinds.Scale.GroupKind(), r.name, kinds.Scale.Validate(asked, nil, "")); err != nil && !r.kind.Is(kinds.Custom) {
 		return reply{}, err
@@ -58,6 +63,18 @@ func (s *Server) scale(r *request) (reply, error) {
 	}
 	current, _, err = scaleOf(r.kind, obj)
 	return ok(current), err
+}
+
+func withReplicas(kind *kinds.Kind, obj kinds.Object, replicas int32) (kinds.Object, error) {
+	fields, err := kinds.ToMap(obj)
+	if err != nil {
+		return nil, err
+	}
+	if err := unstructured.SetNestedField(fields, int64(replicas), kind.Scale.Spec...); err != nil {
+		return nil, err
+	}
+	obj, _, err = kind.FromMap(fields)
+	return obj, err
 }
 
 // validateScale shows a write to scale to validating admission, which sees Scales and not the object.
@@ -107,7 +124,7 @@ func (r *request) askedScale(current *autoscalingv1.Scale) (*autoscalingv1.Scale
 	case r.verb == "update":
 		obj, err = r.decode(kinds.Scale)
 	case r.applies():
-		obj, err = r.appliedScale()
+		obj, err = r.appliedScale(current)
 	default:
 		obj, err = r.patched(&store.Version{Kind: kinds.Scale, Object: current, Encoded: wire.Encode(current)})
 	}
@@ -117,7 +134,7 @@ func (r *request) askedScale(current *autoscalingv1.Scale) (*autoscalingv1.Scale
 	return obj.(*autoscalingv1.Scale), nil
 }
 
-func (r *request) appliedScale() (kinds.Object, error) {
+func (r *request) appliedScale(current *autoscalingv1.Scale) (kinds.Object, error) {
 	configuration, err := r.configuration()
 	if err != nil {
 		return nil, err
@@ -125,7 +142,11 @@ func (r *request) appliedScale() (kinds.Object, error) {
 	if _, found, _ := unstructured.NestedFieldNoCopy(configuration, "spec", "replicas"); !found {
 		return nil, refuse("applying a Scale without replicas")
 	}
-	obj, _, err := kinds.Scale.FromMap(configuration)
+	fields, err := kinds.ToMap(current)
+	if err != nil {
+		return nil, err
+	}
+	obj, _, err := kinds.Scale.FromMap(merge(fields, configuration))
 	return r.acceptPatched(kinds.Scale, obj, nil, err)
 }
 

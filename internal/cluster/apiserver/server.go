@@ -49,8 +49,8 @@ type Server struct {
 	random    *rand.Rand
 	addresses addresses
 
-	policy          rbac.Policy
-	hasDefaultRoles bool
+	policy                         rbac.Policy
+	hasDefaultRoles, hasTrustedCAs bool
 	// reviews draws the UIDs of admission reviews, so that a webhook changes no object's.
 	reviews *rand.Rand
 }

@@ -30,6 +30,9 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if decoded, err = s.callMutating(r, decoded, nil, noPlugins); err != nil {
+		return reply{}, err
+	}
 	asked := decoded.(*authenticationv1.TokenRequest)
 	if err := s.checkNamespaceOpen(r, asked); err != nil {
 		return reply{}, err
@@ -45,8 +48,9 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	}
 	spec.ExpirationSeconds = new(ptr.Deref(spec.ExpirationSeconds, 3600))
 	if seconds := *spec.ExpirationSeconds; seconds < 600 || seconds > 1<<32 {
-		return reply{}, invalid(kinds.TokenRequest.GroupKind(), "", field.ErrorList{field.Invalid(field.NewPath("spec", "expirationSeconds"),
-			seconds, "may not specify a duration less than 10 minutes, or larger than 2^32 seconds")})
+		return reply{}, invalid(kinds.TokenRequest.GroupKind(), "",
+			field.ErrorList{field.Invalid(field.NewPath("spec", "expirationSeconds"),
+				seconds, "may not specify a duration less than 10 minutes, or larger than 2^32 seconds")})
 	}
 	bound := identity.Bindings{Namespace: r.namespace, Account: referenceTo(account)}
 	if spec.BoundObjectRef != nil {
@@ -60,6 +64,9 @@ func (s *Server) issueToken(r *request) (reply, error) {
 	s.stamp(asked)
 	claims := identity.NewClaims(bound, asked.CreationTimestamp.Time, *spec.ExpirationSeconds)
 	claims.Audiences, claims.ID, asked.UID = spec.Audiences, string(asked.UID), account.GetUID()
+	if err := s.callValidating(r, asked, nil); err != nil {
+		return reply{}, err
+	}
 	asked.Status = authenticationv1.TokenRequestStatus{Token: claims.Token(), ExpirationTimestamp: metav1.Unix(claims.Expires, 0)}
 	return answered(asked), nil
 }
@@ -72,10 +79,12 @@ func (r *request) decodeAnonymous(kind *kinds.Kind) (kinds.Object, error) {
 	if r.name = name; err != nil {
 		return nil, err
 	}
-	if obj.GetName() == "" {
-		obj.SetName(name)
+	if other := obj.GetName(); other != "" && other != name {
+		return nil, invalid(kind.GroupKind(), name,
+			field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), other, "must match the service account name if specified")})
 	}
-	return obj, r.place(obj)
+	obj.SetName(name)
+	return obj, nil
 }
 
 func referenceTo(obj kinds.Object) identity.Reference {
@@ -110,7 +119,8 @@ func (s *Server) bindToken(bound *identity.Bindings, ref *authenticationv1.Bound
 	}
 	if ref.UID != "" && string(ref.UID) != slot.UID {
 		return apierrors.NewConflict(schema.GroupResource{Resource: kind.Kind}, ref.Name, fmt.Errorf(
-			"the UID in the bound object reference (%s) does not match the UID in record. The object might have been deleted and then recreated",
+			"the UID in the bound object reference (%s) does not match the UID in record. "+
+				"The object might have been deleted and then recreated",
 			ref.UID))
 	}
 	return nil
@@ -118,11 +128,10 @@ func (s *Server) bindToken(bound *identity.Bindings, ref *authenticationv1.Bound
 
 // authenticate finds who a request's token stands for, if it has one. It is called without the server's lock.
 func (s *Server) authenticate(r *request) error {
-	header := r.http.Header.Get("Authorization")
-	if header == "" {
+	if !identity.HasCredentials(r.http.Header) {
 		return nil
 	}
-	scheme, token, _ := strings.Cut(strings.TrimSpace(header), " ")
+	scheme, token, _ := strings.Cut(strings.TrimSpace(r.http.Header.Get("Authorization")), " ")
 	if !strings.EqualFold(scheme, "bearer") {
 		r.caller.claimed = &user.DefaultInfo{Name: user.Anonymous, Groups: []string{user.AllUnauthenticated}}
 		return nil
@@ -196,7 +205,8 @@ func (s *Server) checkBound(bound identity.Bindings) error {
 			return apierrors.NewNotFound(b.kind.GroupResource(), b.Name)
 		case stored != nil && string(stored.Object.GetUID()) != b.UID:
 			return fmt.Errorf("%s UID (%s) does not match claim (%s)", b.noun, stored.Object.GetUID(), b.UID)
-		case stored == nil, stored.Object.GetDeletionTimestamp() != nil && time.Since(stored.Object.GetDeletionTimestamp().Time) > tokenLeeway:
+		case stored == nil, stored.Object.GetDeletionTimestamp() != nil &&
+			time.Since(stored.Object.GetDeletionTimestamp().Time) > tokenLeeway:
 			return errors.New("service account token has been invalidated")
 		}
 	}

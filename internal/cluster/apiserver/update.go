@@ -108,6 +108,9 @@ func (s *Server) replace(r *request, old *store.Version, write ownership.Write) 
 		return s.show(r, old)
 	}
 	// The lock is held from here to the store's write.
+	if err := s.chargeQuotas(r, write.Stored, write.Before); err != nil {
+		return reply{}, err
+	}
 	return s.save(r, obj, writes)
 }
 

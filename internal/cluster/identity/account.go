@@ -27,6 +27,15 @@ func Account(namespace, name string) *user.DefaultInfo {
 	}
 }
 
+// UserOf returns the name of a controller's user, or "" if it has all rights.
+func UserOf(controller *runspec.Controller) string {
+	if controller == nil || controller.ServiceAccount == "" {
+		return ""
+	}
+	namespace, name, _ := strings.Cut(controller.ServiceAccount, "/")
+	return serviceaccount.MakeUsername(namespace, name)
+}
+
 // ControllerTransport carries a controller's requests, as its ServiceAccount if it has one. Those that bring
 // a token go to anonymous, which must add no credentials to them, and the rest to admin.
 func ControllerTransport(controller *runspec.Controller, admin, anonymous http.RoundTripper) (http.RoundTripper, error) {
@@ -41,6 +50,12 @@ func ControllerTransport(controller *runspec.Controller, admin, anonymous http.R
 	return t, nil
 }
 
+// HasCredentials reports whether a request brings its own. An empty token, as from a kubeconfig that has none, is none.
+func HasCredentials(header http.Header) bool {
+	given := strings.TrimSpace(header.Get("Authorization"))
+	return given != "" && given != "Bearer"
+}
+
 type asController struct {
 	account          *user.DefaultInfo // nil for all rights
 	admin, anonymous http.RoundTripper
@@ -48,7 +63,7 @@ type asController struct {
 
 func (t asController) RoundTrip(req *http.Request) (*http.Response, error) {
 	switch {
-	case req.Header.Get("Authorization") != "":
+	case HasCredentials(req.Header):
 		return t.anonymous.RoundTrip(req)
 	case t.account == nil:
 		return t.admin.RoundTrip(req)

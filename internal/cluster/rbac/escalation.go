@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,11 +24,11 @@ var everything = []rbacv1.PolicyRule{
 // PreventEscalation keeps a user from writing a role or a binding that grants more than the user has.
 // The request's path has a name unless it is a POST. On creation, old is nil.
 func (p *Policy) PreventEscalation(u user.Info, pathName string, obj, old metav1.Object) error {
-	g := grant{p, u, obj}
+	g := grant{p, u, obj, strings.ToLower(reflect.TypeOf(obj).Elem().Name()) + "s"}
 	switch o := obj.(type) {
 	case *rbacv1.Role:
 		if !g.may("escalate", rbacv1.GroupName, "roles", pathName) {
-			return g.forbidden("roles", g.holds(o.Rules))
+			return g.forbidden(g.holds(o.Rules))
 		}
 	case *rbacv1.ClusterRole:
 		if !g.may("escalate", rbacv1.GroupName, "clusterroles", pathName) {
@@ -35,12 +37,12 @@ func (p *Policy) PreventEscalation(u user.Info, pathName string, obj, old metav1
 			if err == nil && (Aggregates(o) || Aggregates(before)) && g.holds(everything) != nil {
 				err = errors.New("must have cluster-admin privileges to use the aggregationRule")
 			}
-			return g.forbidden("clusterroles", err)
+			return g.forbidden(err)
 		}
 	case *rbacv1.RoleBinding:
-		return g.bind("rolebindings", o.RoleRef)
+		return g.bind(o.RoleRef)
 	case *rbacv1.ClusterRoleBinding:
-		return g.bind("clusterrolebindings", o.RoleRef)
+		return g.bind(o.RoleRef)
 	}
 	return nil
 }
@@ -50,23 +52,26 @@ type grant struct {
 	policy *Policy
 	user   user.Info
 	object metav1.Object
+	// resource is the object's. A real server names it in place of a missing role's, too.
+	resource string
 }
 
 func (g grant) may(verb, group, resource, name string) bool {
 	decision, _, _ := g.policy.Authorize(context.Background(), authorizer.AttributesRecord{
-		User: g.user, Verb: verb, ResourceRequest: true, APIGroup: group, Resource: resource, Namespace: g.object.GetNamespace(), Name: name,
+		User: g.user, Verb: verb, ResourceRequest: true, APIGroup: group, Resource: resource, Namespace: g.object.GetNamespace(),
+		Name: name,
 	})
 	return decision == authorizer.DecisionAllow
 }
 
-func (g grant) forbidden(resource string, cause error) error {
+func (g grant) forbidden(cause error) error {
 	if cause == nil {
 		return nil
 	}
-	return apierrors.NewForbidden(rbacv1.Resource(resource), g.object.GetName(), cause)
+	return apierrors.NewForbidden(rbacv1.Resource(g.resource), g.object.GetName(), cause)
 }
 
-func (g grant) bind(resource string, role rbacv1.RoleRef) error {
+func (g grant) bind(role rbacv1.RoleRef) error {
 	if role.Kind != "Role" && role.Kind != "ClusterRole" {
 		return fmt.Errorf("unsupported role reference kind: %q", role.Kind)
 	}
@@ -76,9 +81,9 @@ func (g grant) bind(resource string, role rbacv1.RoleRef) error {
 	}
 	rules, found := g.policy.current().rulesOf(role, g.object.GetNamespace())
 	if !found {
-		return apierrors.NewNotFound(rbacv1.Resource(roles), role.Name)
+		return apierrors.NewNotFound(rbacv1.Resource(g.resource), role.Name)
 	}
-	return g.forbidden(resource, g.holds(rules))
+	return g.forbidden(g.holds(rules))
 }
 
 // holds says which of the rules the user lacks.
@@ -96,10 +101,12 @@ func (g grant) holds(rules []rbacv1.PolicyRule) error {
 	text := fmt.Sprintf("user %q (groups=%q) %s\n%s", g.user.GetName(), g.user.GetGroups(), grantsTooMuch,
 		strings.Join(slices.Compact(lines), "\n"))
 	if unresolved != nil {
-		text += fmt.Sprintf("; resolution errors: [%v]", unresolved)
+		text += fmt.Sprintf("; resolution errors: [%s]", roleKinds.ReplaceAllString(unresolved.Error(), g.resource+".rbac."))
 	}
 	return errors.New(text)
 }
+
+var roleKinds = regexp.MustCompile(`\b(cluster)?role\.rbac\.`)
 
 const grantsTooMuch = "is attempting to grant RBAC permissions not currently held:"
 
@@ -107,7 +114,8 @@ const grantsTooMuch = "is attempting to grant RBAC permissions not currently hel
 func mergeVerbs(rules []rbacv1.PolicyRule) (merged []rbacv1.PolicyRule) {
 	for _, rule := range rules {
 		i := slices.IndexFunc(merged, func(m rbacv1.PolicyRule) bool {
-			return len(rule.NonResourceURLs) == 0 && slices.Equal(m.APIGroups, rule.APIGroups) && slices.Equal(m.Resources, rule.Resources) &&
+			return len(rule.NonResourceURLs) == 0 && slices.Equal(m.APIGroups, rule.APIGroups) &&
+				slices.Equal(m.Resources, rule.Resources) &&
 				slices.Equal(m.ResourceNames, rule.ResourceNames)
 		})
 		if i < 0 {
