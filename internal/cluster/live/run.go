@@ -56,7 +56,8 @@ func (c *connection) run(
 		return err
 	}
 	leftOver := func(o changes.Stored) bool { // The run's webhooks and policies could refuse the removal of the rest.
-		return inNamespace(view.namespace)(o) || o.Ours && o.Resource.Group == admissionv1.GroupName && view.shows(o.Object)
+		return inNamespace(view.namespace)(o) ||
+			view.alone && o.Ours && o.Resource.Group == admissionv1.GroupName && !view.before[o.Meta().UID]
 	}
 	defer func() { err = errors.Join(err, c.sweep(ctx, leftOver)) }()
 	if parts.Mapper, err = c.newMapper(); err != nil {

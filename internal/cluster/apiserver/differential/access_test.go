@@ -68,10 +68,6 @@ func (p *pair) awaitReal(what string, done func() bool) {
 
 func put(path string, body any) call { return call{method: http.MethodPut, path: path, body: body} }
 
-func patch(path string, body any) call {
-	return call{method: http.MethodPatch, path: path, contentType: mergePatch, body: body}
-}
-
 func (c call) with(header ...string) call {
 	c.header = http.Header{}
 	for i := 0; i < len(header); i += 2 {
@@ -86,7 +82,7 @@ func rule(group, resource string, verbs ...string) object {
 
 func role(name string, rules ...object) object { return merged(named(name), object{"rules": rules}) }
 
-func binding(name, kind, role string, subjects ...object) object {
+func grant(name, kind, role string, subjects ...object) object {
 	return merged(named(name), object{"roleRef": object{"kind": kind, "name": role}, "subjects": subjects})
 }
 
@@ -99,7 +95,7 @@ func (p *pair) awaitRoles() {
 	for _, scope := range [][2]string{{"/cluster", "ClusterRole"}, {"/namespaces/default/", "Role"}} {
 		verb := strings.ToLower(scope[1])
 		p.real.send(put(rbacAPI+scope[0]+"roles/mark", role("mark", rule("", mark, verb))))
-		p.real.send(put(rbacAPI+scope[0]+"rolebindings/mark", binding("mark", scope[1], "mark", object{"kind": "User", "name": mark})))
+		p.real.send(put(rbacAPI+scope[0]+"rolebindings/mark", grant("mark", scope[1], "mark", object{"kind": "User", "name": mark})))
 		p.awaitReal(mark, func() bool {
 			asked := object{"user": mark, "resourceAttributes": object{"verb": verb, "resource": mark, "namespace": "default"}}
 			return p.real.send(post(reviewsAPI+"/subjectaccessreviews", object{"spec": asked})).Body["status"].(object)["allowed"] == true
@@ -156,10 +152,10 @@ func (w world) binding(name string, cluster bool) object {
 		object{"kind": "Group", "name": "system:serviceaccounts:" + w.namespace}, object{"kind": "User", "name": w.account("b")},
 		object{"kind": "ServiceAccount", "name": "a", "namespace": w.namespace}, object{"kind": "ServiceAccount", "name": "b"})
 	if cluster || w.chance(50) {
-		return binding(name, "ClusterRole", oneOf(w.dice, w.own("a"), w.own("a"), w.own("b"), w.own("b"), "missing",
+		return grant(name, "ClusterRole", oneOf(w.dice, w.own("a"), w.own("a"), w.own("b"), w.own("b"), "missing",
 			oneOf(w.dice, "view", "edit", "admin", "system:auth-delegator", "cluster-admin")), subjects...)
 	}
-	return binding(name, "Role", oneOf(w.dice, "a", "b"), subjects...)
+	return grant(name, "Role", oneOf(w.dice, "a", "b"), subjects...)
 }
 
 // request makes one that changes nothing, so that the real server's caches stay right.
@@ -289,8 +285,8 @@ func TestAReviewNamesTheBinding(t *testing.T) {
 	in := rbacAPI + "/namespaces/" + p.namespace
 	p.script(
 		post(in+"/roles", role("reader", rule("", "pods", "get"))),
-		post(in+"/rolebindings", binding("a", "Role", "reader", object{"kind": "ServiceAccount", "name": "a"})),
-		post(in+"/rolebindings", binding("b", "Role", "missing", object{"kind": "User", "name": "b"})),
+		post(in+"/rolebindings", grant("a", "Role", "reader", object{"kind": "ServiceAccount", "name": "a"})),
+		post(in+"/rolebindings", grant("b", "Role", "missing", object{"kind": "User", "name": "b"})),
 	)
 	p.awaitRoles()
 	for _, user := range []string{"system:serviceaccount:" + p.namespace + ":a", "b", "system:kube-scheduler"} {

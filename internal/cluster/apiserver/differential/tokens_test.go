@@ -122,7 +122,7 @@ func TestASignersRights(t *testing.T) {
 	}
 	p.alike(fixed(post(requests, merged(named(p.namespace), object{"spec": spec}))), onlyDenials)
 	p.script(post(rbacAPI+"/clusterrolebindings",
-		binding(p.namespace, "ClusterRole", p.namespace, object{"kind": "User", "name": p.namespace})))
+		grant(p.namespace, "ClusterRole", p.namespace, object{"kind": "User", "name": p.namespace})))
 	for _, signer := range []string{"example.com/b", "example.com/a", "example.com/*"} {
 		p.script(put(rbacAPI+"/clusterroles/"+p.namespace, role(p.namespace,
 			rule("*", "*", "patch"), merged(rule("*", "signers", "approve", "sign"), object{"resourceNames": []string{signer}}))))
