@@ -15,6 +15,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
 	"github.com/podsim/podsim/internal/cluster/rbac"
+	"github.com/podsim/podsim/internal/cluster/route"
 	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -146,6 +147,8 @@ func (s *Server) handler(r *request) (handler, error) {
 		return s.bind, nil
 	case r.subresource == "eviction":
 		return s.evict, nil
+	case route.ToKubelet(r.subresource):
+		return s.connect, nil
 	case r.subresource == "scale":
 		return s.scale, nil
 	case r.subresource == "token":

@@ -24,15 +24,12 @@ func parse(text string) (obj object) {
 	return obj
 }
 
-func patch(path string, body any) call {
-	return call{method: http.MethodPatch, path: path, contentType: mergePatch, body: body}
-}
-
 // hook returns a webhook at a path of the hook server. Its rule and its other fields are in YAML.
 func hook(name, path, rule, more string) object {
 	return merged(object{
-		"name": name + ".example.com", "sideEffects": "None", "admissionReviewVersions": []string{"v1"}, "clientConfig": hooks.clientConfig(path),
-		"rules": []object{merged(parse(`{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"]}`), parse(rule))},
+		"name": name + ".example.com", "sideEffects": "None", "admissionReviewVersions": []string{"v1"},
+		"clientConfig": hooks.clientConfig(path),
+		"rules":        []object{merged(parse(`{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"]}`), parse(rule))},
 	}, parse(more))
 }
 
@@ -56,7 +53,7 @@ func policy(name, rule, spec string) registration {
 		merged(named(name), object{"spec": merged(object{"matchConstraints": object{"resourceRules": rules}}, parse(spec))})}
 }
 
-func binding(name, policy, spec string) registration {
+func enforce(name, policy, spec string) registration {
 	return registration{"validatingadmissionpolicybindings",
 		merged(named(name), object{"spec": merged(object{"policyName": policy, "validationActions": []string{"Deny"}}, parse(spec))})}
 }
@@ -80,7 +77,7 @@ func registerOnReal(t *testing.T, all ...registration) {
 		"validating": {validating("probe", hook("probe", "/deny", rule, fmt.Sprintf(selector, "validating")))},
 		"policy": {
 			policy("probe", rule, "validations: [{expression: 'false'}]"),
-			binding("probe", "probe", "matchResources: {"+fmt.Sprintf(selector, "policy")+"}"),
+			enforce("probe", "probe", "matchResources: {"+fmt.Sprintf(selector, "policy")+"}"),
 		},
 	}
 	for label, probe := range probes {
@@ -93,10 +90,9 @@ func registerOnReal(t *testing.T, all ...registration) {
 	}
 	await := func(allowed bool) {
 		for label := range probes {
-			template := merged(metadata(object{"name": "probe", "labels": object{"probe": label}}), object{"template": pod("probe", object{})})
-			eventually(t, func() bool {
-				return allowed == (server.send(post("/api/v1/namespaces/default/podtemplates?dryRun=All", template)).Code == http.StatusCreated)
-			})
+			template := merged(labelled("probe", "probe", label), object{"template": pod("probe", object{})})
+			create := post("/api/v1/namespaces/default/podtemplates?dryRun=All", template)
+			eventually(t, func() bool { return allowed == (server.send(create).Code == http.StatusCreated) })
 		}
 	}
 	t.Cleanup(func() {
@@ -145,11 +141,39 @@ func (p *pair) awaitCache(c call) {
 	})
 }
 
-// These are the words of a broken connection, and of a decoder.
-var lowLevel = regexp.MustCompile(`(timeout=\d+s": |couldn't get version/kind).*`)
+var (
+	aboutInterception = regexp.MustCompile(`webhook "|conversion webhook|ValidatingAdmissionPolicy '`)
+	// lowLevel matches the words of a broken connection, and of a decoder.
+	lowLevel = regexp.MustCompile(`(timeout=\d+s": |couldn't get version/kind|returned invalid ).*`)
+	fraction = regexp.MustCompile(`(:\d\d)\.\d+Z$`)
+)
+
+// asStored drops empty lists and fractions of seconds, which the memory server does on arrival.
+func asStored(value any) any {
+	switch value := value.(type) {
+	case object:
+		for key, item := range value {
+			if value[key] = asStored(item); value[key] == nil {
+				delete(value, key)
+			}
+		}
+	case []any:
+		if len(value) == 0 {
+			return nil
+		}
+		for i, item := range value {
+			value[i] = asStored(item)
+		}
+	case string:
+		return fraction.ReplaceAllString(value, "${1}Z")
+	}
+	return value
+}
 
 // uncompared are the parts of a review that may differ. A new object's managed fields follow those that its writer was shown.
-var uncompared = parse(`request: {userInfo: null, object: {metadata: {managedFields: null}, deleteOptions: {apiVersion: null, kind: null}}}`)
+var uncompared = parse(`request:
+  userInfo: {uid: null, extra: null}
+  object: {metadata: {managedFields: null}, deleteOptions: {apiVersion: null, kind: null}}`)
 
 // interception describes what webhooks and policies did about a request: the reviews, the warnings and the words of a denial.
 func (s *side) interception(a answer) answer {
@@ -164,11 +188,11 @@ func (s *side) interception(a answer) answer {
 		// The real server removes a pod that it has just marked, and may begin with the unmarked one from its cache.
 		whole := string(must(json.Marshal(review)))
 		if text(review.(object), "request", "operation") != "DELETE" || !slices.Contains(seen, whole) {
-			reviews, seen = append(reviews, merged(review.(object), uncompared)), append(seen, whole)
+			reviews, seen = append(reviews, asStored(merged(review.(object), uncompared))), append(seen, whole)
 		}
 	}
 	body := object{"warnings": warnings, "reviews": reviews}
-	if message := text(a.Body, "message"); strings.Contains(message, "webhook") || strings.Contains(message, "ValidatingAdmissionPolicy") {
+	if message := text(a.Body, "message"); aboutInterception.MatchString(message) {
 		body["message"] = lowLevel.ReplaceAllString(message, "$1")
 	}
 	return answer{Code: a.Code, Body: body}

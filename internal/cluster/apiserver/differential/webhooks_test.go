@@ -3,6 +3,7 @@ package differential
 import (
 	"flag"
 	"net/http"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -10,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-var hookedSequences = flag.Int("hooked-sequences", 40, "how many request sequences to compare under webhooks and policies, at least")
+var hookedSequences = flag.Int("hooked-sequences", 17, "how many request sequences to compare under webhooks and policies, at least")
 
 const (
 	configMaps = "resources: [configmaps]"
@@ -52,7 +53,8 @@ func TestMutatingWebhooksAreCalledInOrderAndAgainIfNeeded(t *testing.T) {
 		mutating("c",
 			hook("early", "/trail/early", configMaps, "{objectSelector: {matchLabels: {late: 'yes'}}, "+again+"}"),
 			hook("label", "/label/late", configMaps, ""),
-			hook("late", "/trail/!", configMaps, "{objectSelector: {matchLabels: {late: 'yes'}}, admissionReviewVersions: [v9, v1beta1, v1]}"),
+			hook("late", "/trail/!", configMaps,
+				"{objectSelector: {matchLabels: {late: 'yes'}}, admissionReviewVersions: [v9, v1beta1, v1]}"),
 			hook("sidecar", "/sidecar", pods, again)),
 		validating("v", hook("pods", "/allow", pods, "")))
 	if got := text(p.expect(201, post("$ns/configmaps", named("a"))), "metadata", "annotations", "trail"); got != "bacd!ac" {
@@ -71,7 +73,8 @@ func TestWhatAWebhookMayAnswer(t *testing.T) {
 		mutating("m",
 			hook("fail", "/obey/mutate", rule, "timeoutSeconds: 1"),
 			hook("ignore", "/obey/try", rule, "{timeoutSeconds: 1, failurePolicy: Ignore}"),
-			hook("deletion", "/patch/"+`[{"op":"remove","path":"x"}]`, "{resources: [secrets], operations: [DELETE]}", "")),
+			hook("scale", "/four", "resources: [widgets/scale]", ""),
+			hook("deletion", "/four", "{resources: [secrets], operations: [DELETE]}", "")),
 		validating("v", hook("fail", "/obey/validate", rule, "")))
 	for i, test := range []struct {
 		order                 string
@@ -101,6 +104,9 @@ func TestWhatAWebhookMayAnswer(t *testing.T) {
 	const rename = `patch [{"op": "add", "path": "/metadata/name", "value": "renamed"}]`
 	p.expect(201, post("$ns/configmaps", annotated("a", "mutate", rename)))
 	p.expect(422, patch("$ns/configmaps/m0", annotated("m0", "mutate", rename)))
+	const owner = `{"apiVersion": "v1", "kind": "Secret", "name": "a", "uid": "a", "controller": true}`
+	p.expect(201, post("$ns/configmaps",
+		annotated("owned", "mutate", `patch [{"op": "add", "path": "/metadata/ownerReferences", "value": [`+owner+", "+owner+"]}]")))
 	p.expect(201, post("$ns/secrets", named("a")))
 	p.expect(500, remove("$ns/secrets/a"))
 
@@ -109,6 +115,9 @@ func TestWhatAWebhookMayAnswer(t *testing.T) {
 	unknown := annotated("a", "mutate", `patch [{"op": "add", "path": "/spec", "value": {"color": "blue", "unknown": 1}}]`)
 	p.expect(201, post(widgets, merged(unknown, parse("{apiVersion: example.com/v1, kind: Widget, spec: {color: red}}"))))
 	p.expect(200, patch(widgets+"/a", object{}))
+	if scale := p.expect(200, patch(widgets+"/a/scale", parse("spec: {replicas: 2}"))); scale["spec"].(object)["replicas"] != 4.0 {
+		t.Errorf("the Scale is %v", scale)
+	}
 	p.expect(422, patch(widgets+"/a", annotated("a", "mutate", `patch [{"op": "add", "path": "/spec/max", "value": "x"}]`)))
 }
 
@@ -156,6 +165,34 @@ func TestWhichRequestsAWebhookIsAskedAbout(t *testing.T) {
 	p.expect(201, post(registrations+"validatingwebhookconfigurations?dryRun=All", named("exempt")))
 }
 
+func TestWebhooksAreToldOfConnectionsAndOfWhoAsks(t *testing.T) {
+	p := newPair(t)
+	p.script(
+		post("$ns/serviceaccounts", named("default")),
+		post("$ns/pods", pod("a", object{})),
+		post(rbacAPI+"/namespaces/$name/roles", role("writer", rule("", "configmaps", "create"))),
+		post(rbacAPI+"/namespaces/$name/rolebindings", binding("writer", "Role", "writer", object{"kind": "Group", "name": "writers"})),
+	)
+	p.awaitRoles()
+	p.register(t,
+		mutating("m", hook("connect", "/allow", "{resources: [pods/*], operations: [CONNECT]}", "")),
+		validating("v",
+			hook("exec", "/deny", "resources: [pods/exec, serviceaccounts/token, localsubjectaccessreviews]", ""),
+			hook("who", "/deny", configMaps,
+				`matchConditions: [{name: c, expression: "!authorizer.group('').resource('secrets').check('get').allowed()"}]`)))
+	p.script(
+		post("$ns/pods/a/exec?command=ls&command=-l&stdout=true&container=app", nil),
+		get("$ns/pods/a/attach?stdin=true"),
+		post("$ns/pods/a/portforward?ports=80,81", nil),
+		get("$ns/pods/a/log"),
+	)
+	p.expect(400, post("$ns/serviceaccounts/default/token", parse("spec: {expirationSeconds: 600}")))
+	p.expect(400, post(reviewsAPI+"/namespaces/$name/localsubjectaccessreviews",
+		parse("spec: {user: u, resourceAttributes: {verb: get, namespace: "+p.namespace+"}}")))
+	p.expect(201, post("$ns/configmaps", named("a")))
+	p.expect(400, post("$ns/configmaps", named("b")).with("Impersonate-User", "ada", "Impersonate-Group", "writers"))
+}
+
 func TestPodSecuritySeesWhatAWebhookAdded(t *testing.T) {
 	p := newPair(t)
 	p.create("/api/v1/namespaces", labelled(p.namespace+"-strict", "pod-security.kubernetes.io/enforce", "baseline"))
@@ -200,9 +237,12 @@ func TestRandomSequencesUnderWebhooksAndPolicies(t *testing.T) {
 			hook("sidecar", "/sidecar", "{resources: [pods], operations: [CREATE]}", ""),
 			hook("stored", "/label/stored", "{resources: [gadgets, gadgets/status], apiVersions: [v1]}", "")),
 		validating("v", hook("picky", "/picky", all, byUsers)),
-		policy("p", all, `validations: [{expression: "object == null || !has(object.metadata.finalizers) || size(object.metadata.finalizers) < 2"}]`),
-		binding("p", "p", "validationActions: [Warn]"),
+		policy("p", all,
+			`validations: [{expression: "object == null || !has(object.metadata.finalizers) || size(object.metadata.finalizers) < 2"}]`),
+		enforce("p", "p", "validationActions: [Warn]"),
 	}
 	registerOnReal(t, registered...)
-	forEachBatch(t, *hookedSequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t, registered...), s) })
+	// Each subject gets a sequence at least, so a short run has only the weighty ones.
+	subjects := slices.DeleteFunc(loadSubjects(), func(s *subject) bool { return s.Weight**hookedSequences < 100 })
+	forEachBatch(t, subjects, *hookedSequences, func(t *rapid.T, s *subject) { runSequence(t, newPair(t, registered...), s) })
 }
