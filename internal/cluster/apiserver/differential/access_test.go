@@ -68,6 +68,10 @@ func (p *pair) awaitReal(what string, done func() bool) {
 
 func put(path string, body any) call { return call{method: http.MethodPut, path: path, body: body} }
 
+func patch(path string, body any) call {
+	return call{method: http.MethodPatch, path: path, contentType: mergePatch, body: body}
+}
+
 func (c call) with(header ...string) call {
 	c.header = http.Header{}
 	for i := 0; i < len(header); i += 2 {
