@@ -171,7 +171,7 @@ func TestWebhooksAreToldOfConnectionsAndOfWhoAsks(t *testing.T) {
 		post("$ns/serviceaccounts", named("default")),
 		post("$ns/pods", pod("a", object{})),
 		post(rbacAPI+"/namespaces/$name/roles", role("writer", rule("", "configmaps", "create"))),
-		post(rbacAPI+"/namespaces/$name/rolebindings", binding("writer", "Role", "writer", object{"kind": "Group", "name": "writers"})),
+		post(rbacAPI+"/namespaces/$name/rolebindings", grant("writer", "Role", "writer", object{"kind": "Group", "name": "writers"})),
 	)
 	p.awaitRoles()
 	p.register(t,
