@@ -120,7 +120,8 @@ func (n *Network) dialHost(ctx context.Context, host string, port int32) (conn n
 func (n *Network) dialAddress(ctx context.Context, host, ip string, port int32) (net.Conn, error) {
 	to, err := n.route(ip, port)
 	switch {
-	case errors.Is(err, errDropped):
+	case errors.Is(err, errNoSuchPort): // No rule matches the packets, and nothing answers them.
+		n.note("the controller could not connect to " + err.Error())
 		return nil, n.awaitAddress(ctx, ip, func() bool { return false })
 	case err != nil:
 		return nil, err
@@ -162,16 +163,17 @@ type destination struct {
 
 func (d destination) callee() callee { return callee{host: d.host, port: d.port} }
 
-// errDropped is for a Service's port that does not exist. No rule matches the packets, and nothing answers them.
-var errDropped = errors.New("the packets are dropped")
+var errNoSuchPort = errors.New("does not have")
 
 func (n *Network) route(ip string, port int32) (destination, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, service := range n.services.where(func(s *corev1.Service) bool { return s.Spec.ClusterIP == ip }) {
-		i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port && p.Protocol == corev1.ProtocolTCP })
+		i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool {
+			return p.Port == port && p.Protocol == corev1.ProtocolTCP
+		})
 		if i < 0 {
-			return destination{}, errDropped
+			return destination{}, fmt.Errorf("port %d, which Service/%s %w", port, service.Name, errNoSuchPort)
 		}
 		if ip, port = n.balance(service, service.Spec.Ports[i]); ip == "" {
 			return destination{}, syscall.ECONNREFUSED
@@ -198,11 +200,12 @@ func (n *Network) podAt(ip string, port int32) (found *corev1.Pod) {
 
 // connect connects to a pod that can be reached. The caller knows it as host, and as ip.
 func (n *Network) connect(ctx context.Context, pod *corev1.Pod, host, ip string, port int32) (net.Conn, error) {
-	container, _ := n.listener(pod, n.Inspect(pod), port)
+	container, claimed := n.listener(pod, n.Inspect(pod), port)
 	c, runs := running(pod, container)
 	c.host, c.port = host, port
-	switch onRealNode := n.o.Kubelet == nil && n.handler(c, listens) == nil; {
+	switch onRealNode := n.isForOwnImage(pod, container.Name, claimed) && n.handler(c, listens) == nil; {
 	case onRealNode && n.o.Real != nil:
+		n.refuseFaults(c, nil)
 		return n.o.Real.DialPod(ctx, pod, port)
 	case onRealNode:
 		n.note("the controller could not connect to a pod, since this backend has no way to them")

@@ -23,6 +23,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/route"
 	"github.com/podsim/podsim/internal/cluster/upgrade"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/upstream"
 )
 
@@ -64,6 +65,10 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !ok {
 		return t.API.RoundTrip(req)
 	}
+	if t.Gate != nil && req.Header.Get(upgrade.ListensHeader) != "" {
+		return nil, t.skip("ForwardPorts listens on a real port, which would stop a virtual clock: run the controller as a `go` process, " +
+			"or use the envtest backend")
+	}
 	if t.real != nil {
 		return t.toRealNode(req, key, subresource)
 	}
@@ -83,9 +88,16 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return t.toFakeNode(req, key, subresource)
 }
 
+// skip ends the run as one that its backend cannot realise.
+func (t *Transport) skip(reason string) error {
+	err := runspec.Unsupported("%s", reason)
+	t.Journal.Fail(err)
+	return err
+}
+
 func (t *Transport) toFakeNode(req *http.Request, key types.NamespacedName, subresource string) (*http.Response, error) {
 	t.network.CatchUp(req.Context())
-	s := &session{Transport: t, pod: t.network.Pod(key), name: fmt.Sprint("stream ", t.sessions.Add(1))}
+	s := &session{Transport: t, pod: t.network.Pod(key), subresource: subresource, name: fmt.Sprint("stream ", t.sessions.Add(1))}
 	var err error
 	if s.pod == nil { // On a real clock it may have gone since.
 		err = apierrors.NewNotFound(corev1.Resource("pods"), key.Name)
@@ -108,8 +120,8 @@ func (t *Transport) toFakeNode(req *http.Request, key types.NamespacedName, subr
 // A session is one request that has reached a pod's kubelet.
 type session struct {
 	*Transport
-	pod       *corev1.Pod
-	container string
+	pod                    *corev1.Pod
+	container, subresource string
 	// name is the same in every run of a seed, and no other session has it.
 	name string
 }
