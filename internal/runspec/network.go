@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -121,6 +122,10 @@ const (
 	// CallHang never answers. The call waits until the controller gives it up or the container ends.
 	CallHang CallFailure = "hang"
 )
+
+// LongestHang is for how long a call that hangs excuses the controller. It outlasts the ten minutes after which a
+// reconcile counts as hung.
+const LongestHang = 11 * time.Minute
 
 // Values lists the valid values.
 func (CallFailure) Values() []string { return []string{"error", "refused", "reset", "hang"} }

@@ -97,9 +97,14 @@ func (n *Network) refuses(c callee) bool {
 }
 
 // hang holds a call until ctx ends. Meanwhile the controller may be kept from its other work, which a judge must know.
+// That excuses it only for so long: a call outside a reconcile may never be given up, and nothing else would report it.
 func (n *Network) hang(ctx context.Context) {
 	n.countHanging(1)
-	defer n.countHanging(-1)
+	if n.sleep(ctx, runspec.LongestHang, "end of the excuse for a call that hangs") == nil {
+		n.countHanging(-1)
+	} else {
+		defer n.countHanging(-1)
+	}
 	select {
 	case <-ctx.Done():
 		// It runs beside whatever the caller does on giving up, and the trace must have the two in one order.
@@ -115,7 +120,7 @@ func (n *Network) countHanging(more int) {
 	n.o.SetHanging(n.hanging > 0)
 }
 
-// Hanging reports whether a fault holds a call.
+// Hanging reports whether a fault holds a call, and has for less than [runspec.LongestHang].
 func (n *Network) Hanging() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()

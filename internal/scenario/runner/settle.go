@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/sim/trace"
@@ -19,8 +20,6 @@ const (
 	realQuiet    = 3 * time.Second
 	// realBusyLimit is how long a real clock waits for work that may never end, such as a crash loop.
 	realBusyLimit = 20 * time.Second
-	// longestHang outlasts the ten minutes after which a reconcile counts as hung.
-	longestHang = 11 * time.Minute
 )
 
 // Settle lifts the faults on the controller, lets the cluster come to rest, and
@@ -61,7 +60,7 @@ func (s *Session) outwaitHangs(ctx context.Context, limit time.Duration) error {
 		return nil
 	}
 	if s.run.Capabilities.VirtualClock {
-		limit = longestHang
+		limit = runspec.LongestHang
 	}
 	_, err := s.reader.Await(ctx, limit, func(*trace.Entry) (bool, error) { return !s.reader.cluster.CallHangs(), nil })
 	return err

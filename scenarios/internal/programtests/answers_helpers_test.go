@@ -31,6 +31,9 @@ func probeInProcess(mgr ctrl.Manager, env sim.Env) error {
 		case "get-within":
 			limit, _ := time.ParseDuration(first)
 			return said(false)((&http.Client{Transport: transport, Timeout: limit}).Get(rest))
+		case "get-aside":
+			go func() { said(false)((&http.Client{Transport: transport}).Get(argument)) }()
+			return "begun"
 		case "get-api":
 			return said(true)(mgr.GetHTTPClient().Get(mgr.GetConfig().Host + "/api/v1/namespaces/" + env.Namespace + "/" + argument))
 		case "post":

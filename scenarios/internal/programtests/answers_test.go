@@ -16,6 +16,7 @@ import (
 
 	"k8s.io/client-go/util/keyutil"
 
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
@@ -260,6 +261,21 @@ func TestACallWithNoTimeOutIsFoundHungThoughTheFaultIsLifted(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestACallThatHangsOutsideAReconcileDoesNotExcuseDeadlinesForEver(t *testing.T) {
+	d := newDialogue(t, true, hello, web+`
+		answer: {fault: hang, times: 1}
+		get-aside http://front/ => begun
+		wait: 15m
+		create: {data: {late: "yes"}}
+		wait: 5m
+		delete: {object: ConfigMap/subject}
+	`)
+	d.Target.Rules.Invariants = []properties.Invariant{
+		{Name: "prompt", Within: time.Minute, Eventually: properties.MustCEL("!has(object.data.late)")},
+	}
+	mustContain(t, onMemory(t, d.Scenario).Report(""), `"prompt" is broken`)
 }
 
 func TestCallsPassUnderWholeReconciles(t *testing.T) {
