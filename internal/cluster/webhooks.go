@@ -39,8 +39,8 @@ type WebhookCaller struct{ cluster *Cluster }
 // Await implements [webhooks.Caller].
 func (w *WebhookCaller) Await(actor string, calls func()) {
 	c := w.cluster
-	defer c.parts.Gate.NoteTimer()() // The end of a call's time-out closes its connection.
-	if actor == trace.ActorController || actor == trace.ActorRival {
+	defer c.parts.Gate.NoteTimer()()                                                          // The end of a call's time-out closes its connection.
+	if actor == trace.ActorController || actor == trace.ActorRival || actor == handlerActor { // None of them is the driver.
 		calls()
 	} else {
 		c.driver.serveUntil(calls)

@@ -3,9 +3,13 @@ package programtests
 import (
 	"bytes"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -100,5 +104,24 @@ func TestAWebhookPortOnWhichNothingListensIsAnError(t *testing.T) {
 	result := onMemory(t, withWebhook(t, "Ignore", "9444", "webhook 9443 folder ${certDir}", "", createRed))
 	if mustContain(t, result.Report(""), `no process listens on the port "9444"`); result.Verdict != scenarios.Errored {
 		t.Errorf("the verdict is %s", result.Verdict)
+	}
+}
+
+func TestAHandlerThatWaitsForAWebhookHoldsNobodyUp(t *testing.T) {
+	const begun = "create: {data: {colour: red, delay: 4s}}\n" +
+		"apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: q}, data: {do: get http://fake.test/}}\nwait: 1s\n"
+	createPod := func(callee sim.Callee) http.Handler {
+		return http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}}}
+			pod.Name, pod.Namespace = "p", callee.Namespace
+			_ = callee.Client.Create(callee.Context, pod) // The steps look for it.
+		})
+	}
+	// The first run ends while the webhook is still being called.
+	for _, rest := range []string{"", "wait: 1s\nexpect: {object: Pod, absent: true, for: 1s}\n" + expectRed} {
+		scenario := withGivenCertificate(t, "Fail", begun+rest)
+		scenario.Target.Handlers = []sim.Handler{{Host: "fake.test", HTTP: createPod}}
+		scenario.Settle = new(time.Duration(0))
+		mustPass(t, onMemory(t, scenario))
 	}
 }
