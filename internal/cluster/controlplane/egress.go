@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -105,7 +106,16 @@ func startEgress(configFile, certFile, keyFile string) (*Egress, error) {
 	if err != nil {
 		return nil, err
 	}
-	serving := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	// It leads to webhook servers that have no port of their own, so it serves only the API server, which has the same key.
+	serving := &tls.Config{
+		Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12, ClientAuth: tls.RequireAnyClientCert,
+		VerifyConnection: func(state tls.ConnectionState) error {
+			if !state.PeerCertificates[0].Equal(certificate.Leaf) {
+				return errors.New("the client is not the API server")
+			}
+			return nil
+		},
+	}
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", serving)
 	if err != nil {
 		return nil, err
