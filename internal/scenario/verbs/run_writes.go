@@ -19,7 +19,8 @@ func (r *Run) write(ctx context.Context, request func() error) error {
 	for deadline := time.Now().Add(r.Patience); ; {
 		switch err := request(); {
 		case upstream.AdmissionDenied(err):
-			r.Cluster.Note(trace.Entry{Change: trace.Change{Type: trace.Refused}, Refusal: "a step was denied: " + err.Error()})
+			denial := "a step was denied: " + r.Reader.WithoutSecrets(err.Error())
+			r.Cluster.Note(trace.Entry{Change: trace.Change{Type: trace.Refused}, Refusal: denial})
 			return r.failf("%v", err)
 		case !upstream.WebhookFailed(err):
 			return err
