@@ -85,6 +85,8 @@ type deadlineClock struct {
 	start time.Duration
 	// failures counts the failed requests since it last counted.
 	failures int
+	// outage is when the first of those found a webhook down, if one did.
+	outage *time.Duration
 	// counted is the time up to the last entry. A disturbance in that entry does not excuse what was late before it.
 	counted time.Duration
 }
@@ -93,16 +95,22 @@ type deadlineClock struct {
 func (j *Judge) advanceClock(entry *trace.Entry) {
 	c := &j.clock
 	if c.counted = 0; !c.paused && entry.At > c.start {
-		c.counted, c.failures = entry.At-c.start, 0
+		c.counted, c.failures, c.outage = entry.At-c.start, 0, nil
 	}
 	switch {
 	case entry.Type == trace.Resynced:
 		c.start = max(c.start, entry.At)
 	case entry.Type == trace.Restored:
 		c.start = max(c.start, entry.At+shortestRecovery)
+		if c.outage != nil { // A delay that doubles has grown to no more than the time since the first failure.
+			c.start = max(c.start, entry.At+shortestRecovery+min(entry.At-*c.outage, longestRetry))
+		}
 	case entry.Fault != nil && verbs.EffectOf(*entry.Fault).FailsRequest:
 		c.failures++
-		c.start = entry.At + recoveryAfter(c.failures)
+		c.start = max(c.start, entry.At+recoveryAfter(c.failures))
+		if c.outage == nil && verbs.EffectOf(*entry.Fault).BeginsOutage {
+			c.outage = new(entry.At)
+		}
 	}
 	c.paused = j.impaired || j.inGap
 }

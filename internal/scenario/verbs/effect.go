@@ -27,6 +27,8 @@ type Effect struct {
 	Undoes bool
 	// FailsRequest says that the controller has reason to back off.
 	FailsRequest bool
+	// BeginsOutage says that more requests fail unrecorded, until the controller is back.
+	BeginsOutage bool
 	// Begins and Ends are outages of the fault's object, which is a node.
 	Begins, Ends Outage
 }
@@ -34,7 +36,7 @@ type Effect struct {
 // EffectOf looks a fault up by its verb. One that this release does not know has no effect.
 func EffectOf(fault trace.Fault) Effect {
 	if fault.Kind == webhooks.UnreachableFault { // It follows from other faults, and has no verb.
-		return Effect{FailsRequest: true}
+		return Effect{FailsRequest: true, BeginsOutage: true}
 	}
 	name, _, _ := strings.Cut(fault.Kind, "/")
 	if at, found := search(name); found && table[at].effect != nil {
