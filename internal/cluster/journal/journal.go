@@ -17,7 +17,7 @@ type Journal struct {
 
 	mu      sync.Mutex
 	pending []trace.Entry
-	// outOfTurn holds the faults that were noticed out of turn.
+	// outOfTurn holds the entries that were noticed out of turn.
 	outOfTurn []trace.Entry
 	failure   error
 }
@@ -64,8 +64,18 @@ func (j *Journal) AddFault(fault trace.Fault) {
 // AddFaultOutOfTurn is for a goroutine that runs beside the one whose turn it is. So that
 // a seed replays, the fault goes after the other entries of its instant, whichever came first.
 func (j *Journal) AddFaultOutOfTurn(fault trace.Fault) {
+	j.addOutOfTurn(trace.Entry{Change: trace.Change{Type: trace.FaultFired}, Fault: &fault})
+}
+
+// AddRefusalOutOfTurn is [Journal.AddFaultOutOfTurn] for a refusal.
+func (j *Journal) AddRefusalOutOfTurn(text string) {
+	j.addOutOfTurn(trace.Entry{Change: trace.Change{Type: trace.Refused}, Refusal: text})
+}
+
+func (j *Journal) addOutOfTurn(entry trace.Entry) {
 	j.mu.Lock()
-	j.outOfTurn = append(j.outOfTurn, trace.Entry{At: j.Now(), Change: trace.Change{Type: trace.FaultFired}, Fault: &fault})
+	entry.At = j.Now()
+	j.outOfTurn = append(j.outOfTurn, entry)
 	j.mu.Unlock()
 	j.Wake()
 }
@@ -101,6 +111,9 @@ func (j *Journal) Take() ([]trace.Entry, error) {
 	entries := j.pending
 	if len(j.outOfTurn) > 0 {
 		slices.SortStableFunc(j.outOfTurn, func(a, b trace.Entry) int {
+			if a.Fault == nil || b.Fault == nil {
+				return cmp.Compare(a.Refusal, b.Refusal)
+			}
 			return cmp.Or(cmp.Compare(a.Fault.Kind, b.Fault.Kind), cmp.Compare(a.Fault.Object, b.Fault.Object))
 		})
 		entries = append(entries, j.outOfTurn...)

@@ -44,6 +44,7 @@ type Servers struct {
 	// unreachable holds the webhooks whose last call failed.
 	unreachable map[string]bool
 	answered    bool
+	noted       []string
 }
 
 type portKey struct{}
@@ -91,7 +92,11 @@ func (s *Servers) RoundTrip(callee webhooks.Callee, req *http.Request) (resp *ht
 	} else {
 		resp, err = s.currentManager().roundTrip(req)
 	}
-	s.note(callee.Name()+req.URL.Path, err)
+	if webhook := callee.Name() + req.URL.Path; err == nil && resp.StatusCode >= http.StatusMultipleChoices {
+		s.noteStatus(webhook, resp.StatusCode)
+	} else {
+		s.note(webhook, err)
+	}
 	return resp, err
 }
 
@@ -114,6 +119,17 @@ func (s *Servers) note(webhook string, failure error) {
 		s.o.Journal.AddFaultOutOfTurn(trace.Fault{Kind: webhooks.UnreachableFault, Object: webhook})
 	}
 	s.unreachable[webhook], s.answered = failure != nil, s.answered || failure == nil
+}
+
+// noteStatus records, once, an answer that is no review. It is no outage, so it excuses nothing: a path may be misspelt.
+func (s *Servers) noteStatus(webhook string, code int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unreachable[webhook] = false
+	if text := fmt.Sprintf("the webhook %s answered %d %s", webhook, code, http.StatusText(code)); !slices.Contains(s.noted, text) {
+		s.noted = append(s.noted, text)
+		s.o.Journal.AddRefusalOutOfTurn(text)
+	}
 }
 
 // Answered reports whether any call has had an answer.
