@@ -1,10 +1,12 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/base64"
+	"encoding/json"
 	"io"
 	"log"
 	"net"
@@ -14,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	reviewv1 "k8s.io/api/admission/v1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,7 +24,9 @@ import (
 	"github.com/podsim/podsim/internal/cluster/authority"
 	"github.com/podsim/podsim/internal/cluster/changes"
 	"github.com/podsim/podsim/internal/cluster/controlplane"
+	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/webhookservers"
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/webhooks"
 )
 
@@ -29,6 +34,7 @@ import (
 type webhookFront struct {
 	servers *webhookservers.Servers
 	watcher *changes.Watcher
+	journal *journal.Journal
 }
 
 // route returns how to connect to an address at which the controller answers, and nil for any other.
@@ -115,7 +121,7 @@ func (f webhookFront) terminate(callee webhooks.Callee, pair *tls.Certificate) n
 	quiet := log.New(io.Discard, "", 0)
 	server := &http.Server{ErrorLog: quiet, ReadHeaderTimeout: time.Minute, Handler: &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "https", callee.ServerName() },
-		Transport: toCallee{f.servers, callee}, ErrorLog: quiet,
+		Transport: toCallee{f, callee}, ErrorLog: quiet,
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}}
 	secured := tls.Server(far, &tls.Config{Certificates: []tls.Certificate{*pair}, MinVersion: tls.VersionTLS12})
@@ -124,12 +130,42 @@ func (f webhookFront) terminate(callee webhooks.Callee, pair *tls.Certificate) n
 }
 
 type toCallee struct {
-	servers *webhookservers.Servers
-	callee  webhooks.Callee
+	webhookFront
+	callee webhooks.Callee
 }
 
+// RoundTrip skips the run if a webhook changes an exec or the like. A fake node would serve it as the controller has sent it.
 func (t toCallee) RoundTrip(req *http.Request) (*http.Response, error) {
-	return t.servers.RoundTrip(t.callee, req)
+	asked, err := peekReview(&req.Body)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := t.servers.RoundTrip(t.callee, req)
+	if err != nil || asked.Request == nil || asked.Request.Operation != reviewv1.Connect {
+		return resp, err
+	}
+	answered, err := peekReview(&resp.Body)
+	if err != nil {
+		return nil, err
+	}
+	var operations []json.RawMessage
+	if r := answered.Response; r != nil && r.Allowed && json.Unmarshal(r.Patch, &operations) == nil && len(operations) > 0 {
+		t.journal.Fail(runspec.Unsupported("a webhook changes the options of %s/%s, which fake nodes would not follow",
+			asked.Request.Resource.Resource, asked.Request.SubResource))
+	}
+	return resp, nil
+}
+
+// peekReview leaves a body to be read again.
+func peekReview(body *io.ReadCloser) (review reviewv1.AdmissionReview, err error) {
+	if *body == nil {
+		return review, nil
+	}
+	text, err := io.ReadAll(*body)
+	_ = (*body).Close()
+	*body = io.NopCloser(bytes.NewReader(text))
+	_ = json.Unmarshal(text, &review) // Anything else is for the API server or the webhook to judge.
+	return review, err
 }
 
 // oneConnection is a listener that has nothing more once its connection has been accepted.

@@ -16,6 +16,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -23,6 +24,7 @@ import (
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
+	"github.com/podsim/podsim/scenarios/podsimtest"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -38,7 +40,7 @@ webhooks:
     clientConfig: {service: {namespace: default, name: painter, path: /paint}}
     rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: paint}, stringData: {colour: red}}
+{apiVersion: v1, kind: Secret, metadata: {name: paint}, stringData: {colour: red, formula: iron-oxide}}
 `
 
 const convertedManifests = `
@@ -69,6 +71,8 @@ func painter(manifests string) *scenarios.Target {
 				return admission.Errored(http.StatusInternalServerError, err)
 			case req.Name == "ugly":
 				return admission.Denied("it is beyond paint")
+			case req.Name == "garish":
+				return admission.Denied("it clashes with " + string(secret.Data["formula"]))
 			case req.Name == "fatal":
 				panic("out of paint")
 			}
@@ -151,6 +155,68 @@ var _ = Describe("A manager's webhook server", func() {
 		target := painter(fmt.Sprintf(painterManifests, "Ignore"))
 		target.Controller.Manager = func(manager.Manager, sim.Env) error { return nil }
 		onBoth(ctx, target, "settle: 0s\nsteps:\n  - "+fmt.Sprintf(applyPod, "a"), scenarios.Errored, `the Service "painter"`)
+	})
+
+	It("keeps a Secret that its denial quotes out of the trace", func(ctx context.Context) {
+		target := painter(strict)
+		target.Settle = time.Minute
+		target.Exploration.Steps = podsimtest.Suite{Target: target}.Parse(GinkgoT(), "steps:\n  - "+fmt.Sprintf(applyPod, "garish")).Steps
+		explorer, denials := explore.New(target, explore.Options{}), []string{}
+		for seed := uint64(1); seed <= 60 && len(denials) == 0; seed++ {
+			result, err := explorer.Run(ctx, seed)
+			Expect(err).NotTo(HaveOccurred())
+			for _, entry := range result.Trace.Entries {
+				if entry.Refusal != "" {
+					denials = append(denials, entry.Refusal)
+				}
+			}
+		}
+		Expect(denials).To(HaveEach(HaveSuffix("it clashes with (secret)")))
+	})
+
+	It("is named if it lacks the path of a webhook that may be ignored", func(ctx context.Context) {
+		target := painter(strings.Replace(fmt.Sprintf(painterManifests, "Ignore"), "/paint", "/varnish", 1))
+		onBoth(ctx, target, "settle: 0s\nsteps:\n  - create: {}\n  - expect: {object: Pod}", scenarios.Errored,
+			"the webhook painter/varnish answered 404 Not Found")
+	})
+
+	It("skips a scenario in which it changes a command", func(ctx context.Context) {
+		target := painter(strings.Replace(strict, "[pods], operations: [CREATE]", "[pods/exec], operations: [CONNECT]", 1))
+		target.Controller.Manager = func(mgr manager.Manager, env sim.Env) error {
+			change := func(context.Context, admission.Request) admission.Response {
+				return admission.Patched("", jsonpatch.NewOperation("add", "/command/0", "nice"))
+			}
+			mgr.GetWebhookServer().Register("/paint", &admission.Webhook{Handler: admission.HandlerFunc(change)})
+			exec := mgr.GetConfig().Host + "/api/v1/namespaces/" + env.Namespace + "/pods/a/exec?command=ls&stdout=true"
+			return mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
+				wait.Until(func() {
+					if resp, err := mgr.GetHTTPClient().Post(exec, "", nil); err == nil {
+						_ = resp.Body.Close()
+					}
+				}, 200*time.Millisecond, ctx.Done())
+				return nil
+			}))
+		}
+		onBoth(ctx, target, "settle: 0s\nsteps:\n  - wait: 10s", scenarios.Skipped, "changes the options of pods/exec")
+	})
+
+	It("is not blamed for the back-off of a stand-in that found it down", func(ctx context.Context) {
+		target := painter(strict)
+		target.Rules.Invariants = []properties.Invariant{
+			{Name: "scaled", Within: 30 * time.Second, Eventually: properties.MustCEL("size(pods) == object.spec.replicas")},
+		}
+		const outage = `
+			steps:
+			  - create: {}
+			  - expect: {object: Pod, phase: Running}
+			  - controller: stop
+			  - patch: {merge: {spec: {replicas: 2}}}
+			  - wait: 3m
+			  - controller: start
+			  - wait: 5m`
+		expectVerdict(playOn(ctx, sim.Memory(), target, outage), scenarios.Passed)
+		target.Rules.Invariants[0].Eventually = properties.MustCEL("size(pods) == 1")
+		Expect(playOn(ctx, sim.Memory(), target, outage).Report("")).To(ContainSubstring("without disturbance"))
 	})
 
 	DescribeTable("is taken down by exploration", func(ctx context.Context, policy string, wantFinding bool) {
