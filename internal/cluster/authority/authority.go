@@ -2,11 +2,14 @@ package authority
 
 import (
 	"crypto/ed25519"
-	"crypto/rand"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"io"
+	"math/big"
+	"math/rand/v2"
 	"net"
 	"sync"
 	"time"
@@ -14,37 +17,71 @@ import (
 	"k8s.io/client-go/util/cert"
 )
 
-var root = sync.OnceValue(func() *tls.Certificate {
-	return sign(&x509.Certificate{
-		Subject: pkix.Name{CommonName: "podsim"}, KeyUsage: x509.KeyUsageCertSign, BasicConstraintsValid: true, IsCA: true,
-	}, nil)
-})
-
-// Bundle returns the authority's certificate, as PEM.
-func Bundle() []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: root().Leaf.Raw})
+// An Authority signs a certificate for whichever name is called.
+type Authority struct {
+	key         ed25519.PrivateKey
+	certificate *x509.Certificate
 }
 
-// Issue returns a server's certificate for a name or an address, or nil if none can hold that.
-func Issue(host string) *tls.Certificate {
-	template := &x509.Certificate{KeyUsage: x509.KeyUsageDigitalSignature, DNSNames: []string{host}}
-	if address := net.ParseIP(host); address != nil {
-		template.DNSNames, template.IPAddresses = nil, []net.IP{address}
+var (
+	// Virtual is the same in every run. Its key is no secret, since what trusts it can reach nothing but podsim.
+	Virtual = sync.OnceValue(func() Authority {
+		seed := sha256.Sum256([]byte("podsim pods"))
+		return withKey(ed25519.NewKeyFromSeed(seed[:]))
+	})
+	// Real is for a real clock. Its key never leaves this process.
+	Real = sync.OnceValue(func() Authority {
+		_, key, _ := ed25519.GenerateKey(nil) // The system's source does not fail.
+		return withKey(key)
+	})
+)
+
+// template is valid at the virtual date, and at the real one.
+func template(name string) *x509.Certificate {
+	serial := sha256.Sum256([]byte(name))
+	return &x509.Certificate{
+		SerialNumber: new(big.Int).SetBytes(serial[:16]), Subject: pkix.Name{CommonName: name}, KeyUsage: x509.KeyUsageDigitalSignature,
+		NotBefore: time.Date(1999, 1, 1, 0, 0, 0, 0, time.UTC), NotAfter: time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
-	return sign(template, root())
 }
 
-// sign makes a certificate that signs itself if issuer is nil. Only a name that is not ASCII fails, and gives nil.
-func sign(template *x509.Certificate, issuer *tls.Certificate) *tls.Certificate {
-	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(1, 0, 0)
-	public, private, _ := ed25519.GenerateKey(nil) // The system's random source cannot fail.
-	if issuer == nil {
-		issuer = &tls.Certificate{Leaf: template, PrivateKey: private}
+// NoChance leaves the run's own random source undisturbed.
+func NoChance() io.Reader { return rand.NewChaCha8([32]byte{}) }
+
+func withKey(key ed25519.PrivateKey) Authority {
+	own := template("podsim pods")
+	own.KeyUsage, own.BasicConstraintsValid, own.IsCA = x509.KeyUsageCertSign, true, true
+	// Neither can fail on these constants.
+	signed, _ := x509.CreateCertificate(NoChance(), own, own, key.Public(), key)
+	parsed, _ := x509.ParseCertificate(signed)
+	return Authority{key, parsed}
+}
+
+// Issue returns a server's certificate for a name or an address.
+func (a Authority) Issue(host string) (*tls.Certificate, error) {
+	leaf := template(host)
+	leaf.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	if ip := net.ParseIP(host); ip != nil {
+		leaf.IPAddresses = []net.IP{ip}
+	} else {
+		leaf.DNSNames = []string{host}
 	}
-	signed, err := x509.CreateCertificate(rand.Reader, template, issuer.Leaf, public, issuer.PrivateKey)
+	signed, err := x509.CreateCertificate(NoChance(), leaf, a.certificate, a.key.Public(), a.key)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	leaf, _ := x509.ParseCertificate(signed) // It has just been encoded.
-	return &tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: private, Leaf: leaf}
+	leaf, err = x509.ParseCertificate(signed)
+	return &tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: a.key, Leaf: leaf}, err
+}
+
+// Pool trusts the certificates that it issues.
+func (a Authority) Pool() *x509.CertPool {
+	pool := x509.NewCertPool()
+	pool.AddCert(a.certificate)
+	return pool
+}
+
+// Bundle is [Authority.Pool] as PEM.
+func (a Authority) Bundle() []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: a.certificate.Raw})
 }

@@ -1,2 +1,2 @@
-// Package authority issues the certificates that podsim shows to a real API server. Its key never leaves this process.
+// Package authority issues the certificates that podsim shows for pods, outside hosts and webhook servers.
 package authority

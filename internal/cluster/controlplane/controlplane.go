@@ -181,7 +181,7 @@ func (p *ControlPlane) writeCredentials(host string) error {
 	return errors.Join(
 		os.WriteFile(p.path("serving.crt"), certificate, 0o600),
 		os.WriteFile(p.path("clients.crt"), clientAuthority, 0o600),
-		os.WriteFile(p.path("authority.crt"), authority.Bundle(), 0o600),
+		os.WriteFile(p.path("authority.crt"), authority.Real().Bundle(), 0o600),
 		os.WriteFile(p.path("serving.key"), key, 0o600),
 		os.WriteFile(p.path("signing.key"), signingKey, 0o600),
 		os.WriteFile(p.path("tokens.csv"), []byte(p.Config.BearerToken+",admin,admin,system:masters\n"), 0o600),

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/podsim/podsim/internal/cluster/conns"
 )
 
 // An Egress is the proxy through which kube-apiserver makes every connection but that to etcd: to webhooks, extension
@@ -84,19 +86,7 @@ func (e *Egress) tunnel(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadGateway)
 		return
 	}
-	defer callee.Close()
-	caller, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
-	}
-	defer caller.Close()
-	// A failed write or copy means that one side has gone, and closing tells the other.
-	_, _ = io.WriteString(caller, "HTTP/1.1 200 OK\r\n\r\n")
-	go func() {
-		_, _ = io.Copy(callee, buffered)
-		_ = callee.Close()
-	}()
-	_, _ = io.Copy(caller, callee)
+	conns.Tunnel(w, callee)
 }
 
 // startEgress serves on loopback, and writes the file for --egress-selector-config-file. It takes TLS rather than a

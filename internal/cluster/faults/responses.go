@@ -1,19 +1,15 @@
 package faults
 
 import (
-	"bytes"
-	"encoding/json"
 	"io"
-	"net"
 	"net/http"
-	"os"
-	"syscall"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/podsim/podsim/internal/cluster/clients"
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -23,9 +19,6 @@ const (
 	// throttleAfter stands for the wait in a server's queue, and for client-go's retries.
 	throttleAfter = time.Second
 )
-
-// errConnectionReset is what net/http returns when the peer resets the connection.
-var errConnectionReset error = &net.OpError{Op: "read", Net: "tcp", Err: os.NewSyscallError("read", syscall.ECONNRESET)}
 
 // delayOf is how long the controller waits for the failure.
 func delayOf(f runspec.Failure) time.Duration {
@@ -47,7 +40,7 @@ type brokenBody struct {
 
 func (b *brokenBody) Read(p []byte) (int, error) {
 	if b.begun {
-		return 0, errConnectionReset
+		return 0, conns.ErrReset
 	}
 	n, err := b.ReadCloser.Read(p[:min(1, len(p))])
 	b.begun = n > 0 || err != nil
@@ -57,13 +50,7 @@ func (b *brokenBody) Read(p []byte) (int, error) {
 // errorResponse has no Retry-After header, or client-go would try ten times more and the controller see nothing.
 // The Status suggests the delay, as it does when client-go has given up.
 func errorResponse(req *http.Request, cause *apierrors.StatusError) *http.Response {
-	status := statusOf(cause)
-	body, _ := json.Marshal(status) // a Status always encodes
-	return &http.Response{
-		StatusCode: int(status.Code), Status: http.StatusText(int(status.Code)), Request: req,
-		Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}},
-		Body:   io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
-	}
+	return clients.StatusResponse(req, cause.ErrStatus)
 }
 
 func statusOf(cause *apierrors.StatusError) *metav1.Status {

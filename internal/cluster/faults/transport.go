@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/upgrade"
 	"github.com/podsim/podsim/internal/runspec"
@@ -167,5 +168,5 @@ func (t *Transport) loseResponse(req *http.Request, call call) (resp *http.Respo
 		return resp, true, nil
 	}
 	_ = resp.Body.Close()
-	return nil, true, errConnectionReset
+	return nil, true, conns.ErrReset
 }

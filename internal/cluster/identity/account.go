@@ -4,18 +4,17 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
+	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/internal/cluster/rbac"
 	"github.com/podsim/podsim/internal/runspec"
 )
@@ -93,7 +92,7 @@ func (t asController) impersonate(req *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, fmt.Errorf("asking whether %s may impersonate: %w", t.account.Name, err)
 		}
-		return statusResponse(req, rbac.Forbidden(need, verdict.Reason).ErrStatus)
+		return clients.StatusResponse(req, rbac.Forbidden(need, verdict.Reason).ErrStatus), nil
 	}
 	return t.admin.RoundTrip(req)
 }
@@ -125,17 +124,4 @@ func (t asController) review(req *http.Request, need authorizer.AttributesRecord
 		return nil, fmt.Errorf("the answer was %s", resp.Status)
 	}
 	return &review.Status, json.NewDecoder(resp.Body).Decode(&review)
-}
-
-func statusResponse(req *http.Request, status metav1.Status) (*http.Response, error) {
-	status.TypeMeta = metav1.TypeMeta{Kind: "Status", APIVersion: "v1"}
-	body, err := json.Marshal(status)
-	if err != nil {
-		return nil, err
-	}
-	return &http.Response{
-		StatusCode: int(status.Code), Status: fmt.Sprintf("%d %s", status.Code, http.StatusText(int(status.Code))),
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Request: req, Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}},
-		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
-	}, nil
 }

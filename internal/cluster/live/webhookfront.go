@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"slices"
-	"sync"
 	"time"
 
 	reviewv1 "k8s.io/api/admission/v1"
@@ -23,6 +22,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/authority"
 	"github.com/podsim/podsim/internal/cluster/changes"
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/cluster/controlplane"
 	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/cluster/webhookservers"
@@ -80,7 +80,7 @@ func calleeAt(address string, objects []changes.Stored) (callee webhooks.Callee,
 // have mounted, or podsim's own. So a program may put a certificate in a Secret, and its authority in the bundles.
 func trustedPair(name string, bundles [][]byte, objects []changes.Stored) (best *tls.Certificate) {
 	var pairs []*tls.Certificate
-	if own := authority.Issue(name); own != nil {
+	if own, err := authority.Real().Issue(name); err == nil {
 		pairs = append(pairs, own)
 	}
 	for _, o := range objects {
@@ -102,7 +102,7 @@ func trustedPair(name string, bundles [][]byte, objects []changes.Stored) (best 
 
 func trusts(bundle []byte, pair *tls.Certificate, name string) bool {
 	if len(bundle) == 0 { // The API server then takes the system's authorities, among which is podsim's.
-		bundle = authority.Bundle()
+		bundle = authority.Real().Bundle()
 	}
 	options := x509.VerifyOptions{DNSName: name, Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
 	options.Roots.AppendCertsFromPEM(bundle)
@@ -125,7 +125,7 @@ func (f webhookFront) terminate(callee webhooks.Callee, pair *tls.Certificate) n
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
 	}}
 	secured := tls.Server(far, &tls.Config{Certificates: []tls.Certificate{*pair}, MinVersion: tls.VersionTLS12})
-	_ = server.Serve(&oneConnection{conn: secured}) // It returns at once, and serves the connection until that closes.
+	conns.Serve(server, secured)
 	return near
 }
 
@@ -167,18 +167,3 @@ func peekReview(body *io.ReadCloser) (review reviewv1.AdmissionReview, err error
 	_ = json.Unmarshal(text, &review) // Anything else is for the API server or the webhook to judge.
 	return review, err
 }
-
-// oneConnection is a listener that has nothing more once its connection has been accepted.
-type oneConnection struct {
-	conn net.Conn
-	once sync.Once
-}
-
-func (l *oneConnection) Accept() (conn net.Conn, err error) {
-	err = net.ErrClosed
-	l.once.Do(func() { conn, err = l.conn, nil })
-	return conn, err
-}
-
-func (*oneConnection) Close() error     { return nil }
-func (l *oneConnection) Addr() net.Addr { return l.conn.LocalAddr() }

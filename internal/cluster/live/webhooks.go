@@ -50,7 +50,7 @@ func (w *webhookInstaller) prepare(spec *runspec.Spec) (*runspec.Spec, error) {
 			return nil, fmt.Errorf("the conversion webhook of the CRD %s: %w", crd.Name, err)
 		} else if served {
 			ready.CRDs[i] = crd.DeepCopy()
-			ready.CRDs[i].Spec.Conversion.Webhook.ClientConfig.CABundle = authority.Bundle()
+			ready.CRDs[i].Spec.Conversion.Webhook.ClientConfig.CABundle = authority.Real().Bundle()
 		}
 	}
 	for i, o := range spec.Setup {
@@ -77,7 +77,7 @@ func (w *webhookInstaller) prepareAdmission(configuration *unstructured.Unstruct
 		if served, err := w.serve(config); err != nil {
 			return err
 		} else if served {
-			config["caBundle"] = base64.StdEncoding.EncodeToString(authority.Bundle())
+			config["caBundle"] = base64.StdEncoding.EncodeToString(authority.Real().Bundle())
 		}
 	}
 	return nil

@@ -4,11 +4,10 @@ import (
 	"context"
 	"io"
 	"net"
-	"os"
 	"slices"
 	"strconv"
-	"syscall"
 
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/upstream/overlay/podsimlink"
 )
 
@@ -94,7 +93,7 @@ func (g *Group) Dial(_ context.Context, port int) (net.Conn, error) {
 	if c := g.connect(nil, port); c != nil {
 		return c, nil
 	}
-	return nil, &net.OpError{Op: "dial", Net: "tcp", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
+	return nil, conns.ErrRefused
 }
 
 // connect opens a connection to the program that listens on a port, and returns nil if none does. The port of the

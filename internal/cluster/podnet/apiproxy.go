@@ -24,6 +24,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 
+	"github.com/podsim/podsim/internal/cluster/authority"
 	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/internal/cluster/route"
 )
@@ -59,11 +60,11 @@ func (p APIProxy) RoundTrip(req *http.Request) (*http.Response, error) {
 	n.CatchUp(req.Context())
 	scheme, address, failure := n.locate(info)
 	if failure != nil {
-		return statusResponse(req, failure), nil
+		return clients.StatusResponse(req, failure.ErrStatus), nil
 	}
 	resp, err := n.forward(req, scheme, address, strings.Join(info.Parts[3:], "/"))
 	if err != nil && req.Context().Err() == nil {
-		return statusResponse(req, apierrors.NewServiceUnavailable("error trying to reach service: "+err.Error())), nil
+		return clients.StatusResponse(req, apierrors.NewServiceUnavailable("error trying to reach service: "+err.Error()).ErrStatus), nil
 	}
 	return resp, err
 }
@@ -174,21 +175,10 @@ func (n *Network) forward(req *http.Request, scheme, address, path string) (*htt
 		}
 		return conn, nil
 	})
-	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, Rand: noChance()} //nolint:gosec // as in kube-apiserver
+	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, Rand: authority.NoChance()} //nolint:gosec // as in kube-apiserver
 	resp, err := transport.RoundTrip(out)
 	if err == nil {
 		resp.Request, resp.Close = req, false
 	}
 	return resp, err
-}
-
-func statusResponse(req *http.Request, failure *apierrors.StatusError) *http.Response {
-	status := failure.Status()
-	status.APIVersion, status.Kind = "v1", "Status"
-	body, _ := json.Marshal(status) // A Status always encodes.
-	return &http.Response{
-		StatusCode: int(status.Code), Status: fmt.Sprint(status.Code, " ", http.StatusText(int(status.Code))),
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: http.Header{"Content-Type": {"application/json"}},
-		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)), Request: req,
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/script"
 )
@@ -28,7 +29,7 @@ var callerAddress = &net.TCPAddr{IP: net.IPv4(10, 244, 0, 1), Port: 40000}
 type connection struct {
 	*Network
 	callee callee
-	pipe   *pipe
+	pipe   *conns.Pipe
 	// life ends with the callee or the run. It outlasts the caller, whose last words are still heard.
 	life context.Context
 }
@@ -40,7 +41,7 @@ func (n *Network) accept(c callee, ip string) (net.Conn, error) {
 	if scripted && h == nil && c.age() < opens || n.claim(c, script.Call{}, refusals) != "" {
 		return nil, syscall.ECONNREFUSED
 	}
-	near, far := newPipe(callerAddress, &net.TCPAddr{IP: net.ParseIP(ip), Port: int(c.port)})
+	near, far := conns.NewPipe(callerAddress, &net.TCPAddr{IP: net.ParseIP(ip), Port: int(c.port)})
 	life, end := context.WithCancel(n.o.Context)
 	context.AfterFunc(life, func() { _ = far.Close() })
 	unwatch := n.watch(func() bool { return n.hasEnded(c) || n.refuses(c) }, func() {
@@ -82,7 +83,7 @@ func (c *connection) firstByte(expected bool) (byte, error) {
 		_ = c.pipe.SetReadDeadline(time.Now().Add(greetingWait))
 		defer func() { _ = c.pipe.SetReadDeadline(time.Time{}) }()
 	}
-	return c.pipe.peek()
+	return c.pipe.Peek()
 }
 
 // turnAway resets the connection in a turn of its own, after it has noted why.
@@ -90,7 +91,7 @@ func (c *connection) turnAway(note func()) {
 	if c.o.Gate.Wait(c.life, delivery("turn away from "+c.String())) == nil {
 		note()
 	}
-	c.pipe.breakWith(syscall.ECONNRESET)
+	c.pipe.BreakWith(syscall.ECONNRESET)
 }
 
 func (c *connection) String() string { return fmt.Sprintf("%s:%d", c.callee, c.callee.port) }
@@ -98,11 +99,11 @@ func (c *connection) String() string { return fmt.Sprintf("%s:%d", c.callee, c.c
 // reachable waits while the callee's node is down. If it returns false, the connection is over.
 func (c *connection) reachable() bool {
 	// A caller that gives up meanwhile has never been heard.
-	err := c.reach(c.pipe.open, c.callee)
+	err := c.reach(c.pipe.Open, c.callee)
 	if errors.Is(err, ErrNodeLost) {
-		c.pipe.breakWith(syscall.ETIMEDOUT)
+		c.pipe.BreakWith(syscall.ETIMEDOUT)
 	} else if err != nil {
-		c.pipe.breakWith(syscall.ECONNRESET)
+		c.pipe.BreakWith(syscall.ECONNRESET)
 	}
 	return err == nil
 }
@@ -110,9 +111,9 @@ func (c *connection) reachable() bool {
 // fail does what a fault asks, other than to answer with an error.
 func (c *connection) fail(failure runspec.CallFailure) {
 	if failure == runspec.CallHang {
-		c.hang(c.pipe.open)
+		c.hang(c.pipe.Open)
 	}
-	c.pipe.breakWith(syscall.ECONNRESET)
+	c.pipe.BreakWith(syscall.ECONNRESET)
 }
 
 func (c *connection) serveBytes(h *runspec.Handler) {
@@ -144,24 +145,24 @@ func (s *stream) Read(to []byte) (int, error) {
 
 func (s *stream) receive() error {
 	c := s.c
-	_, err := c.pipe.peek()
+	_, err := c.pipe.Peek()
 	if c.turn(c.life, delivery("read on "+c.String())) != nil {
 		return net.ErrClosed
 	}
 	if err != nil {
 		return err
 	}
-	reset := c.pipe.failure("read", syscall.ECONNRESET)
+	reset := c.pipe.Failure("read", syscall.ECONNRESET)
 	if !c.reachable() {
-		c.pipe.drain()
+		c.pipe.Drain()
 		return reset
 	}
 	if failure := c.claim(c.callee, script.Call{}, anyFailure); failure != "" {
 		c.fail(failure)
-		c.pipe.drain()
+		c.pipe.Drain()
 		return reset
 	}
-	s.unread = c.pipe.drain()
+	s.unread = c.pipe.Drain()
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/runspec"
 )
@@ -48,8 +49,8 @@ func (c *Caller) DialContext(ctx context.Context, network, address string) (net.
 		return nil, dialError(network, address, err)
 	}
 	stop := context.AfterFunc(c.lifetime, func() { _ = conn.Close() })
-	if p, ok := conn.(*pipe); ok { // or a long run would keep every connection that it has had
-		context.AfterFunc(p.open, func() { stop() })
+	if p, ok := conn.(*conns.Pipe); ok { // or a long run would keep every connection that it has had
+		context.AfterFunc(p.Open, func() { stop() })
 	}
 	return conn, nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/script"
 )
@@ -36,31 +37,18 @@ func (c *connection) serveHTTP(conn net.Conn) {
 		},
 	}
 	handlers.Add(1)
-	_ = server.Serve(&oneConnection{conn}) // It returns once it has the connection.
+	conns.Serve(server, conn)
 	handlers.Wait()
 	if !called && c.heardSomething(conn) {
 		c.turnAway(func() { c.noteUnspoken(c.callee) })
 	}
-	<-c.pipe.open.Done() // A handler may have taken the connection over.
+	<-c.pipe.Open.Done() // A handler may have taken the connection over.
 }
 
 // heardSomething reports whether a connection that made no request said something else. A handshake alone may be a check of the port.
 func (c *connection) heardSomething(conn net.Conn) bool {
 	return conn == net.Conn(c.pipe) || !c.callee.scriptsPort() && c.handler(c.callee, listens) == nil
 }
-
-// oneConnection is a listener that has one connection, and then fails.
-type oneConnection struct{ conn net.Conn }
-
-func (l *oneConnection) Accept() (conn net.Conn, err error) {
-	if conn, l.conn = l.conn, nil; conn == nil {
-		return nil, net.ErrClosed
-	}
-	return conn, nil
-}
-
-func (*oneConnection) Close() error   { return nil }
-func (*oneConnection) Addr() net.Addr { return &net.TCPAddr{} }
 
 func (c *connection) answer(w http.ResponseWriter, r *http.Request) {
 	if r.ProtoMajor != 1 { // It is how HTTP/2, and so gRPC, begins.
@@ -81,7 +69,7 @@ func (c *connection) answer(w http.ResponseWriter, r *http.Request) {
 	}
 	if answer, ok := c.pick(c.callee, call); ok {
 		c.noteAnswered(c.callee, call)
-		c.proceedIf(c.sleep(c.pipe.open, answer.Takes, "answer to "+name) == nil && c.reachable())
+		c.proceedIf(c.sleep(c.pipe.Open, answer.Takes, "answer to "+name) == nil && c.reachable())
 		writeAnswer(w, answer)
 		return
 	}
@@ -99,7 +87,7 @@ func (c *connection) answer(w http.ResponseWriter, r *http.Request) {
 // proceedIf otherwise resets the connection, and leaves the request unanswered.
 func (c *connection) proceedIf(ok bool) {
 	if !ok {
-		c.pipe.breakWith(syscall.ECONNRESET)
+		c.pipe.BreakWith(syscall.ECONNRESET)
 		panic(http.ErrAbortHandler)
 	}
 }

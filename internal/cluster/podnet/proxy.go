@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"time"
+
+	"github.com/podsim/podsim/internal/cluster/conns"
 )
 
 // A Proxy is an HTTP proxy on loopback, by which a process on the real clock reaches the network and nothing else.
@@ -66,19 +68,5 @@ func (c *Caller) tunnel(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
 	}
-	defer far.Close()
-	near, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
-	}
-	defer near.Close()
-	if _, err := io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n"); err != nil {
-		return
-	}
-	// An error on either side is that connection's end, which closing the other passes on.
-	go func() {
-		defer far.Close()
-		_, _ = io.Copy(far, buffered)
-	}()
-	_, _ = io.Copy(near, far)
+	conns.Tunnel(w, far)
 }

@@ -4,107 +4,43 @@ import (
 	"cmp"
 	"crypto"
 	"crypto/ecdsa"
-	"crypto/ed25519"
-	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
-	"math/rand/v2"
 	"net"
 	"slices"
-	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/cert"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/cluster/authority"
 )
 
-// An authority signs a certificate for whichever name is called.
-type authority struct {
-	key         ed25519.PrivateKey
-	certificate *x509.Certificate
-}
-
-var (
-	// virtualAuthority is the same in every run. Its key is no secret, since what trusts it can reach nothing but podsim.
-	virtualAuthority = sync.OnceValue(func() authority {
-		seed := sha256.Sum256([]byte("podsim pods"))
-		return newAuthority(ed25519.NewKeyFromSeed(seed[:]))
-	})
-	realAuthority = sync.OnceValue(func() authority {
-		_, key, _ := ed25519.GenerateKey(nil) // The system's source does not fail.
-		return newAuthority(key)
-	})
-)
-
-func (n *Network) authority() authority {
+func (n *Network) authority() authority.Authority {
 	if n.o.Gate != nil {
-		return virtualAuthority()
+		return authority.Virtual()
 	}
-	return realAuthority()
-}
-
-// template is valid at the virtual date, and at the real one.
-func template(name string) *x509.Certificate {
-	serial := sha256.Sum256([]byte(name))
-	return &x509.Certificate{
-		SerialNumber: new(big.Int).SetBytes(serial[:16]), Subject: pkix.Name{CommonName: name}, KeyUsage: x509.KeyUsageDigitalSignature,
-		NotBefore: time.Date(1999, 1, 1, 0, 0, 0, 0, time.UTC), NotAfter: time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC),
-	}
-}
-
-// noChance leaves the run's own random source undisturbed.
-func noChance() io.Reader { return rand.NewChaCha8([32]byte{}) }
-
-func newAuthority(key ed25519.PrivateKey) authority {
-	own := template("podsim pods")
-	own.KeyUsage, own.BasicConstraintsValid, own.IsCA = x509.KeyUsageCertSign, true, true
-	// Neither can fail on these constants.
-	signed, _ := x509.CreateCertificate(noChance(), own, own, key.Public(), key)
-	parsed, _ := x509.ParseCertificate(signed)
-	return authority{key, parsed}
-}
-
-func (a authority) issue(host string) (*tls.Certificate, error) {
-	leaf := template(host)
-	leaf.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
-	if ip := net.ParseIP(host); ip != nil {
-		leaf.IPAddresses = []net.IP{ip}
-	} else {
-		leaf.DNSNames = []string{host}
-	}
-	signed, err := x509.CreateCertificate(noChance(), leaf, a.certificate, a.key.Public(), a.key)
-	return &tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: a.key}, err
+	return authority.Real()
 }
 
 // Roots trust the certificates that podsim makes for pods and outside hosts.
-func (n *Network) Roots() *x509.CertPool {
-	pool := x509.NewCertPool()
-	pool.AddCert(n.authority().certificate)
-	return pool
-}
+func (n *Network) Roots() *x509.CertPool { return n.authority().Pool() }
 
 // RootsPEM is [Network.Roots] for a file.
-func (n *Network) RootsPEM() []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: cert.CertificateBlockType, Bytes: n.authority().certificate.Raw})
-}
+func (n *Network) RootsPEM() []byte { return n.authority().Bundle() }
 
 func (n *Network) tlsConfig(c callee) *tls.Config {
 	return &tls.Config{
-		MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true, Rand: noChance(),
+		MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true, Rand: authority.NoChance(),
 		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 			host := cmp.Or(hello.ServerName, c.host)
 			if own := n.mountedCertificate(c.pod, host); own != nil {
 				return own, nil
 			}
-			return n.authority().issue(host)
+			return n.authority().Issue(host)
 		},
 	}
 }

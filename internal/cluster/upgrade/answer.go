@@ -6,15 +6,17 @@ import (
 	"io"
 	"net"
 	"net/http"
+
+	"github.com/podsim/podsim/internal/cluster/conns"
 )
 
 // Answer returns what a handler in this process answers to a request. The handler may hijack the connection, which is
 // closed when it returns. Its request's context ends when the client has closed the response's body.
 func Answer(req *http.Request, handler http.HandlerFunc) (*http.Response, error) {
-	client, server := pipe()
+	client, server := conns.NewStreamPipe()
 	go func() {
 		defer server.Close()
-		handler(&responseWriter{conn: server, header: http.Header{}}, req.WithContext(server.open))
+		handler(&responseWriter{conn: server, header: http.Header{}}, req.WithContext(server.Open))
 	}()
 	defer context.AfterFunc(req.Context(), func() { _ = client.Close() })()
 	fromServer := bufio.NewReader(client)

@@ -11,6 +11,7 @@ import (
 	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/streaming/pkg/httpstream/spdy"
 
+	"github.com/podsim/podsim/internal/cluster/conns"
 	"github.com/podsim/podsim/internal/upstream"
 )
 
@@ -78,13 +79,13 @@ func (c spdyClient) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // dial returns a connection on which api answers one request for the server. Where api fails, it is closed.
 func dial(api http.RoundTripper, server *url.URL) net.Conn {
-	client, near := pipe()
+	client, near := conns.NewStreamPipe()
 	go func() {
 		defer near.Close()
 		fromClient := bufio.NewReader(near)
 		if req, err := http.ReadRequest(fromClient); err == nil {
 			req.URL.Scheme, req.URL.Host, req.RequestURI = server.Scheme, server.Host, ""
-			Relay(api, req.WithContext(near.open), near, fromClient)
+			Relay(api, req.WithContext(near.Open), near, fromClient)
 		}
 	}()
 	return client

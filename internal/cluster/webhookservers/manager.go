@@ -3,17 +3,11 @@ package webhookservers
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"runtime/debug"
-	"syscall"
-)
 
-var (
-	errRefused error = &net.OpError{Op: "dial", Net: "tcp", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
-	errReset   error = &net.OpError{Op: "read", Net: "tcp", Err: os.NewSyscallError("read", syscall.ECONNRESET)}
+	"github.com/podsim/podsim/internal/cluster/conns"
 )
 
 // A managerServer answers for one start of a manager in this process, with no socket.
@@ -42,7 +36,7 @@ func (s *Servers) currentManager() *managerServer {
 
 func (m *managerServer) roundTrip(req *http.Request) (*http.Response, error) {
 	if m == nil || m.alive.Err() != nil {
-		return nil, errRefused
+		return nil, conns.ErrRefused
 	}
 	ctx, cancel := context.WithCancel(m.alive)
 	defer cancel()
@@ -58,7 +52,7 @@ func (m *managerServer) roundTrip(req *http.Request) (*http.Response, error) {
 		return nil, req.Context().Err()
 	case <-m.alive.Done():
 	}
-	return nil, errReset
+	return nil, conns.ErrReset
 }
 
 // serve closes answer with no value if the handler panics.

@@ -1,4 +1,4 @@
-package podnet
+package conns
 
 import (
 	"bytes"
@@ -14,14 +14,16 @@ import (
 // window is how much may be written and not yet read before a writer waits.
 const window = 1 << 20
 
-// A pipe is one end of a TCP connection in memory. Unlike net.Pipe it has buffers, so that both ends may write at once,
+// A Pipe is one end of a TCP connection in memory. Unlike net.Pipe it has buffers, so that both ends may write at once,
 // and it can be closed one way, or broken. A Read returns no more than one Write, so bytes are cut alike in every run.
-type pipe struct {
-	peer          *pipe
+type Pipe struct {
+	peer          *Pipe
 	local, remote net.Addr
-	// open ends when either end has been closed, or the connection has broken.
-	open   context.Context
+	// Open ends when either end has been closed, or the connection has broken.
+	Open   context.Context
 	cancel context.CancelFunc
+	// takesAll is set by [NewStreamPipe].
+	takesAll bool
 
 	// changed is both ends'. Its lock guards all that follows.
 	changed          *sync.Cond
@@ -32,16 +34,26 @@ type pipe struct {
 	reads, writes    deadline
 }
 
-func newPipe(client, server net.Addr) (near, far *pipe) {
+// NewPipe returns the client's end and the server's.
+func NewPipe(client, server net.Addr) (near, far *Pipe) {
 	open, cancel := context.WithCancel(context.Background())
 	changed := sync.NewCond(&sync.Mutex{})
-	near = &pipe{local: client, remote: server, open: open, cancel: cancel, changed: changed}
-	far = &pipe{local: server, remote: client, open: open, cancel: cancel, changed: changed, peer: near}
+	near = &Pipe{local: client, remote: server, Open: open, cancel: cancel, changed: changed}
+	far = &Pipe{local: server, remote: client, Open: open, cancel: cancel, changed: changed, peer: near}
 	near.peer = far
 	return near, far
 }
 
-func (p *pipe) failure(op string, err error) error {
+// NewStreamPipe returns a pipe for SPDY and WebSocket libraries. Its writes never block, since those hold a mutex while
+// they write. It drops what the peer no longer reads: an error could make the writer give up before it has read the peer's last words.
+func NewStreamPipe() (near, far *Pipe) {
+	near, far = NewPipe(&net.TCPAddr{}, &net.TCPAddr{})
+	near.takesAll, far.takesAll = true, true
+	return near, far
+}
+
+// Failure returns the error of a read or a write, as package net words it.
+func (p *Pipe) Failure(op string, err error) error {
 	if errno, ok := err.(syscall.Errno); ok { //nolint:errorlint // It is never wrapped here.
 		err = os.NewSyscallError(op, errno)
 	}
@@ -49,25 +61,25 @@ func (p *pipe) failure(op string, err error) error {
 }
 
 // awaitUnread needs the lock, and returns nil once there is something to read.
-func (p *pipe) awaitUnread() error {
+func (p *Pipe) awaitUnread() error {
 	for {
 		switch {
 		case p.closed:
-			return p.failure("read", net.ErrClosed)
+			return p.Failure("read", net.ErrClosed)
 		case p.reads.passed():
-			return p.failure("read", os.ErrDeadlineExceeded)
+			return p.Failure("read", os.ErrDeadlineExceeded)
 		case len(p.unread) > 0:
 			return nil
 		case p.peer.finished:
 			return io.EOF
 		case p.broken != 0:
-			return p.failure("read", p.broken)
+			return p.Failure("read", p.broken)
 		}
 		p.changed.Wait()
 	}
 }
 
-func (p *pipe) Read(to []byte) (int, error) {
+func (p *Pipe) Read(to []byte) (int, error) {
 	p.changed.L.Lock()
 	defer p.changed.L.Unlock()
 	if err := p.awaitUnread(); err != nil {
@@ -81,8 +93,8 @@ func (p *pipe) Read(to []byte) (int, error) {
 	return n, nil
 }
 
-// peek waits for a byte, and leaves it unread.
-func (p *pipe) peek() (byte, error) {
+// Peek waits for a byte, and leaves it unread.
+func (p *Pipe) Peek() (byte, error) {
 	p.changed.L.Lock()
 	defer p.changed.L.Unlock()
 	if err := p.awaitUnread(); err != nil {
@@ -91,8 +103,8 @@ func (p *pipe) peek() (byte, error) {
 	return p.unread[0][0], nil
 }
 
-// drain returns all that is there to read, without waiting.
-func (p *pipe) drain() []byte {
+// Drain returns all that is there to read, without waiting.
+func (p *Pipe) Drain() []byte {
 	p.changed.L.Lock()
 	defer p.changed.L.Unlock()
 	all := bytes.Join(p.unread, nil)
@@ -101,20 +113,22 @@ func (p *pipe) drain() []byte {
 	return all
 }
 
-func (p *pipe) Write(data []byte) (int, error) {
+func (p *Pipe) Write(data []byte) (int, error) {
 	p.changed.L.Lock()
 	defer p.changed.L.Unlock()
 	for {
 		switch {
 		case p.closed:
-			return 0, p.failure("write", net.ErrClosed)
-		case p.writes.passed():
-			return 0, p.failure("write", os.ErrDeadlineExceeded)
+			return 0, p.Failure("write", net.ErrClosed)
+		case p.takesAll && p.peer.closed:
+			return len(data), nil
+		case p.writes.passed() && !p.takesAll:
+			return 0, p.Failure("write", os.ErrDeadlineExceeded)
 		case p.broken != 0 || p.finished || p.peer.closed:
-			return 0, p.failure("write", syscall.EPIPE)
+			return 0, p.Failure("write", syscall.EPIPE)
 		case len(data) == 0:
 			return 0, nil
-		case p.peer.unreadBytes < window:
+		case p.peer.unreadBytes < window || p.takesAll:
 			p.peer.unread, p.peer.unreadBytes = append(p.peer.unread, bytes.Clone(data)), p.peer.unreadBytes+len(data)
 			p.changed.Broadcast()
 			return len(data), nil
@@ -123,7 +137,7 @@ func (p *pipe) Write(data []byte) (int, error) {
 	}
 }
 
-func (p *pipe) update(change func()) error {
+func (p *Pipe) update(change func()) error {
 	p.changed.L.Lock()
 	defer p.changed.L.Unlock()
 	change()
@@ -132,11 +146,11 @@ func (p *pipe) update(change func()) error {
 }
 
 // CloseWrite gives the other end EOF, once it has read all.
-func (p *pipe) CloseWrite() error {
+func (p *Pipe) CloseWrite() error {
 	return p.update(func() { p.finished = p.finished || p.broken == 0 })
 }
 
-func (p *pipe) Close() error {
+func (p *Pipe) Close() error {
 	defer p.cancel()
 	return p.update(func() {
 		p.finished, p.closed = p.finished || p.broken == 0, true
@@ -145,8 +159,8 @@ func (p *pipe) Close() error {
 	})
 }
 
-// breakWith fails both ends' reads with an error, once they have read what was sent.
-func (p *pipe) breakWith(errno syscall.Errno) {
+// BreakWith fails both ends' reads with an error, once they have read what was sent.
+func (p *Pipe) BreakWith(errno syscall.Errno) {
 	defer p.cancel()
 	_ = p.update(func() {
 		if p.broken == 0 {
@@ -155,22 +169,22 @@ func (p *pipe) breakWith(errno syscall.Errno) {
 	})
 }
 
-func (p *pipe) LocalAddr() net.Addr  { return p.local }
-func (p *pipe) RemoteAddr() net.Addr { return p.remote }
+func (p *Pipe) LocalAddr() net.Addr  { return p.local }
+func (p *Pipe) RemoteAddr() net.Addr { return p.remote }
 
-func (p *pipe) SetReadDeadline(t time.Time) error { return p.update(func() { p.reads.set(t, p.wake) }) }
-func (p *pipe) SetWriteDeadline(t time.Time) error {
+func (p *Pipe) SetReadDeadline(t time.Time) error { return p.update(func() { p.reads.set(t, p.wake) }) }
+func (p *Pipe) SetWriteDeadline(t time.Time) error {
 	return p.update(func() { p.writes.set(t, p.wake) })
 }
 
-func (p *pipe) SetDeadline(t time.Time) error {
+func (p *Pipe) SetDeadline(t time.Time) error {
 	return p.update(func() {
 		p.reads.set(t, p.wake)
 		p.writes.set(t, p.wake)
 	})
 }
 
-func (p *pipe) wake() { _ = p.update(func() {}) }
+func (p *Pipe) wake() { _ = p.update(func() {}) }
 
 // The zero deadline is none.
 type deadline struct {
