@@ -32,19 +32,23 @@ type Connect func(context.Context) (net.Conn, error)
 type grant struct {
 	route   func(address string) Connect
 	refused func(address string)
+	// lasts ends with the grant.
+	lasts context.Context
 }
 
 // Route lets the API server reach each address for which route returns something, and tells refused of each attempt
-// that nobody has admitted, until end is called.
+// that nobody has admitted, until end is called. That closes the connections too, which the API server would use again.
 func (e *Egress) Route(route func(address string) Connect, refused func(address string)) (end func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	g := &grant{route, refused}
+	lasts, revoke := context.WithCancel(context.Background())
+	g := &grant{route, refused, lasts}
 	e.grants[g] = true
 	return func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		delete(e.grants, g)
+		revoke()
 	}
 }
 
@@ -58,24 +62,25 @@ func (e *Egress) Admit(addresses []string, refused func(address string)) (end fu
 	}, refused)
 }
 
-func (e *Egress) admit(address string) Connect {
+func (e *Egress) admit(address string) (connect Connect, lasts context.Context) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for g := range e.grants {
 		if connect := g.route(address); connect != nil {
-			return connect
+			return connect, g.lasts
 		}
 	}
 	for g := range e.grants {
 		g.refused(address)
 	}
-	return nil
+	return nil, nil
 }
 
 func (e *Egress) tunnel(w http.ResponseWriter, r *http.Request) {
 	var connect Connect
+	var lasts context.Context
 	if r.Method == http.MethodConnect {
-		connect = e.admit(r.RequestURI)
+		connect, lasts = e.admit(r.RequestURI)
 	}
 	if connect == nil {
 		w.WriteHeader(http.StatusForbidden)
@@ -86,6 +91,7 @@ func (e *Egress) tunnel(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusBadGateway)
 		return
 	}
+	defer context.AfterFunc(lasts, func() { _ = callee.Close() })()
 	conns.Tunnel(w, callee)
 }
 

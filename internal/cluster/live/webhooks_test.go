@@ -157,6 +157,14 @@ var _ = Describe("A manager's webhook server", func() {
 		onBoth(ctx, target, "settle: 0s\nsteps:\n  - "+fmt.Sprintf(applyPod, "a"), scenarios.Errored, `the Service "painter"`)
 	})
 
+	It("gets the first call of a run that follows another on the same server", func(ctx context.Context) {
+		steps := "settle: 0s\nsteps:\n  - " + fmt.Sprintf(applyPod, "a") +
+			"\n  - expect: {object: Pod, match: {metadata: {annotations: {colour: red}}}, within: 1s}"
+		for range 2 {
+			expectVerdict(playOn(ctx, ownServer, painter(fmt.Sprintf(painterManifests, "Ignore")), steps), scenarios.Passed)
+		}
+	})
+
 	It("keeps a Secret that its denial quotes out of the trace", func(ctx context.Context) {
 		target := painter(strict)
 		target.Settle = time.Minute
