@@ -117,11 +117,12 @@ var _ = Describe("The envtest backend", Ordered, ContinueOnFailure, func() {
 		}
 	})
 
-	It("lets it call a process, whether by a Service or a URL, and gives the process no proxy", func(ctx context.Context) {
+	It("lets it call a process, whether by a Service or a URL, and gives the process no proxy but the run's", func(ctx context.Context) {
 		GinkgoT().Setenv("https_proxy", "http://127.0.0.1:1")
 		copier := loadCopier()
 		process := &copier.Controller.Processes[0]
-		process.Exec = append([]string{"/bin/sh", "-c", `[ -z "$https_proxy" ] && exec "$@"`, "sh"}, process.Exec...)
+		const notInherited = `[ "${https_proxy#http://podsim:}" != "$https_proxy" ] && exec "$@"`
+		process.Exec = append([]string{"/bin/sh", "-c", notInherited, "sh"}, process.Exec...)
 		greeted := []string{"create: {}", `expect: {cel: "has(object.metadata.annotations)"}`}
 		expectVerdict(play(ctx, ownServer, copier, greeted...), scenarios.Passed)
 
