@@ -39,8 +39,9 @@ type WebhookCaller struct{ cluster *Cluster }
 // Await implements [webhooks.Caller].
 func (w *WebhookCaller) Await(actor string, calls func()) {
 	c := w.cluster
-	defer c.parts.Gate.NoteTimer()()                                                          // The end of a call's time-out closes its connection.
-	if actor == trace.ActorController || actor == trace.ActorRival || actor == handlerActor { // None of them is the driver.
+	defer c.parts.Gate.NoteTimer()() // The end of a call's time-out closes its connection.
+	// None of these is the driver.
+	if actor == trace.ActorController || actor == trace.ActorRival || actor == handlerActor {
 		calls()
 	} else {
 		c.driver.serveUntil(calls)
