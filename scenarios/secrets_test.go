@@ -111,3 +111,22 @@ func TestAScenariosFileKeepsItsSecrets(t *testing.T) {
 		t.Errorf("the step is %s, and the file %s, %v", s.Steps[0], file, err)
 	}
 }
+
+func TestADenialDoesNotShowTheSecretThatItQuotes(t *testing.T) {
+	const (
+		secret = "apply: {apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: Q0FOQVJZ}}"
+		head   = "apply: {apiVersion: admissionregistration.k8s.io/v1, metadata: {name: a}, kind: ValidatingAdmissionPolicy"
+		policy = head + ", spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], " +
+			`resources: [secrets]}]}, validations: [{expression: 'false', messageExpression: "'too weak: ' + object.data.password"}]}}` +
+			"\n" + head + "Binding, spec: {policyName: a, validationActions: [Deny]}}\n"
+	)
+	target := onepod.Target(onepod.Flaws{})
+	target.Actions = mustLoadTarget(t, podHead+"actions: {rotate: ["+secret+"]}").Actions
+	for _, steps := range []string{secret, "create: {}\ndo: rotate"} {
+		result := scenarios.Run(t.Context(), script(t, target, policy+steps, ""), scenarios.RunOptions{})
+		recorded := string(stored(t, result))
+		if !strings.Contains(recorded, "too weak: (secret)") || strings.Contains(everythingShown(t, result), "Q0FOQVJZ") {
+			t.Error(result.Report(""))
+		}
+	}
+}

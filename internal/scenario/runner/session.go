@@ -58,7 +58,7 @@ func (s *Session) attach(c *cluster.Cluster, spec *runspec.Spec, prepared *model
 	s.expectations = expectations{reader: r, spelling: spelling, negatives: &negatives{reader: r}, compiled: map[string]*properties.Expr{}}
 	s.run = verbs.Run{
 		Capabilities: s.options.Backend.Capabilities(), Cluster: r.cluster, Reader: r, Expectations: &s.expectations,
-		Scope: &r.scope, Outages: &s.outages, Nodes: spec.Nodes, Creates: verbs.Creates(r.scenario.Steps),
+		Scope: &r.scope, Secrets: r.secrets, Outages: &s.outages, Nodes: spec.Nodes, Creates: verbs.Creates(r.scenario.Steps),
 		Patience: verbs.DefaultPatience, EffectPatience: verbs.DefaultEffectPatience,
 	}
 	if target != nil {

@@ -215,7 +215,10 @@ func (r *Run) playOn(ctx context.Context, subject *trace.Object, steps []Step) e
 	r.Scope.Subject = nil
 	r.adopt(handle(subject))
 	for _, step := range steps {
-		if err := Of(step).Play(ctx, r); err != nil {
+		call := Of(step)
+		// This learns the values of a Secret that may never be stored, and that an error may quote.
+		call.Hide(Hider{Values: r.Secrets, SubjectKind: subject.GroupKind().Kind, Scope: r.Scope})
+		if err := call.Play(ctx, r); err != nil {
 			return err
 		}
 	}

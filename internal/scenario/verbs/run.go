@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/internal/scenario/selection"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
@@ -30,6 +31,8 @@ type Run struct {
 	Reader       Reader
 	Expectations Expectations
 	Scope        *selection.Scope
+	// Secrets are the values to take out of what a denial says.
+	Secrets secrets.Values
 	// Outages is what the steps so far have done to nodes.
 	Outages *Outages
 	Nodes   int

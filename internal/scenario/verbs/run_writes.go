@@ -19,7 +19,11 @@ func (r *Run) write(ctx context.Context, request func() error) error {
 	for deadline := time.Now().Add(r.Patience); ; {
 		switch err := request(); {
 		case upstream.AdmissionDenied(err):
-			r.Cluster.Note(trace.Entry{Change: trace.Change{Type: trace.Refused}, Refusal: "a step was denied: " + err.Error()})
+			said := r.Secrets.Scrubber()(err.Error())
+			r.Cluster.Note(trace.Entry{Change: trace.Change{Type: trace.Refused}, Refusal: "a step was denied: " + said})
+			if broken := r.Reader.Pass(ctx, 0); broken != nil { // A trace ends with the last entry that was read.
+				return broken
+			}
 			return r.failf("%v", err)
 		case !upstream.WebhookFailed(err):
 			return err
