@@ -134,6 +134,17 @@ func (d *denials) noteAllowed(sort requestSort) {
 	}
 }
 
+// forgetSingle is for a controller that stops. One that asks once at each start does not keep asking.
+func (d *denials) forgetSingle() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for i := range d.all {
+		if d.all[i].Times == 1 {
+			d.all[i].Times = 0
+		}
+	}
+}
+
 // Denials returns the rules that the controller has lacked so far, those that matter most first.
 func (f *Injector) Denials() []Denial {
 	d := f.denials

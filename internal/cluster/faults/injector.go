@@ -77,7 +77,12 @@ func (f *Injector) clear(controllerToo bool) {
 }
 
 // SetControllerDown says whether the controller is stopped, which the trace records as it does a stale cache.
-func (f *Injector) SetControllerDown(down bool) { f.watches.setControllerDown(down) }
+func (f *Injector) SetControllerDown(down bool) {
+	if down {
+		f.denials.forgetSingle()
+	}
+	f.watches.setControllerDown(down)
+}
 
 // SetCallHangs says whether a fault holds one of the controller's calls to a pod or a host, which the trace records likewise.
 func (f *Injector) SetCallHangs(hangs bool) { f.watches.update(func() { f.watches.callHangs = hangs }) }
