@@ -1,8 +1,10 @@
 package explore_test
 
 import (
+	"io/fs"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
@@ -66,4 +68,31 @@ func TestAnActionThatNeverFitsIsNotPassedOver(t *testing.T) {
 	if w := check(t, reached, o); w.failure != "" {
 		t.Errorf("after another action: %s", w.failure)
 	}
+}
+
+func TestADeniedVariantDoesNotStopTheSearchForOneThatFits(t *testing.T) {
+	const policy = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: a}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE], resources: [tasks]}]}
+  validations: [{expression: "object.?spec.?image.orValue('') != 'banned'"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: a}
+spec: {policyName: a, validationActions: [Deny]}`
+	target := limited(isSpecial, "true")
+	crd, err := fs.ReadFile(target.FS, "crd.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	target.FS, target.Setup = fstest.MapFS{"crd.yaml": {Data: crd}, "policy.yaml": {Data: []byte(policy)}}, []string{"policy.yaml"}
+	target.Exploration.Variants = []scenarios.Fields{withImage("banned"), withImage("special")}
+	if w := check(t, target, explore.Options{Runs: 10, Seed: 1}); w.failure != "" {
+		t.Error(w.failure)
+	}
+	target.Sample["spec"] = withImage("banned")["spec"]
+	mentions(t, check(t, target, explore.Options{Runs: 10, Seed: 1}).failure, "denied request")
 }

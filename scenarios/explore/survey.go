@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -49,11 +48,14 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 	watch := func(steps []step) *scenarios.Result {
 		result := s.interactive(ctx, s.blank(), func(ctx context.Context, p *player) error {
 			defer func() { found.noteRequests(p.session) }()
-			// If the sample is denied, no run could show anything.
-			if created, err := p.playStep(ctx, steps[0]); !created {
-				return cmp.Or(err, p.gaveUp)
+			switch created, err := p.playStep(ctx, steps[0]); {
+			case created:
+				return p.playAll(ctx, steps[1:])
+			case err == nil && len(*steps[0].Create) == 0: // If the sample is denied, no run could show anything.
+				return p.gaveUp
+			default:
+				return err
 			}
-			return p.playAll(ctx, steps[1:])
 		})
 		found.noteTrace(s.target, result.Trace)
 		if result.Verdict != scenarios.Passed && failed == nil || result.Verdict == scenarios.Errored {
