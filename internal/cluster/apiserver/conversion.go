@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
@@ -63,7 +64,16 @@ func (s *Server) storable(r *request, obj kinds.Object) (kinds.Object, error) {
 	return obj, err
 }
 
-// converter serves field management, which compares objects in the version that each owner wrote.
+// converter serves field management, which compares objects in the version that each owner wrote. It takes the owners
+// in map order, which a webhook can tell once there are two versions besides the writer's.
 func (s *Server) converter(r *request) ownership.Converter {
-	return func(obj kinds.Object, to *kinds.Kind) (kinds.Object, error) { return s.host(r).Convert(obj, to) }
+	var versions sets.Set[string]
+	return func(obj kinds.Object, to *kinds.Kind) (kinds.Object, error) {
+		if to.CallsWebhookFor(obj) && s.onUnordered != nil {
+			if versions = versions.Union(sets.New(obj.GetObjectKind().GroupVersionKind().Version, to.Version)); len(versions) > 2 {
+				s.onUnordered("the conversions of a " + to.Kind + " whose fields are managed in three or more versions")
+			}
+		}
+		return s.host(r).Convert(obj, to)
+	}
 }

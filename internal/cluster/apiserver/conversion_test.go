@@ -51,16 +51,21 @@ func (c *converter) Call(_ webhooks.Callee, req *http.Request) (*http.Response, 
 	return recorder.Result(), nil
 }
 
-// converting returns a server with a Widget called a.
-func converting(t *testing.T, reviewVersion string) (*cluster, *converter) {
-	crd, hook := widgetDefinition(), &converter{}
+func convertedDefinition(reviewVersion string) *apiextensionsv1.CustomResourceDefinition {
+	crd := widgetDefinition()
 	crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: "Webhook", Webhook: &apiextensionsv1.WebhookConversion{
 		ConversionReviewVersions: []string{reviewVersion},
 		ClientConfig: &apiextensionsv1.WebhookClientConfig{
 			Service: &apiextensionsv1.ServiceReference{Namespace: "s", Name: "s"},
 		},
 	}}
-	compiled := must(apiserver.Compile([]*apiextensionsv1.CustomResourceDefinition{crd}))
+	return crd
+}
+
+// converting returns a server with a Widget called a.
+func converting(t *testing.T, reviewVersion string) (*cluster, *converter) {
+	hook := &converter{}
+	compiled := must(apiserver.Compile([]*apiextensionsv1.CustomResourceDefinition{convertedDefinition(reviewVersion)}))
 	c := &cluster{server: apiserver.New(apiserver.Options{Schemas: compiled, Webhooks: hook})}
 	c.expect(t, 201, "POST "+storedWidgets, string(must(newWidget().MarshalJSON())))
 	return c, hook
@@ -148,4 +153,25 @@ func TestAnObjectStaysInItsOldVersionUntilItIsWritten(t *testing.T) {
 	hook.down = true
 	c.expect(t, 500, "GET "+storedWidgets+"/a", "")
 	c.expect(t, 200, "GET "+convertedWidgets+"/a", "")
+}
+
+func TestOwnersInThreeVersionsAreReportedAsUnordered(t *testing.T) {
+	crd := convertedDefinition("v1")
+	third := *crd.Spec.Versions[1].DeepCopy()
+	third.Name = "v1alpha1"
+	crd.Spec.Versions = append(crd.Spec.Versions, third)
+	var unordered []string
+	c := &cluster{server: apiserver.New(apiserver.Options{
+		Schemas: must(apiserver.Compile([]*apiextensionsv1.CustomResourceDefinition{crd})), Webhooks: &converter{},
+		OnUnordered: func(what string) { unordered = append(unordered, what) },
+	})}
+	c.expect(t, 201, "POST "+storedWidgets, string(must(newWidget().MarshalJSON())))
+	for _, version := range []string{"v1beta1", "v1alpha1"} {
+		path := strings.Replace(storedWidgets, "v1", version, 1) + "/a?fieldManager=" + version
+		body := "{apiVersion: example.com/" + version + ", kind: Widget, metadata: {name: a, labels: {" + version + ": a}}}"
+		code, answer := c.send("PATCH "+path, body, "Content-Type", "application/apply-patch+yaml")
+		if code != http.StatusOK || len(unordered) > 0 != (version == "v1alpha1") {
+			t.Fatalf("in %s: %d %s, and unordered are %q", version, code, answer, unordered)
+		}
+	}
 }

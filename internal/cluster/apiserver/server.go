@@ -32,16 +32,19 @@ type Options struct {
 	OnChange func(trace.Change)
 	// OnRefusal, if set, is told of each request that gets [StatusRefused], before it returns.
 	OnRefusal func(req *http.Request, why string)
+	// OnUnordered, if set, is told of calls of webhooks whose order the seed does not decide.
+	OnUnordered func(what string)
 	// Webhooks carries the calls of admission and conversion webhooks. With nil, each is refused a connection.
 	Webhooks webhooks.Caller
 }
 
 // Server is an API server with its storage. It is safe for concurrent use.
 type Server struct {
-	onChange  func(trace.Change)
-	onRefusal func(*http.Request, string)
-	webhooks  webhooks.Caller
-	catalog   atomic.Pointer[kinds.Catalog]
+	onChange    func(trace.Change)
+	onRefusal   func(*http.Request, string)
+	onUnordered func(string)
+	webhooks    webhooks.Caller
+	catalog     atomic.Pointer[kinds.Catalog]
 
 	// mu is held for a request's work on the store, and never while it waits or calls a webhook.
 	mu        sync.Mutex
@@ -57,8 +60,8 @@ type Server struct {
 
 // New returns a server that holds the system's namespaces and priority classes, and the CRDs.
 func New(o Options) *Server {
-	s := &Server{onChange: o.OnChange, onRefusal: o.OnRefusal, random: rand.New(rand.NewPCG(o.Seed, 0))} //nolint:gosec // It must replay.
-	s.webhooks, s.reviews = o.Webhooks, rand.New(rand.NewPCG(o.Seed, 1))                                 //nolint:gosec // It must replay.
+	s := &Server{onChange: o.OnChange, onRefusal: o.OnRefusal, onUnordered: o.OnUnordered, webhooks: o.Webhooks}
+	s.random, s.reviews = rand.New(rand.NewPCG(o.Seed, 0)), rand.New(rand.NewPCG(o.Seed, 1)) //nolint:gosec // They must replay.
 	s.catalog.Store(kinds.Builtin())
 	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
 		s.bootstrap(kinds.Namespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})

@@ -84,8 +84,9 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 ) error {
 	entries := journal.New()
 	caller := &cluster.WebhookCaller{}
+	gate := ordering.New(spec.Seed, spec.Controller != nil && spec.Controller.WholeReconciles, entries.Wake)
 	server := apiserver.New(apiserver.Options{
-		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange, Webhooks: caller,
+		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange, Webhooks: caller, OnUnordered: gate.NoteUnordered,
 		OnRefusal: func(req *http.Request, why string) { entries.Fail(refused.note(req, why)) },
 	})
 	currentServer.Store(server)
@@ -102,10 +103,9 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	if err != nil {
 		return err
 	}
-	whole := spec.Controller != nil && spec.Controller.WholeReconciles
 	parts := cluster.Parts{
 		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: asController, Namespace: namespace,
-		Bubble: b, Gate: ordering.New(spec.Seed, whole, entries.Wake), WebhookCaller: caller,
+		Bubble: b, Gate: gate, WebhookCaller: caller,
 	}
 	if cluster.HasLocalRights(spec) {
 		parts.CacheNamespaces = []string{namespace}
