@@ -7,7 +7,6 @@ import (
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/manifest"
-	"github.com/podsim/podsim/scenarios"
 )
 
 // chart is as Helm renders one: only the binding names the namespace.
@@ -95,8 +94,19 @@ func TestADeploymentBecomesAProcess(t *testing.T) {
 		"ops ConfigMap/settings", "ops Secret/keys", "ClusterRole/all", "ClusterRole/part", "ops RoleBinding/op", "Namespace/ops",
 	})
 	says(t, said, "Certificate serving; Deployment op", `the variable "LOST"`, `"kube-rbac-proxy" is not run`, "values of Secrets")
-	setup, _ := scenarios.Loader{}.Manifests(target.Setup...)
-	equal(t, setup[2].Object["rules"], setup[3].Object["rules"])
+}
+
+func TestAnAggregatedRoleCountsAsARightToWatch(t *testing.T) {
+	toEdit := strings.NewReplacer(`labels: {part: "true"}`, `labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}`)
+	for manifests, mayWatch := range map[string]bool{
+		chart:                 true,
+		toEdit.Replace(chart): false,
+		strings.Replace(toEdit.Replace(chart), "ClusterRole, name: all", "ClusterRole, name: admin", 1): true,
+	} {
+		inProject(t, "go.mod", goMod, "main.go", program(""))
+		_, said := draft(t, scaffold.Request{Manifests: []string{"-"}, Stdin: strings.NewReader(crd("Disc", "") + manifests)})
+		equal(t, strings.Contains(said, "watch discs"), !mayWatch)
+	}
 }
 
 func TestArguments(t *testing.T) {

@@ -6,41 +6,13 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/podsim/podsim/cmd/podsim/internal/scaffold/manager"
+	"github.com/podsim/podsim/internal/cluster/rbac"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 )
-
-// aggregateRoles fills in the rules of aggregated ClusterRoles. Only kube-controller-manager would, and envtest has none.
-func aggregateRoles(setup []manifest.Object) error {
-	for _, o := range setup {
-		if o.GetKind() != "ClusterRole" || o.Object["aggregationRule"] == nil {
-			continue
-		}
-		var role rbacv1.ClusterRole
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &role); err != nil {
-			return o.Errorf("the ClusterRole %q: %v", o.GetName(), err)
-		}
-		rules := []any{}
-		for _, given := range role.AggregationRule.ClusterRoleSelectors {
-			selector, err := metav1.LabelSelectorAsSelector(&given)
-			if err != nil {
-				return o.Errorf("the ClusterRole %q: %v", o.GetName(), err)
-			}
-			for _, part := range setup {
-				more, _ := part.Object["rules"].([]any)
-				if part.GetKind() == "ClusterRole" && selector.Matches(labels.Set(part.GetLabels())) {
-					rules = append(rules, more...)
-				}
-			}
-		}
-		o.Object["rules"] = rules
-	}
-	return nil
-}
 
 // watchRights returns where the set-up lets a container's account watch subjects. [metav1.NamespaceAll] is everywhere.
 func (d *drafting) watchRights(c *manager.Container) (namespaces []string) {
@@ -75,13 +47,31 @@ func (d *drafting) letsWatch(ref rbacv1.RoleRef) bool {
 	needed := []rbacv1.PolicyRule{
 		{Verbs: []string{"watch"}, APIGroups: []string{d.subject.Spec.Group}, Resources: []string{d.subject.Spec.Names.Plural}},
 	}
-	return ref.Name == "cluster-admin" || slices.ContainsFunc(d.setup, func(o manifest.Object) bool {
-		var role rbacv1.Role
-		if o.GetKind() != ref.Kind || o.GetName() != ref.Name ||
-			runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &role) != nil {
-			return false
+	covers, _ := validation.Covers(d.rulesOf(ref), needed)
+	return covers
+}
+
+// rulesOf returns those that a role of the set-up, or a default one, will have in a run.
+func (d *drafting) rulesOf(ref rbacv1.RoleRef) []rbacv1.PolicyRule {
+	var roles []rbacv1.ClusterRole // A Role has no other fields.
+	for _, o := range rbac.Defaults() {
+		if role, ok := o.(*rbacv1.ClusterRole); ok && ref.Kind == "ClusterRole" {
+			roles = append(roles, *role)
 		}
-		covers, _ := validation.Covers(role.Rules, needed)
-		return covers
-	})
+	}
+	for _, o := range d.setup {
+		var role rbacv1.ClusterRole
+		if o.GetKind() == ref.Kind && runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, &role) == nil {
+			roles = append(roles, role)
+		}
+	}
+	slices.SortStableFunc(roles, func(a, b rbacv1.ClusterRole) int { return cmp.Compare(a.Name, b.Name) })
+	rbac.Aggregate(roles)
+	var rules []rbacv1.PolicyRule
+	for _, role := range roles {
+		if role.Name == ref.Name {
+			rules = append(rules, role.Rules...)
+		}
+	}
+	return rules
 }

@@ -75,7 +75,7 @@ func (d *drafting) chooseSetup() error {
 	}) {
 		d.notef("the files hold the values of Secrets; read them before you commit them")
 	}
-	return aggregateRoles(d.setup)
+	return nil
 }
 
 func (d *drafting) isCustom(o manifest.Object) bool {
