@@ -265,6 +265,7 @@ func TestTargetFileMistakes(t *testing.T) {
 		{"[crd.yaml]", "[crds.yaml]", `4: crds.yaml: no such file or folder; did you mean "crd.yaml"?`},
 		{"[crd.yaml]", "[pod.yaml]", `4: "pod.yaml" holds no CustomResourceDefinition`},
 		{"DEBUG: true", `DEBUG: "${option.mod}"`, `6: unknown option "mod"; did you mean "mode"?`},
+		{"tcp: health", "tcp: 70000", `6: a port's number is from 1 to 65535, not "70000"`},
 		{"tcp: health", "tcp: helth", `6: unknown port "helth"; did you mean "health"?`},
 		{"{webhook-service: hooks}", "skip", `7: "webhooks" takes "strip" or a mapping of Services to ports, not "skip"`},
 		{"system/manager", "manager", `8: "serviceAccount" takes namespace/name, not "manager"`},

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/suggest"
@@ -64,7 +65,12 @@ func (c *Checker) process(at yamlfile.Path, process runspec.Process, ports []str
 }
 
 func (c *Checker) port(at yamlfile.Path, name string, named []string, mayBeFixed bool) {
-	if _, fixed := runspec.FixedPort(name); !fixed || !mayBeFixed {
+	_, fixed := runspec.FixedPort(name)
+	switch {
+	case fixed && mayBeFixed, slices.Contains(named, name):
+	case mayBeFixed && strings.IndexFunc(name, unicode.IsLetter) < 0 && name != "":
+		c.Fail(at, "a port's number is from 1 to 65535, not %s", suggest.Quote(name))
+	default:
 		c.OneOf(at, "port", name, named)
 	}
 }
