@@ -70,29 +70,47 @@ func TestAnActionThatNeverFitsIsNotPassedOver(t *testing.T) {
 	}
 }
 
-func TestADeniedVariantDoesNotStopTheSearchForOneThatFits(t *testing.T) {
-	const policy = `
+// underPolicy has admission deny each write of a task of which the condition is false.
+func underPolicy(t *testing.T, target *scenarios.Target, condition string) *scenarios.Target {
+	t.Helper()
+	policy := `
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: a}
 spec:
-  matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE], resources: [tasks]}]}
-  validations: [{expression: "object.?spec.?image.orValue('') != 'banned'"}]
+  matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [tasks]}]}
+  validations: [{expression: "` + condition + `"}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: a}
 spec: {policyName: a, validationActions: [Deny]}`
-	target := limited(isSpecial, "true")
 	crd, err := fs.ReadFile(target.FS, "crd.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	target.FS, target.Setup = fstest.MapFS{"crd.yaml": {Data: crd}, "policy.yaml": {Data: []byte(policy)}}, []string{"policy.yaml"}
+	return target
+}
+
+const notBanned = "object.?spec.?image.orValue('') != 'banned'"
+
+func TestADeniedVariantDoesNotStopTheSearchForOneThatFits(t *testing.T) {
+	target := underPolicy(t, limited(isSpecial, "true"), notBanned)
 	target.Exploration.Variants = []scenarios.Fields{withImage("banned"), withImage("special")}
 	if w := check(t, target, explore.Options{Runs: 10, Seed: 1}); w.failure != "" {
 		t.Error(w.failure)
 	}
 	target.Sample["spec"] = withImage("banned")["spec"]
 	mentions(t, check(t, target, explore.Options{Runs: 10, Seed: 1}).failure, "denied request")
+}
+
+func TestAFindingKeepsWhatAnActionDidBeforeItWasDenied(t *testing.T) {
+	target := underPolicy(t, limited("", "true"), notBanned)
+	target.Actions["mark"] = scenarios.Action{Steps: append(target.Actions["mark"].Steps, patching(withImage("banned"))...)}
+	target.Rules.Invariants = []properties.Invariant{{Name: "unmarked", Eventually: properties.MustCEL("!has(object.metadata.labels)")}}
+	failure := check(t, target, explore.Options{Runs: 10, Seed: 1, Out: t.TempDir()}).failure
+	if mentions(t, failure, "broke unmarked", "  - patch: "); strings.Contains(failure, "did not recur") {
+		t.Error(failure)
+	}
 }

@@ -43,8 +43,9 @@ type playedStep struct {
 	number int
 	text   string
 	armed  []verbs.Armed
-	// gaveUp is set, to the time that it took, if the step failed without any effect.
-	gaveUp *time.Duration
+	// gaveUp says that the step failed, and instead are steps that have the effect which it had.
+	gaveUp  bool
+	instead []verbs.Step
 }
 
 // unfired returns the first fault that the step has set and that has had no effect, or nil.

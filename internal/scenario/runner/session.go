@@ -76,7 +76,7 @@ func (s *Session) Play(ctx context.Context, step verbs.Step) error {
 	if !call.Verb().RemovesNothing {
 		s.expectations.negatives.mayHaveRemoved = true
 	}
-	began := s.Now()
+	began := time.Now()
 	r.cluster.Note(trace.Entry{
 		Change: trace.Change{Type: trace.StepBegan},
 		Step:   &trace.Step{Number: played.number, Verb: call.Verb().Name, Text: played.text},
@@ -86,8 +86,8 @@ func (s *Session) Play(ctx context.Context, step verbs.Step) error {
 		err = r.cluster.EnforcePolicies(ctx)
 	}
 	played.armed, s.unmatched = s.run.TakeArmed(), r.cluster.Unmatched()
-	if GaveUp(err) {
-		played.gaveUp = new(s.Now() - began)
+	if err != nil {
+		played.gaveUp, played.instead = GaveUp(err), s.run.TakeHalfDone(began)
 	}
 	if err == nil {
 		r.current = nil
@@ -169,9 +169,9 @@ func (s *Session) transcript() *model.Scenario {
 	transcript.Seed, transcript.Steps, transcript.Pods, transcript.PodsPos = new(s.reader.trace.Header.Seed), nil, nil, nil
 	for _, played := range s.played {
 		switch {
-		case played.gaveUp != nil && *played.gaveUp > 0:
-			transcript.Steps = append(transcript.Steps, verbs.Wait(*played.gaveUp))
-		case played.gaveUp == nil && played.unfired() == nil:
+		case played.gaveUp:
+			transcript.Steps = append(transcript.Steps, played.instead...)
+		case played.unfired() == nil:
 			transcript.Steps = append(transcript.Steps, played.Step)
 		}
 	}

@@ -151,6 +151,7 @@ func playDo(ctx context.Context, r *Run, do *Do) error {
 		}
 		return r.catchUp(ctx)
 	}
+	began := time.Now()
 	subject, err := r.existing(ctx, do.Object)
 	if err != nil {
 		return err
@@ -162,7 +163,12 @@ func playDo(ctx context.Context, r *Run, do *Do) error {
 	}
 	r.record(trace.Fault{Kind: "do/" + do.Action, Object: subject.String(), UID: subject.Meta().UID})
 	if action.Run == nil {
-		return r.playOn(ctx, subject, action.Steps)
+		waited := waitsSince(began)
+		done, err := r.playOn(ctx, subject, action.Steps)
+		if err != nil {
+			r.halfDone = append(waited, aimedAt(do.Object, done)...)
+		}
+		return err
 	}
 	// No pause between tries: under virtual time it would let others run behind the driver's back.
 	const mostTries = 10
@@ -209,18 +215,45 @@ func LimitedActions(actions map[string]Action, hints Exploration) []string {
 	})
 }
 
-// playOn plays steps with another subject.
-func (r *Run) playOn(ctx context.Context, subject *trace.Object, steps []Step) error {
+// playOn plays steps with another subject. If one fails, done are steps that do as much as was done.
+func (r *Run) playOn(ctx context.Context, subject *trace.Object, steps []Step) (done []Step, _ error) {
 	defer func(usual *Selector) { r.Scope.Subject = usual }(r.Scope.Subject)
 	r.Scope.Subject = nil
 	r.adopt(handle(subject))
-	for _, step := range steps {
-		call := Of(step)
+	for i, step := range steps {
+		call, began := Of(step), time.Now()
 		// This learns the values of a Secret that may never be stored, and that an error may quote.
 		call.Hide(Hider{Values: r.Secrets, SubjectKind: subject.GroupKind().Kind, Scope: r.Scope})
 		if err := call.Play(ctx, r); err != nil {
-			return err
+			return slices.Concat(steps[:i], r.TakeHalfDone(began)), err
 		}
 	}
+	return steps, nil
+}
+
+// TakeHalfDone returns steps that have the effect of one that has just failed: those of its action that worked, and its waits.
+func (r *Run) TakeHalfDone(began time.Time) []Step {
+	done := r.halfDone
+	if r.halfDone = nil; done == nil {
+		return waitsSince(began)
+	}
+	return done
+}
+
+func waitsSince(began time.Time) []Step {
+	if waited := time.Since(began).Truncate(time.Microsecond); waited > 0 {
+		return []Step{Wait(waited)}
+	}
 	return nil
+}
+
+// aimedAt spells out the subject in the steps of an action, unless it is the scenario's.
+func aimedAt(subject *Selector, steps []Step) (aimed []Step) {
+	for _, step := range steps {
+		if object, takesObject := Of(step).Object(); subject != nil && takesObject && object == nil && Of(step).Aim() == AtSubject {
+			step = Of(step).On(subject)
+		}
+		aimed = append(aimed, step)
+	}
+	return aimed
 }

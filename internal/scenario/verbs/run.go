@@ -43,6 +43,8 @@ type Run struct {
 
 	applied map[string][]byte // the last manifest of each object that apply wrote
 	armed   []Armed
+	// halfDone is what an action did before one of its steps failed.
+	halfDone []Step
 }
 
 // A Cluster is what steps act on.
