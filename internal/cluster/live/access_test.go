@@ -3,9 +3,12 @@ package live_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing/fstest"
 
+	"github.com/go-logr/logr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -18,6 +21,7 @@ import (
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/podsim/podsim/scenarios"
@@ -189,6 +193,46 @@ var _ = DescribeTableSubtree("a controller with a ServiceAccount", func(backend 
 		expectVerdict(result, scenarios.Passed)
 		Expect(names).To(Equal([]string{"operator", "helper", "nobody", "helper", "nobody"}))
 		Expect(refusals(result)).To(ConsistOf(HaveSuffix(`{apiGroups: [""], resources: [users], verbs: [impersonate]} for the cluster`)))
+	})
+
+	It("needs rules to reach into a pod", func(ctx context.Context) {
+		result := playOn(ctx, backend, restricted(marker(func(ctx context.Context, c operator) error {
+			for _, subresource := range []string{"log", "exec", "proxy"} {
+				kubernetes.NewForConfigOrDie(c.config).CoreV1().RESTClient().Get().
+					Namespace(c.namespace).Resource("pods").Name("a").SubResource(subresource).Do(ctx)
+			}
+			return nil
+		}), markRule), marked)
+		Expect(refusals(result)).To(
+			ConsistOf(ContainSubstring("[pods/log]"), ContainSubstring("[pods/exec]"), ContainSubstring("[pods/proxy]")))
+	})
+
+	It("can guard its metrics as controller-runtime does", func(ctx context.Context) {
+		var codes []int
+		scrape := func(ctx context.Context, c operator) error {
+			guard, err := filters.WithAuthenticationAndAuthorization(c.config, &http.Client{Transport: c.config.Transport})
+			if err != nil || codes != nil {
+				return err
+			}
+			metrics, _ := guard(logr.Discard(), http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+			for _, name := range []string{"scraper", "stranger", "missing"} {
+				token, account := &authenticationv1.TokenRequest{}, metav1.ObjectMeta{Namespace: "probes", Name: name}
+				_ = c.SubResource("token").Create(ctx, &corev1.ServiceAccount{ObjectMeta: account}, token)
+				req, answer := httptest.NewRequestWithContext(ctx, http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+				req.Header.Set("Authorization", "Bearer "+token.Status.Token)
+				metrics.ServeHTTP(answer, req)
+				codes = append(codes, answer.Code)
+			}
+			return nil
+		}
+		const everywhere = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: 'probes-%s'}, " +
+			"roleRef: {kind: ClusterRole, name: '%[1]s'}, subjects: [{kind: ServiceAccount, namespace: %s, name: %s}]}"
+		expectVerdict(playOn(ctx, backend, restricted(marker(scrape), markRule,
+			"{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: probes, name: scraper}}",
+			"{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: probes, name: stranger}}",
+			fmt.Sprintf(everywhere, "system:monitoring", "probes", "scraper"), fmt.Sprintf(everywhere, "edit", "default", "operator"),
+			fmt.Sprintf(everywhere, "system:auth-delegator", "default", "operator")), marked), scenarios.Passed)
+		Expect(codes).To(Equal([]int{http.StatusOK, http.StatusForbidden, http.StatusUnauthorized}))
 	})
 
 	It("meets the set-up's quota from its first request, which is no missing rule", func(ctx context.Context) {
