@@ -55,7 +55,8 @@ func TestAProgramIsAsInAPod(t *testing.T) {
 	t.Setenv("OF_THIS_MACHINE", "x")
 	const processes = `[{name: probe, go: PROGRAMS/probe, env: {FLAG: "${inPod}", GOMAXPROCS: "4"}, args: [in-cluster, env OF_THIS_MACHINE,
   env FLAG, read /var/run/secrets/kubernetes.io/serviceaccount/namespace]}]
-serviceAccount: operators/manager`
+serviceAccount: operators/manager
+setup: [PROGRAMS/rights.yaml]`
 	result := mustPass(t, run(t, processes, "wait: 1s"))
 	mustContain(t, logOf(result), "v1.34.3+podsim", "[probe] <>", "[probe] <true>", "[probe] operators <nil>")
 	created := func(e trace.Entry) bool { return e.Object != nil && e.Object.String() == "Namespace/operators" }
