@@ -25,10 +25,13 @@ OPERATORS = docs/examples/kuberay/source docs/examples/tekton/source docs/exampl
 RENDERED = docs/examples/jobset/rendered
 PROGRAM_TESTS = GOGC=400 go test -vet=off -count 1 -timeout 0 ./scenarios/internal/programtests
 
-.PHONY: operators operators-replay operators-bench $(OPERATORS) $(RENDERED)
+.PHONY: operators operators-envtest operators-replay operators-bench $(OPERATORS) $(RENDERED)
 
 operators: $(OPERATORS) $(RENDERED) ## Run the production operators' scenarios; the first builds take seven minutes
 	$(PROGRAM_TESTS) -tags operators -run 'OperatorsPass|OperatorsFail'
+
+operators-envtest: $(OPERATORS) $(RENDERED) ## Run the scenarios with webhooks and answers on envtest; takes half an hour
+	$(PROGRAM_TESTS) -tags operators -v -parallel 3 -run SameOnEnvtest
 
 operators-replay: $(OPERATORS) $(RENDERED) ## Run 500 seeds of each in two processes, and compare their traces
 	$(PROGRAM_TESTS) -tags operators -v -run OperatorsReplay

@@ -74,7 +74,7 @@ type Entry struct {
 	Step   *Step
 	Fault  *Fault
 	Defect *Defect
-	// Refusal says what the controller was kept from doing, or asked in vain: "manager could not connect to example.com:443".
+	// Refusal says what was kept from happening, or asked in vain: "manager could not connect to example.com:443".
 	Refusal string
 }
 

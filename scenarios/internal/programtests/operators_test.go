@@ -27,7 +27,7 @@ import (
 const examples = "../../../docs/examples"
 
 var (
-	operators = []string{"kuberay", "tekton"}
+	operators = []string{"kuberay", "tekton", "jobset"}
 
 	seeds     = flag.Int("seeds", 500, "how many seeds of each operator TestOperatorsReplay tries")
 	digestsOf = flag.String("digests-of", "", "print a digest of each seed's trace for this operator, and test nothing")
@@ -58,6 +58,22 @@ func TestOperatorsPassTheirScenarios(t *testing.T) {
 	}
 }
 
+func TestOperatorsWorldIsTheSameOnEnvtest(t *testing.T) {
+	envtest := sim.Envtest(sim.EnvtestOptions{Servers: 3})
+	t.Cleanup(func() { _ = envtest.Close() })
+	all, err := scenarios.Loader{}.Load(
+		filepath.Join(examples, "jobset", "scenarios.yaml"), filepath.Join(examples, "kuberay", "rayjob-scenarios.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range all {
+		t.Run(s.Target.Name+"/"+s.Name, func(t *testing.T) {
+			t.Parallel()
+			mustPass(t, scenarios.Run(t.Context(), s, scenarios.RunOptions{Backend: envtest, RealTimeLimit: 15 * time.Minute}))
+		})
+	}
+}
+
 func TestOperatorsFailForTheStatedReasons(t *testing.T) {
 	reasons := map[string][]string{
 		"one-head":                 {`"one-head" is broken`, "api/lostResponse create pods"},
@@ -68,8 +84,12 @@ func TestOperatorsFailForTheStatedReasons(t *testing.T) {
 		"step-killed-137":          {`"StepFailed"  "TaskRunTimeout"`},
 		"sidecar-failed-seen-late": {"was not as expected within 10s", "SidecarFailed"},
 	}
-	for _, operator := range operators {
-		all, err := scenarios.Loader{}.Load(filepath.Join(examples, operator, "defects"))
+	folders, err := filepath.Glob(filepath.Join(examples, "*", "defects"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, folder := range folders {
+		all, err := scenarios.Loader{}.Load(folder)
 		if err != nil {
 			t.Fatal(err)
 		}
