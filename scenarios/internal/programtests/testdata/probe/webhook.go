@@ -71,6 +71,9 @@ func read(url string, into any) error {
 		return err
 	}
 	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("reading %s: %s", url, resp.Status)
+	}
 	return json.NewDecoder(resp.Body).Decode(into)
 }
 
