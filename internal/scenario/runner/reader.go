@@ -95,9 +95,6 @@ func (r *reader) Pass(ctx context.Context, length time.Duration) error {
 	return err
 }
 
-// WithoutSecrets implements [verbs.Reader].
-func (r *reader) WithoutSecrets(text string) string { return r.secrets.Scrubber()(text) }
-
 func (r *reader) consume(entry trace.Entry) error {
 	r.read++
 	r.secrets.Observe(&entry)

@@ -69,8 +69,6 @@ type Reader interface {
 	// Pass reads entries for a length of time. With zero, it reads all that has been recorded.
 	Pass(ctx context.Context, length time.Duration) error
 	Phase(*trace.Object) string
-	// WithoutSecrets takes the values of the Secrets so far out of a text that another has written.
-	WithoutSecrets(text string) string
 	// Fail returns the error by which the present step fails. about may be nil.
 	Fail(about *trace.Object, summary string) error
 }
