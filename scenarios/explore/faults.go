@@ -36,7 +36,7 @@ func faultsFor(s *survey) []verbs.Fault {
 		switch {
 		case f.Weight == 0 || f.Unavailable != "" || s.Avoids(f.Name):
 		case needsPod(f) && len(s.containers) == 0:
-		case f.OnController && len(s.Writes) == 0 && (!s.hasWebhooks || !strings.HasPrefix(f.Name, "controller/")):
+		case f.OnController && s.WritesNothing && (!s.hasWebhooks || !strings.HasPrefix(f.Name, "controller/")):
 		case needsPod(f):
 			onPods = append(onPods, f)
 		default:

@@ -82,6 +82,7 @@ func (s *setting) takeSurvey(ctx context.Context) (*survey, *scenarios.Result) {
 			}
 		}
 	}
+	found.WritesNothing = len(found.Writes) == 0
 	for _, phase := range s.target.Rules.Phases() {
 		found.milestones = withMilestone(found.milestones, verbs.Predicate{Phase: phase})
 	}

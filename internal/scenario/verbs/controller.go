@@ -42,7 +42,7 @@ func controllerStep(action runspec.ControllerAction, after *runspec.Request) Ste
 
 func controllerFaults(k *Knowledge) []Fault {
 	crash := func(d Dice) Step {
-		if len(k.Writes) == 0 || k.Brief && OneIn(d, 2, "at once") {
+		if k.WritesNothing || k.Brief && OneIn(d, 2, "at once") {
 			return controllerStep(runspec.Crash, nil)
 		}
 		return controllerStep(runspec.Crash, k.drawWrite(d))

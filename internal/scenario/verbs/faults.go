@@ -45,7 +45,9 @@ type Knowledge struct {
 
 	// These are the requests that the controller is known to make. Conflictable are the writes that a competing one can fail.
 	Writes, Reads, Conflictable []runspec.Request
-	Watched                     []string
+	// WritesNothing says that the controller has been watched, and that no fault should wait for a write of its.
+	WritesNothing bool
+	Watched       []string
 	// Answered are its calls to containers and outside hosts that are known to be answered.
 	Answered []runspec.Calls
 	// Lags are how far a cache may be made to run behind.

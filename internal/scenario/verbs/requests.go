@@ -19,7 +19,7 @@ var anyWrite = runspec.Request{Verb: runspec.Write}
 
 // drawAfter holds a fault back until one of the controller's writes, one time in rarity.
 func (k *Knowledge) drawAfter(d Dice, rarity int) *runspec.Request {
-	if k.Brief || len(k.Writes) == 0 || !OneIn(d, rarity, "after a write") {
+	if k.Brief || k.WritesNothing || !OneIn(d, rarity, "after a write") {
 		return nil
 	}
 	return k.drawWrite(d)
