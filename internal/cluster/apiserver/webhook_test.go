@@ -127,7 +127,7 @@ func TestValidatingWebhooksRunSideBySideAndTheFirstPromptDenialWins(t *testing.T
 				case <-time.After(delay):
 				case <-req.Context().Done():
 				}
-				return reviewv1.AdmissionResponse{}
+				return reviewv1.AdmissionResponse{Result: &metav1.Status{Message: "said " + name}}
 			}
 			c.register(t, "validating", name, "CREATE", "pods", "timeoutSeconds: 3,")
 		}

@@ -103,7 +103,8 @@ func convertPots(w http.ResponseWriter, r *http.Request) {
 	swap := strings.NewReplacer(`"hue":`, `"colour":`, `"colour":`, `"hue":`, ".com/v1", ".com/v2", ".com/v2", ".com/v1")
 	review.Response = &apiextensionsv1.ConversionResponse{UID: review.Request.UID, Result: metav1.Status{Status: metav1.StatusSuccess}}
 	for _, o := range review.Request.Objects {
-		review.Response.ConvertedObjects = append(review.Response.ConvertedObjects, runtime.RawExtension{Raw: []byte(swap.Replace(string(o.Raw)))})
+		converted := runtime.RawExtension{Raw: []byte(swap.Replace(string(o.Raw)))}
+		review.Response.ConvertedObjects = append(review.Response.ConvertedObjects, converted)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(review)

@@ -60,7 +60,7 @@ func (p APIProxy) RoundTrip(req *http.Request) (*http.Response, error) {
 	n.CatchUp(req.Context())
 	scheme, address, failure := n.locate(info)
 	if failure != nil {
-		return clients.StatusResponse(req, failure.ErrStatus), nil
+		return clients.StatusResponse(req, failure.ErrStatus), nil //nolint:nilerr // It is the server's answer.
 	}
 	resp, err := n.forward(req, scheme, address, strings.Join(info.Parts[3:], "/"))
 	if err != nil && req.Context().Err() == nil {

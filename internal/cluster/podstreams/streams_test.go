@@ -39,9 +39,9 @@ func play(t *testing.T, c streamtest.Conversation, target *scenarios.Target, o s
 	return result
 }
 
-func onMemory(t *testing.T, c streamtest.Conversation, controller sim.Controller) *scenarios.Result {
+func onMemory(t *testing.T, c streamtest.Conversation, controller sim.Controller) {
 	t.Helper()
-	return play(t, c, streamtest.Target(controller), scenarios.RunOptions{})
+	play(t, c, streamtest.Target(controller), scenarios.RunOptions{})
 }
 
 const withLocalPort = streamtest.StartDB + streamtest.ThroughALocalPort + streamtest.Everywhere

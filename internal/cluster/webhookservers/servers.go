@@ -143,7 +143,8 @@ func (s *Servers) Answered() bool {
 func (s *Servers) CheckListening() error {
 	for _, name := range slices.Sorted(maps.Keys(s.o.Ports)) {
 		if !s.o.Programs.Listens(s.o.Ports[name]) {
-			return fmt.Errorf("no process listens on the port %q, which the target's webhooks gives to %q", s.o.Controller.Webhooks[name], name)
+			return fmt.Errorf("no process listens on the port %q, which the target's webhooks gives to %q",
+				s.o.Controller.Webhooks[name], name)
 		}
 	}
 	return nil

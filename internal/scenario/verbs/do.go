@@ -166,7 +166,7 @@ func playDo(ctx context.Context, r *Run, do *Do) error {
 		waited := waitsSince(began)
 		done, err := r.playOn(ctx, subject, action.Steps)
 		if err != nil {
-			r.halfDone = append(waited, aimedAt(do.Object, done)...)
+			r.halfDone = slices.Concat(waited, aimedAt(do.Object, done))
 		}
 		return err
 	}

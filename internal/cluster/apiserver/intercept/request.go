@@ -30,7 +30,7 @@ type Request struct {
 // A VersionError says that a rule asks for an object in a version that this server cannot make.
 type VersionError struct{ Kind *kinds.Kind }
 
-func (e *VersionError) Error() string { return "cannot convert to " + e.Kind.GroupVersionKind.String() }
+func (e *VersionError) Error() string { return "cannot convert to " + e.Kind.String() }
 
 func (r *Request) attributes() admission.Attributes {
 	return admission.NewAttributesRecord(r.Object, r.Old, bodyKind(r.Kind, r.Subresource), r.Namespace, r.Name, resourceOf(r.Kind),

@@ -48,7 +48,7 @@ func (v *Version) As(kind *kinds.Kind) *Version {
 	case !kind.CallsWebhookFor(v.Object):
 		return v.holding(kind, kind.Convert(v.Object))
 	case v.remembered[kind] == nil:
-		panic("no conversion webhook has been asked for " + v.Key + " as " + kind.GroupVersionKind.String())
+		panic("no conversion webhook has been asked for " + v.Key + " as " + kind.String())
 	}
 	return v.remembered[kind]
 }
