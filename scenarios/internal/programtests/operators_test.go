@@ -164,7 +164,7 @@ func TestOperatorsReplay(t *testing.T) {
 // the API server's start and the undisturbed runs from which exploration learns come before the clock starts.
 func BenchmarkOperators(b *testing.B) {
 	const onMemory, onEnvtest = 200, 6
-	for _, operator := range operators {
+	for _, operator := range []string{"kuberay", "tekton"} {
 		b.Run(operator, func(b *testing.B) {
 			target, err := loadOperator(operator)
 			if err != nil {
