@@ -100,7 +100,7 @@ func (m *mutation) call(c *review) error {
 	case c.answer.PatchType != reviewv1.PatchTypeJSONPatch:
 		return c.failed(fmt.Errorf("unsupported patch type %q", c.answer.PatchType))
 	}
-	if err := m.adopt(c.attributes.VersionedObject, patch); err != nil {
+	if err := m.adopt(c.attributes.GetObject(), patch); err != nil {
 		return apierrors.NewInternalError(err)
 	}
 	return nil
