@@ -14,7 +14,9 @@ import (
 )
 
 // authorizer returns what decides who may do what. It may be asked with or without the server's lock.
-func (s *Server) authorizer() authorizer.Authorizer { return authorizer.AuthorizerFunc(s.policy.Authorize) }
+func (s *Server) authorizer() authorizer.Authorizer {
+	return authorizer.AuthorizerFunc(s.policy.Authorize)
+}
 
 // authorize finds who sent a request, and whether they may. It is called without the server's lock.
 func (s *Server) authorize(r *request) error {
