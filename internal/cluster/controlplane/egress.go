@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -50,16 +49,6 @@ func (e *Egress) Route(route func(address string) Connect, refused func(address 
 		delete(e.grants, g)
 		revoke()
 	}
-}
-
-// Admit is [Egress.Route] for addresses that are dialled as they are.
-func (e *Egress) Admit(addresses []string, refused func(address string)) (end func()) {
-	return e.Route(func(address string) Connect {
-		if !slices.Contains(addresses, address) {
-			return nil
-		}
-		return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", address) }
-	}, refused)
 }
 
 func (e *Egress) admit(address string) (connect Connect, lasts context.Context) {

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/cluster/changes"
-	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -18,7 +17,7 @@ import (
 //
 // The returned function ends that, and gives the run's outcome. A call that was refused makes it an error: a webhook
 // that may be ignored would otherwise go unnoticed, and any other would fail the controller's requests.
-func (c *connection) guardEgress(spec *runspec.Spec, front webhookFront, journal *journal.Journal) (conclude func(error) error) {
+func (c *connection) guardEgress(spec *runspec.Spec, front webhookFront) (conclude func(error) error) {
 	if c.plane == nil {
 		return func(err error) error { return err }
 	}
@@ -32,7 +31,7 @@ func (c *connection) guardEgress(spec *runspec.Spec, front webhookFront, journal
 		}
 		seen = append(seen, address)
 		if spec.Log != nil {
-			spec.Log(runspec.LogLine{At: journal.Now(), Text: "[podsim] the API server may not dial " + address})
+			spec.Log(runspec.LogLine{At: front.journal.Now(), Text: "[podsim] the API server may not dial " + address})
 		}
 		// That fake pods have no network, and that a stripped target's webhooks are not called, is as asked.
 		if !stripsWebhooks(spec) && !c.isPodAddress(address) {

@@ -75,6 +75,6 @@ func (c *connection) run(
 			parts.Journal.AddChange(change)
 		}
 	})()
-	conclude := c.guardEgress(spec, webhookFront{parts.Webhooks, c.watcher, parts.Journal}, parts.Journal)
+	conclude := c.guardEgress(spec, webhookFront{parts.Webhooks, c.watcher, parts.Journal})
 	return conclude(cluster.Run(ctx, spec, parts, drive))
 }

@@ -8,7 +8,6 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"math/big"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
@@ -19,6 +18,7 @@ import (
 	"k8s.io/client-go/util/keyutil"
 	"k8s.io/streaming/pkg/httpstream"
 
+	"github.com/podsim/podsim/internal/cluster/authority"
 	"github.com/podsim/podsim/internal/cluster/ordering"
 	"github.com/podsim/podsim/internal/cluster/proxy"
 	"github.com/podsim/podsim/internal/cluster/upgrade"
@@ -76,7 +76,7 @@ func (p *Process) awaitAnswerTurn(c *conn, req *http.Request) error {
 func secure(c *conn) net.Conn {
 	return tls.Server(c, &tls.Config{
 		Certificates: []tls.Certificate{certificate().parsed}, MinVersion: tls.VersionTLS12, SessionTicketsDisabled: true,
-		Rand: rand.NewChaCha8([32]byte{}), // which leaves the run's own source undisturbed
+		Rand: authority.NoChance(),
 	})
 }
 
@@ -98,7 +98,7 @@ var certificate = sync.OnceValue(func() keyPair {
 		DNSNames: append([]string{"localhost"}, apiHosts[1:]...), IPAddresses: []net.IP{net.ParseIP(APIAddress), net.ParseIP("127.0.0.1")},
 	}
 	// Neither can fail on these constants.
-	signed, _ := x509.CreateCertificate(rand.NewChaCha8([32]byte{}), template, template, key.Public(), key)
+	signed, _ := x509.CreateCertificate(authority.NoChance(), template, template, key.Public(), key)
 	private, _ := x509.MarshalPKCS8PrivateKey(key)
 	return keyPair{
 		pem: proxy.KeyPair{

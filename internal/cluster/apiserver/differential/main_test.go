@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"os"
 	"runtime/debug"
@@ -58,7 +59,13 @@ func run(m *testing.M) (err error) {
 	realHost, realTransport = plane.Config.Host, must(rest.TransportFor(plane.Config))
 	hooks = startHookServer()
 	defer hooks.Close()
-	defer plane.Egress().Admit([]string{hooks.Listener.Addr().String()}, func(string) {})()
+	toHooks := func(address string) controlplane.Connect {
+		if address != hooks.Listener.Addr().String() {
+			return nil
+		}
+		return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", address) }
+	}
+	defer plane.Egress().Route(toHooks, func(string) {})()
 	if err := installDefinitions(); err != nil {
 		return err
 	}
