@@ -99,6 +99,22 @@ const (
 	KeepsRunning      = "keeps-running"
 )
 
+// The names of the checks that compare several runs. Exploration makes them all, and a scenario those that it names.
+const (
+	SameOutcome      = "same-outcome"
+	NoMissedWakeup   = "no-missed-wakeup"
+	NoticesDeadPods  = "notices-dead-pods"
+	NoFalseSuccess   = "no-false-success"
+	OutlivesItsPods  = "outlives-its-pods"
+	ClearsFailures   = "clears-failures"
+	IgnoresNamesakes = "ignores-namesakes"
+)
+
+// Comparisons returns the names of the checks that compare several runs.
+func Comparisons() []string {
+	return []string{SameOutcome, NoticesDeadPods, NoFalseSuccess, ClearsFailures, IgnoresNamesakes, NoMissedWakeup, OutlivesItsPods}
+}
+
 // BuiltIn returns the names of the checks that need no configuration.
 func BuiltIn() []string {
 	return []string{

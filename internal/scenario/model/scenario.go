@@ -28,9 +28,13 @@ type Scenario struct {
 	// Heartbeats makes nodes renew their leases on the memory backend too.
 	Heartbeats bool `json:"heartbeats,omitempty"`
 	// Without names control-plane stand-ins to turn off.
-	Without []string                `json:"without,omitempty"`
-	Pods    []kubeletfake.PodScript `json:"pods,omitempty"`
-	Steps   []verbs.Step            `json:"steps"`
+	Without []string `json:"without,omitempty"`
+	// Checks names those that compare this run with others, such as same-outcome. A scenario that names none is played once.
+	Checks []string `json:"checks,omitempty"`
+	// ExpectFailure names the invariant or check that a known defect breaks. The scenario then passes only by breaking it.
+	ExpectFailure string                  `json:"expectFailure,omitempty"`
+	Pods          []kubeletfake.PodScript `json:"pods,omitempty"`
+	Steps         []verbs.Step            `json:"steps"`
 
 	// Target is what runs; nil leaves bare pods. Loading a file resolves it from TargetName.
 	Target *Target `json:"-"`

@@ -28,6 +28,8 @@ type Result struct {
 	Verdict  Verdict
 	// Failure says why the verdict is not Passed.
 	Failure *Failure
+	// Expected is the failure that the scenario's ExpectFailure asks for. The verdict is then Passed.
+	Expected *Failure
 	// Trace is never nil. Its header has the seed and the backend.
 	Trace *trace.Trace
 	// Logs are the controller's last log lines.
@@ -60,6 +62,22 @@ type Failure struct {
 	Violation *properties.Violation
 	// Index is the place in the trace at which it failed.
 	Index int
+	// Twin is set if a check found the violation by comparing this run with another.
+	Twin *Twin
 }
+
+// A Twin is a run that differs from a failed one in a single respect.
+type Twin struct {
+	// Label says in which, as the heading of a column: "without the faults on the controller".
+	Label string
+	Trace *trace.Trace
+	// Subject is the last version of its counterpart of the failure's Object.
+	Subject *trace.Object
+	// Differences are what the check found, the most telling first. There may be none, if the fault is that both end alike.
+	Differences []Difference
+}
+
+// A Difference is one way in which two runs end. Here is of the failed run, and There of its twin.
+type Difference struct{ What, Here, There string }
 
 func (f *Failure) Error() string { return f.Summary }

@@ -52,7 +52,7 @@ func (c *Checker) Rules() {
 		c.Values(at.To("within"), invariant.Within)
 		c.Need(invariant.Within == 0 || eventually, at.To("within"), `"within" is a deadline for "eventually", so it needs that`)
 	}
-	waivable := slices.AppendSeq(append(properties.BuiltIn(), SpellingCheck), maps.Keys(names))
+	waivable := slices.AppendSeq(slices.Concat(properties.BuiltIn(), properties.Comparisons(), []string{SpellingCheck}), maps.Keys(names))
 	for i, name := range rules.Waive {
 		c.OneOf(yamlfile.Path("waive").At(i), "check", name, slices.Sorted(slices.Values(waivable)))
 	}
