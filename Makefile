@@ -3,7 +3,7 @@ CONTROLLER_GEN = go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 CONTROLLERS = workspace taskrun devworkspace memberset
 TOOLS = $(CURDIR)/.tools
 
-.PHONY: help build test test-newest test-toolchains lint generate mutants bench replay deps-check api-check api-record
+.PHONY: help build test test-newest test-toolchains lint generate mutants survival hunt bench replay deps-check api-check api-record
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 22
@@ -38,11 +38,19 @@ generate: ## Generate the reference controllers' CRDs, RBAC and deep copies
 			output:crd:dir=controller/$$c/config/crd output:rbac:dir=controller/$$c/config/rbac || exit; \
 	done
 
-mutants: ## Hunt the mutants; ONLY=workspace/ narrows them
+RULES = all
+RANGES = 1
+
+mutants: hunt ## Hunt the mutants; ONLY=workspace/ narrows them, RULES=none takes the rules away, RANGES=5 gives a median
+	bin/hunt -rules $(RULES) -ranges $(RANGES)
+
+survival: hunt ## Explore each unchanged reference controller for 5,000 runs with no rules
+	echo $(CONTROLLERS) | GOMAXPROCS=1 GOGC=400 xargs -n 1 -P 2 bin/hunt -rules none -runs 5000 -survive
+
+hunt:
 	mkdir -p bin/mutants
 	go run ./controller/internal/mutants/overlay bin/mutants $(ONLY)
 	go build -overlay bin/mutants/overlay.json -ldflags=-w -o bin/hunt ./controller/internal/mutants/hunt
-	bin/hunt
 
 bench: ## Measure the figures in docs/figures.md; takes over an hour
 	GOGC=400 go test -vet=off -p 1 -timeout 0 -run '^$$' -cpu 1 -benchtime 200x -bench 'Against|AtRest|GeneratedRun' ./controller/internal/bench

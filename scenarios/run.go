@@ -3,6 +3,7 @@ package scenarios
 import (
 	"context"
 
+	"github.com/podsim/podsim/internal/scenario/checks"
 	"github.com/podsim/podsim/internal/scenario/match"
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/runner"
@@ -32,5 +33,5 @@ const (
 // DefaultRealTimeLimit is the default of the RealTimeLimit in [RunOptions].
 const DefaultRealTimeLimit = runner.DefaultRealTimeLimit
 
-// Run plays a scenario.
-func Run(ctx context.Context, s *Scenario, o RunOptions) *Result { return runner.Run(ctx, s, o) }
+// Run plays a scenario, and the runs that its Checks compare it with.
+func Run(ctx context.Context, s *Scenario, o RunOptions) *Result { return checks.Run(ctx, s, o) }

@@ -95,6 +95,9 @@ func (c Controls) FaultController(f runspec.ControllerFault) runspec.Armed {
 // An apply or an update that made its object is there as a create too.
 func (c Controls) Requests() []runspec.Request { return c.faults.Requests() }
 
+// Writes returns the controller's first writes that have succeeded, in order.
+func (c Controls) Writes() []runspec.Request { return c.faults.Writes() }
+
 // AwaitAdmission waits until the stored objects of a kind are in force, if they are webhooks or admission policies.
 func (c Controls) AwaitAdmission(ctx context.Context, kind string) error {
 	if c.parts.AwaitAdmission == nil {

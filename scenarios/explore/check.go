@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 
 	"github.com/podsim/podsim/internal/scenario/findingfile"
@@ -20,82 +21,105 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Check explores a target inside a test. At the first violation it shrinks the run,
-// writes its scenario file, and fails the test with the report. It also fails
-// the test if a run could not be judged, or if no fault fired in any.
+// Check explores a target inside a test, as podsim explore does. It shrinks each distinct failure, writes its scenario
+// file, and at the end fails the test with the reports. It also fails the test if a run could not be judged, or if no fault fired in any.
 //
-// It is a rapid property, so it honours -rapid.checks, -rapid.seed,
-// -rapid.shrinktime, -rapid.v and rapid's other flags.
+// -rapid.checks, -rapid.seed and -rapid.shrinktime win over the options. PODSIM_HTML and PODSIM_TRACE name
+// folders for a report and a trace of each finding.
 func Check(t T, target *scenarios.Target, o Options) {
 	t.Helper()
-	e := New(target, o)
-	if err := e.prepare(t.Context()); err != nil {
+	given, inner := rapidflags.Given(), o.ofExplorer()
+	inner.ShrinkTime = given.ShrinkTime
+	call := nextCall(t)
+	if isWorker() {
+		serveIfCalled(t, call, target, inner)
+		return
+	}
+	c := campaign.Options{
+		Start: campaign.InProcess(explorer.New(target, inner)), Workers: 1, Scope: o.scope(target, given), FailFast: o.FailFast, Corpus: o.Corpus,
+		Out: cmp.Or(o.Out, filepath.Join("testdata", "findings")), TargetName: o.TargetName, Progress: logWriter{t},
+	}
+	var err error
+	if o.Processes > 1 {
+		c.Workers = o.Processes
+		c.Start, err = workers(t, call, target, o.Backend)
+	}
+	if err == nil {
+		c.Expected, err = campaign.Expectations(scenarios.Loader{}, target, c.Out, o.Expected)
+	}
+	if err != nil {
 		t.Fatalf("%v", err)
 		return
 	}
-	var coverage Coverage
-	skipped := 0
-	s := e.searchFrom(t.Context(), e.undisturbed)
-	s.observe = func(result *scenarios.Result) {
-		if result.Verdict == scenarios.Skipped {
-			skipped++
-		}
-		coverage.Add(coverageOf(target, result))
+	summary, err := campaign.Run(t.Context(), c)
+	if o.Summary != "" {
+		err = errors.Join(err, summary.Save(o.Summary))
 	}
-	rapidT := &forwardingT{test: t}
-	if s.smallest == nil {
-		s.withRapid(rapidT, rapidflags.Defaults(o.Runs, o.Seed))
+	if len(summary.Findings) == 0 && err == nil {
+		err = cmp.Or(context.Cause(t.Context()), summary.InVain())
 	}
-	var found *Finding
-	err := s.err
-	if s.smallest != nil {
-		found, err = s.finding()
+	if err == nil || summary.Coverage.Runs > 0 {
+		t.Logf("%s", summary.Text(target))
 	}
-	switch {
-	case err != nil:
-		t.Fatalf("%v", err)
-	case found != nil:
-		t.Fatalf("%s", reportOf(found, o, coverage.Runs, rapidT.reproduce))
-	case skipped == coverage.Runs:
-		t.Fatalf("nothing was explored: %d runs were made, and %d skipped", coverage.Runs, skipped)
-	case len(coverage.Faults) == 0:
-		t.Fatalf("nothing was explored: no fault fired in %d runs; make more runs, or avoid fewer faults", coverage.Runs)
-	default:
-		t.Logf("%d runs held; %d were skipped\n%s", coverage.Runs-skipped, skipped, coverage.Summary(target))
-	}
-}
-
-func reportOf(found *Finding, o Options, runs int, reproduce string) string {
-	file, _ := found.Result.Scenario.YAML() // a generated scenario always encodes
-	path, err := findingfile.Save(cmp.Or(o.Out, filepath.Join("testdata", "findings")), found.Result.Scenario.Name, file)
-	where := "Add " + path + " to your scenarios to keep it"
+	var failure []string
 	if err != nil {
-		where = "Its file could not be written (" + err.Error() + ")"
+		failure = append(failure, err.Error())
 	}
-	when := fmt.Sprintf("run %d", runs)
-	if runs == 0 {
-		when = "a run without faults"
+	for _, found := range summary.Findings {
+		failure = append(failure, reportOf(found, target))
+		keepEvidence(t, found, target, o)
 	}
-	listing := findingfile.Listing(found.Result.Scenario.Target, file)
-	return fmt.Sprintf("%s broke %s\n\n%s\n%s%s:\n\n%s\n%s",
-		when, found.Invariant, found.Result.Report(""), found.Flaky, where, listing, reproduce)
-}
-
-// forwardingT passes on what rapid says, but leaves the failing to Check, which has more to tell.
-type forwardingT struct {
-	discardingT
-	test      T
-	reproduce string
-}
-
-func (l *forwardingT) Name() string { return l.test.Name() }
-
-func (l *forwardingT) Logf(format string, args ...any) {
-	if l.reproduce == "" {
-		l.test.Logf(format, args...)
+	if len(summary.Findings) > 0 {
+		failure = append(failure, fmt.Sprintf("To explore in the same way again, give -rapid.seed=%d -rapid.checks=%d", c.FirstSeed, max(c.Runs, summary.Coverage.Runs)))
+	}
+	if len(failure) > 0 {
+		t.Fatalf("%s", strings.Join(failure, "\n"))
 	}
 }
 
-func (l *forwardingT) Errorf(format string, args ...any) {
-	l.reproduce = rapidflags.HowToReproduce(fmt.Sprintf(format, args...))
+func (o Options) scope(target *scenarios.Target, given rapidflags.Settings) campaign.Scope {
+	const defaultRuns, shortDivisor = 100, 5
+	scope := campaign.Scope{
+		Target: cmp.Or(o.TargetName, target.Name), Runs: cmp.Or(given.Checks, o.Runs), Duration: o.Duration,
+		FirstSeed: cmp.Or(given.Seed, o.Seed, 1+rand.Uint64N(math.MaxUint32)),
+	}
+	if scope.Runs == 0 && scope.Duration == 0 {
+		scope.Runs = defaultRuns
+	}
+	if flag.Parsed() && testing.Testing() && testing.Short() && scope.Runs > 0 {
+		scope.Runs = max(1, scope.Runs/shortDivisor)
+	}
+	return scope
+}
+
+func reportOf(found *campaign.Finding, target *scenarios.Target) string {
+	if found.Flaky != "" {
+		found.Report += "\n" + found.Flaky + "\n"
+	}
+	return fmt.Sprintf("%s\n\n%s\nAdd %s to your scenarios to keep it:\n\n%s",
+		found.Headline(), found.Report, found.File, findingfile.Listing(target, []byte(found.Scenario)))
+}
+
+// keepEvidence plays a finding again for its HTML report and its trace, if they are asked for.
+func keepEvidence(t T, found *campaign.Finding, target *scenarios.Target, o Options) {
+	t.Helper()
+	// Those that could take the process down have their stacks in the report.
+	if !evidence.Wanted() || found.Invariant == properties.NoHang || found.Invariant == properties.NoPanic && o.Processes > 1 {
+		return
+	}
+	loader := scenarios.Loader{Default: target, Targets: map[string]*scenarios.Target{o.TargetName: target}}
+	loaded, err := loader.Load(found.File)
+	if err != nil {
+		t.Logf("playing %s again: %v", found.File, err)
+		return
+	}
+	result := scenarios.Run(t.Context(), loaded[0], scenarios.RunOptions{Backend: o.Backend})
+	evidence.Keep(t, t.Name()+"-"+inputfs.Stem(filepath.ToSlash(found.File)), result, "")
+}
+
+type logWriter struct{ test T }
+
+func (w logWriter) Write(line []byte) (int, error) {
+	w.test.Logf("%s", bytes.TrimSpace(line))
+	return len(line), nil
 }

@@ -17,9 +17,26 @@ type Options struct {
 	Narrate func(*scenarios.Scenario)
 
 	// Runs and Seed are what [Check] uses unless -rapid.checks and -rapid.seed are given.
-	// Zero leaves rapid's defaults: 100 runs, from a random seed.
+	// By default it makes 100 runs, from a random seed.
 	Runs int
 	Seed uint64
-	// Out is the folder where [Check] writes a finding's file. The default is testdata/findings.
+	// Duration, if set, ends it too. With no Runs, it alone does.
+	Duration time.Duration
+	// FailFast stops it at the first finding.
+	FailFast bool
+	// Processes, if above one, is how many worker processes there are. Each is this test, run again up to its call of [Check].
+	Processes int
+
+	// Out is the folder where [Check] writes findings' files. The default is testdata/findings.
 	Out string
+	// Expected are files and folders with the scenarios of known defects, besides those in Out.
+	Expected []string
+	// Corpus, if set, is a folder in which the search is kept, for the next to resume.
+	Corpus string
+	// Summary, if set, is a folder for summary.json.
+	Summary string
+}
+
+func (o Options) ofExplorer() explorer.Options {
+	return explorer.Options{Backend: o.Backend, TargetName: o.TargetName, Narrate: o.Narrate}
 }

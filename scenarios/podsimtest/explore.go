@@ -2,9 +2,8 @@ package podsimtest
 
 import "github.com/podsim/podsim/scenarios/explore"
 
-// Explore generates scenarios and checks the target's invariants in each; see
-// [explore.Check]. At the first violation it shrinks the scenario, writes it to
-// a file that [Suite.RunFiles] can run from then on, and fails the test.
+// Explore generates scenarios and judges each; see [explore.Check]. It shrinks each distinct
+// failure to a file that [Suite.RunFiles] can run from then on, and fails the test.
 func (s Suite) Explore(t T, options ExploreOptions) {
 	t.Helper()
 	if options.Backend == nil {

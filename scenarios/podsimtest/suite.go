@@ -142,41 +142,15 @@ func seed(t T) *uint64 {
 	return &number
 }
 
-const longestFolderName = 200 // bytes
-
-var unsafeInFolderName = regexp.MustCompile(`[^\pL\pN_-]+`)
-
 func fail(t T, result *scenarios.Result, replay string) {
 	t.Helper()
-	if root := os.Getenv("PODSIM_HTML"); root != "" {
-		name := unsafeInFolderName.ReplaceAllString(t.Name(), "-")
-		folder := filepath.Join(root, strings.ToValidUTF8(name[:min(len(name), longestFolderName)], ""))
-		page := report.Report{Results: []*scenarios.Result{result}, Replay: func(*scenarios.Result) string { return replay }}
-		if err := page.WriteHTML(folder); err != nil {
-			t.Logf("writing the HTML report: %v", err)
-		} else {
-			t.Logf("the HTML report is %s", filepath.Join(folder, "index.html"))
-		}
-	}
+	evidence.Keep(t, t.Name(), result, replay)
 	t.Fatalf("\n%s", result.Report(replay))
 }
 
 // replayCommand returns the command that runs this test alone, from any folder.
 func replayCommand(t T, seed uint64) string {
-	filter := []string{"-" + ginkgoFocusFlag, regexp.QuoteMeta(t.Name()) + "$"}
-	if !isGinkgo(t) {
-		filter = []string{"-run", "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"}
-	}
+	filter := testname.Filter(t.Name(), "")
 	folder, _ := filepath.Abs(".") // if there is no working folder, nothing can replay it
 	return fmt.Sprintf("PODSIM_SEED=%d %s", seed, shellescape.QuoteCommand(append([]string{"go", "test", "-C", folder}, filter...)))
-}
-
-const ginkgoFocusFlag = "ginkgo.focus"
-
-// goTestName matches what package testing calls a test. It replaces spaces, with which Ginkgo joins the parts of a name.
-var goTestName = regexp.MustCompile(`^(Test|Fuzz|Benchmark)\S*$`)
-
-// isGinkgo reports whether t is a spec: the program takes Ginkgo's flag, and -run could not select t by its name.
-func isGinkgo(t T) bool {
-	return flag.Lookup(ginkgoFocusFlag) != nil && !goTestName.MatchString(t.Name())
 }

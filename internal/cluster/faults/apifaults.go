@@ -37,7 +37,19 @@ type apiFaults struct {
 	mu     sync.Mutex
 	active []*apiFault
 	// seen holds each sort of request so far, and whether one of them could have met a conflict.
-	seen map[runspec.Request]bool
+	seen   map[runspec.Request]bool
+	writes []runspec.Request
+}
+
+// keptWrites bounds the memory of a long run.
+const keptWrites = 1000
+
+func (f *apiFaults) noteWrite(c call) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.writes) < keptWrites {
+		f.writes = append(f.writes, runspec.Request{Verb: c.verb, Resource: c.fullResource()})
+	}
 }
 
 func (f *apiFaults) add(fault runspec.APIFault, armed *Armed) {

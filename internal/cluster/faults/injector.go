@@ -2,6 +2,7 @@ package faults
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/podsim/podsim/internal/cluster/clients"
 	"github.com/podsim/podsim/internal/cluster/journal"
@@ -89,6 +90,13 @@ func (f *Injector) SetCallHangs(hangs bool) { f.watches.update(func() { f.watche
 
 // Requests returns each verb and resource that the controller has asked for so far, sorted.
 func (f *Injector) Requests() []runspec.Request { return f.api.requests(false) }
+
+// Writes returns the controller's first writes that have succeeded, in order. Events and Leases are left out.
+func (f *Injector) Writes() []runspec.Request {
+	f.api.mu.Lock()
+	defer f.api.mu.Unlock()
+	return slices.Clone(f.api.writes)
+}
 
 // ConflictableRequests returns those of the requests that a conflict could have failed.
 func (f *Injector) ConflictableRequests() []runspec.Request { return f.api.requests(true) }

@@ -124,6 +124,9 @@ func (t *Transport) forward(req *http.Request, call call) (*http.Response, error
 	if err == nil && resp.StatusCode == http.StatusCreated {
 		t.faults.api.noteCreation(call)
 	}
+	if err == nil && succeeded(resp) && call.matches(runspec.Write, "") {
+		t.faults.api.noteWrite(call)
+	}
 	if awaited {
 		if err == nil && succeeded(resp) {
 			call.creates = resp.StatusCode == http.StatusCreated

@@ -102,7 +102,9 @@ func undoes(step verbs.Step) bool {
 
 func triggerOfScript(script kubeletfake.PodScript) string {
 	for _, kind := range podscripts.Kinds {
-		if kind.In(script) {
+		if kind.In(script) && podscripts.OnlyRuns(script) {
+			return "exit" // A step can do the same.
+		} else if kind.In(script) {
 			return kind.Name()
 		}
 	}

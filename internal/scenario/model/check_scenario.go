@@ -34,6 +34,7 @@ func CheckScenario(c *validate.Checker, s *Scenario) {
 	case len(s.Options) > 0 && !c.TargetUnknown:
 		c.Fail("options", `"options" are handed to the target, and the scenario has no "target"`)
 	}
+	c.Comparisons(s.Checks, s.ExpectFailure)
 	podscripts.Check(c, "pods", s.Pods)
 	c.Survey(s.Steps, NodeCount(s))
 	c.Steps("steps", s.Steps)

@@ -52,6 +52,11 @@ func Varieties() (all []string) {
 	return all
 }
 
+// OnlyRuns reports whether a script says nothing but how containers run.
+func OnlyRuns(script kubeletfake.PodScript) bool {
+	return !slices.ContainsFunc(Kinds, func(k Kind) bool { return k.In(script) != (k.Variety == "runs") })
+}
+
 // In reports whether a script holds a fault of the kind.
 func (k Kind) In(script kubeletfake.PodScript) bool {
 	if k.in == nil {

@@ -34,6 +34,8 @@ type reader struct {
 	observers []func(*trace.Entry)
 	checks    []func(*trace.Entry) error
 
+	tolerates func(*properties.Violation) bool // may be nil
+
 	current *playedStep // nil between steps
 }
 
@@ -109,8 +111,10 @@ func (r *reader) consume(entry trace.Entry) error {
 	for _, observe := range r.observers {
 		observe(&entry)
 	}
-	if len(violations) > 0 {
-		return r.violated(violations[0])
+	for _, v := range violations {
+		if v.Mistake || r.tolerates == nil || !r.tolerates(v) {
+			return r.violated(v)
+		}
 	}
 	for _, check := range r.checks {
 		if err := check(&entry); err != nil {

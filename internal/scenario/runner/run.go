@@ -13,13 +13,14 @@ import (
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
 )
 
 // Run plays a scenario.
 func Run(ctx context.Context, s *model.Scenario, o Options) *result.Result {
-	return run(ctx, s, o, nil)
+	return RunWith(ctx, s, o, Hooks{})
 }
 
 // A Chooser plays steps that it picks as the run goes. If it returns an error, the run ends with that.
@@ -32,7 +33,17 @@ type Chooser func(context.Context, *Session) error
 // step that did not succeed is a wait there, and a fault or a pods entry that had
 // no effect is left out.
 func RunInteractive(ctx context.Context, s *model.Scenario, o Options, choose Chooser) *result.Result {
-	return run(ctx, s, o, choose)
+	return RunWith(ctx, s, o, Hooks{Choose: choose})
+}
+
+// Hooks let a caller take part in a run. Any may be nil.
+type Hooks struct {
+	// Choose makes the run interactive; see [RunInteractive].
+	Choose Chooser
+	// AtRest may play more steps once the run has settled and passed. They are no part of the result's scenario.
+	AtRest Chooser
+	// Tolerates picks the violations that do not end the run.
+	Tolerates func(*properties.Violation) bool
 }
 
 // An execution is one run from start to end. choose is nil unless it is interactive.
@@ -40,25 +51,28 @@ type execution struct {
 	*Session
 	scenario  *model.Scenario
 	choose    Chooser
+	atRest    Chooser
 	logs      logTail
 	unordered []string
 	denials   []faults.Denial
 }
 
-func run(ctx context.Context, s *model.Scenario, o Options, choose Chooser) *result.Result {
+// RunWith is [Run] with hooks.
+func RunWith(ctx context.Context, s *model.Scenario, o Options, hooks Hooks) *result.Result {
 	if o.Backend == nil {
 		o.Backend = sim.Memory()
 	}
 	o.RealTimeLimit = cmp.Or(o.RealTimeLimit, DefaultRealTimeLimit)
 	began := time.Now()
-	e := &execution{Session: newSession(s, o), scenario: s, choose: choose}
+	e := &execution{Session: newSession(s, o), scenario: s, choose: hooks.Choose, atRest: hooks.AtRest}
+	e.reader.tolerates = hooks.Tolerates
 	r := &result.Result{Scenario: s, VirtualClock: o.Backend.Capabilities().VirtualClock}
 	r.Verdict, r.Failure = e.verdict(e.onBackend(ctx))
 	r.Trace, r.Logs, r.Unordered = new(e.reader.trace), e.logs.lines(), e.unordered
 	r.Elapsed, r.Simulated, r.Watched = time.Since(began), e.reader.now, e.watched
 	explainDenials(r, e.denials)
 	scrub(r, e.reader.secrets)
-	if choose != nil {
+	if e.choose != nil {
 		r.Scenario = e.transcript()
 	}
 	return r
@@ -96,7 +110,13 @@ func (e *execution) onBackend(ctx context.Context) error {
 			outcome = denied.check(ctx)
 		}
 		e.unordered, e.denials = e.reader.cluster.Unordered(), e.reader.cluster.Denials()
-		return cmp.Or(control.check(ctx, outcome, e.choose != nil), outcome)
+		if outcome = cmp.Or(control.check(ctx, outcome, e.choose != nil), outcome); outcome != nil || e.atRest == nil {
+			return outcome
+		}
+		played, unmatched := e.played, e.unmatched
+		defer func() { e.played, e.unmatched = played, unmatched }()
+		e.reader.checks = nil // A never speaks of the scenario's own steps.
+		return e.atRest(ctx, e.Session)
 	})
 }
 

@@ -116,6 +116,9 @@ func (s *Session) CatchUp(ctx context.Context) error { return s.reader.Pass(ctx,
 // World returns the cluster's objects. It changes as steps are played.
 func (s *Session) World() *trace.World { return s.reader.scope.World }
 
+// Entries returns the trace so far.
+func (s *Session) Entries() []trace.Entry { return s.reader.trace.Entries }
+
 // Phase returns an object's phase: the target's for a subject, else status.phase.
 func (s *Session) Phase(o *trace.Object) string { return s.reader.Phase(o) }
 
@@ -143,6 +146,9 @@ func (s *Session) SetPatience(d time.Duration) { s.run.Patience, s.run.EffectPat
 
 // Requests returns each verb and resource that the controller has asked for so far.
 func (s *Session) Requests() []runspec.Request { return s.reader.cluster.Requests() }
+
+// Writes returns the controller's first writes that have succeeded, in order. Events and Leases are left out.
+func (s *Session) Writes() []runspec.Request { return s.reader.cluster.Writes() }
 
 // ConflictableRequests returns those of [Session.Requests] that a conflict could have failed.
 func (s *Session) ConflictableRequests() []runspec.Request {

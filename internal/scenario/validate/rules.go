@@ -58,6 +58,19 @@ func (c *Checker) Rules() {
 	}
 }
 
+// Comparisons checks a scenario's checks, and the failure that it expects.
+func (c *Checker) Comparisons(checks []string, expected string) {
+	for i, name := range checks {
+		at := yamlfile.Path("checks").At(i)
+		if c.OneOf(at, "check", name, slices.Sorted(slices.Values(properties.Comparisons()))) && c.Target("checks") != nil {
+			c.Need(!slices.Contains(c.target.Rules.Waive, name), at, "the target waives "+name)
+		}
+	}
+	if slices.Contains(properties.Comparisons(), expected) {
+		c.Need(slices.Contains(checks, expected), "expectFailure", expected+` is made only if it is among the scenario's "checks"`)
+	}
+}
+
 // phaseResult refuses a target's phase that is a whole mapping or list.
 func (c *Checker) phaseResult(source string) {
 	field := expression.ReadingOf(source).Result

@@ -1,5 +1,7 @@
 package verbs
 
+import "fmt"
+
 // Dice make a generator's choices.
 type Dice interface {
 	// Roll returns a number from 0 to sides-1. Shrinking moves it towards 0. label says what it is for.
@@ -11,6 +13,28 @@ func OneIn(d Dice, n int, label string) bool { return d.Roll(label, n) == n-1 }
 
 // Choose picks one of the choices, and shrinks to the first. A choice that is repeated is the likelier.
 func Choose[T any](d Dice, label string, choices ...T) T { return choices[d.Roll(label, len(choices))] }
+
+// Forms returns up to most of the different things that a fault can be drawn as. Its first choice varies fastest.
+func Forms(f Fault, most int) (forms [][]Step) {
+	const mostDraws = 64
+	seen := map[string]bool{}
+	for n := 0; n < mostDraws && len(forms) < most; n++ {
+		steps := f.Draw(new(odometer(n)))
+		if text := fmt.Sprint(steps); !seen[text] {
+			forms, seen[text] = append(forms, steps), true
+		}
+	}
+	return forms
+}
+
+// An odometer makes the choices that a number spells.
+type odometer int
+
+func (o *odometer) Roll(_ string, sides int) int {
+	choice := int(*o) % sides
+	*o /= odometer(sides)
+	return choice
+}
 
 // firstChoices are dice that always take the first choice.
 type firstChoices struct{}

@@ -37,27 +37,28 @@ func Check(t rapid.TB, flags Flags, property func(*rapid.T)) error {
 	return nil
 }
 
-// Defaults returns flags for a number of runs from a seed, except where either is zero or the user has set the flag.
-// They also turn rapid's fail file off: a finding's file does its job, and outlives changes to the generators.
-func Defaults(runs int, seed uint64) Flags {
-	flags := Flags{"nofailfile": "true"}
-	if runs > 0 {
-		flags["checks"] = fmt.Sprint(runs)
+// Settings are those of rapid's that mean something to an exploration. One that the user has not set is zero.
+type Settings struct {
+	Checks     int
+	Seed       uint64
+	ShrinkTime time.Duration
+}
+
+// Given returns what the user has set, by a flag or in the environment.
+func Given() Settings {
+	oneAtATime.Lock()
+	defer oneAtATime.Unlock()
+	return Settings{given[int]("checks"), given[uint64]("seed"), given[time.Duration]("shrinktime")}
+}
+
+// given relies on rapid's making a variable the default of its flag.
+func given[T any](name string) (value T) {
+	_, set := os.LookupEnv("RAPID_" + strings.ToUpper(name))
+	flag.Visit(func(f *flag.Flag) { set = set || f.Name == prefix+name })
+	if f := flag.Lookup(prefix + name); set && f != nil {
+		value, _ = f.Value.(flag.Getter).Get().(T)
 	}
-	if seed > 0 {
-		flags["seed"] = fmt.Sprint(seed)
-	}
-	flag.Visit(func(given *flag.Flag) {
-		if name, isRapids := strings.CutPrefix(given.Name, prefix); isRapids {
-			delete(flags, name)
-		}
-	})
-	for name := range flags {
-		if _, given := os.LookupEnv("RAPID_" + strings.ToUpper(name)); given {
-			delete(flags, name)
-		}
-	}
-	return flags
+	return value
 }
 
 // shortDivisor is what rapid divides the number of checks by under -short.
@@ -75,14 +76,4 @@ func OneRun(seed uint64) Flags {
 		checks = shortDivisor
 	}
 	return Flags{"seed": fmt.Sprint(seed), "checks": fmt.Sprint(checks), "nofailfile": "true", "failfile": ""}
-}
-
-// HowToReproduce returns the line of a failure of rapid's that names the flags to repeat it, or else all of it.
-func HowToReproduce(failure string) string {
-	for line := range strings.Lines(failure) {
-		if strings.HasPrefix(line, "To ") {
-			return line
-		}
-	}
-	return failure
 }

@@ -47,10 +47,15 @@ func TestFlagsApplyAndAreRestored(t *testing.T) {
 	}
 }
 
-func TestTheUsersVariableWins(t *testing.T) {
-	t.Setenv("RAPID_CHECKS", "7")
-	if checks, set := rapidflags.Defaults(100, 1)["checks"]; set {
-		t.Errorf("checks is set to %s", checks)
+func TestOnlyWhatTheUserHasSetIsGiven(t *testing.T) {
+	if given := rapidflags.Given(); given != (rapidflags.Settings{}) {
+		t.Skipf("the test itself was given %+v", given)
+	}
+	for _, name := range []string{"CHECKS", "SHRINKTIME"} {
+		t.Setenv("RAPID_"+name, "read when rapid was loaded")
+	}
+	if given := rapidflags.Given(); given != (rapidflags.Settings{Checks: 100, ShrinkTime: 30 * time.Second}) {
+		t.Errorf("got %+v", given)
 	}
 }
 
@@ -58,24 +63,5 @@ func TestAFlagThatHasGoneIsAnError(t *testing.T) {
 	err := rapidflags.Check(t, rapidflags.Flags{"gone": "1"}, func(*rapid.T) { t.Error("it checked all the same") })
 	if err == nil || !strings.Contains(err.Error(), "no flag -rapid.gone") {
 		t.Errorf("got %v", err)
-	}
-}
-
-// A failingT keeps what rapid fails it with.
-type failingT struct {
-	*testing.T
-	failure string
-}
-
-func (f *failingT) Errorf(format string, args ...any) { f.failure = fmt.Sprintf(format, args...) }
-func (*failingT) Logf(string, ...any)                 {}
-
-func TestAFailureSaysHowToReproduceIt(t *testing.T) {
-	failing := &failingT{T: t}
-	if err := rapidflags.Check(failing, rapidflags.OneRun(9), func(t *rapid.T) { t.Fatal(numbers.Draw(t, "n")) }); err != nil {
-		t.Fatal(err)
-	}
-	if line := rapidflags.HowToReproduce(failing.failure); !strings.Contains(line, "-rapid.seed=9") || strings.Count(line, "\n") != 1 {
-		t.Errorf("got %q of:\n%s", line, failing.failure)
 	}
 }

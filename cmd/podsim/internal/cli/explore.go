@@ -14,29 +14,28 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
-	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/subprocess"
 	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/sim"
 )
 
 const (
 	defaultRuns      = 1000
 	defaultFindings  = "podsim-findings"
-	elapsedPrecision = 100 * time.Millisecond
 	// clusterDeleteTimeout is how long an orphaned worker may take to delete its cluster. All else ends with the worker.
 	clusterDeleteTimeout = 2 * time.Minute
 )
 
 type exploreFlags struct {
-	scope        exploration.Scope
+	scope        campaign.Scope
 	backend      *backendFlags
-	out          string
-	shard        exploration.Shard
+	out, corpus  string
+	expected []string
+	shard        campaign.Shard
 	workers      int
 	failFast     bool
 	printSummary bool
@@ -49,8 +48,8 @@ func (a *app) exploreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explore [--target T]",
 		Short: "Generate fault scenarios, and shrink a failure to a scenario file",
-		Long: "Generate fault scenarios, check the target's invariants in each, and shrink each distinct\n" +
-			"violation to a scenario file. An interrupt keeps what was found.\n\n" +
+		Long: "Generate fault scenarios, judge each by the target's rules and by checks that need none, and\n" +
+			"shrink each distinct failure to a scenario file. An interrupt keeps what was found.\n\n" +
 			"Without --target, it explores " + initTarget + ", which init writes.",
 		Example: "  podsim explore --target workspace --runs 2000\n" +
 			"  podsim explore --target podsim/target.yaml --backend envtest --duration 10m",
@@ -62,6 +61,8 @@ func (a *app) exploreCommand() *cobra.Command {
 	f.backend = addBackendFlags(cmd, "memory")
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", defaultFindings, "the `folder` for findings and the summary")
+	flags.StringVar(&f.corpus, "corpus", "", "a `folder` in which the search is kept, for the next to resume")
+	flags.StringArrayVar(&f.expected, "expected", nil, "a `path` with scenarios of known defects, besides those in --out; repeat it for more")
 	flags.Var(&f.shard, "shard", "try only every Nth seed, from the Ith, counted from 0")
 	flags.IntVar(&f.workers, "processes", 0, "how many processes explore (default: one a core on memory, else one)")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first finding")
@@ -72,17 +73,17 @@ func (a *app) exploreCommand() *cobra.Command {
 	return cmd
 }
 
-func addScopeFlags(cmd *cobra.Command, scope *exploration.Scope) {
+func addScopeFlags(cmd *cobra.Command, scope *campaign.Scope) {
 	addTargetFlag(cmd, &scope.Target, "what to explore")
 	_ = cmd.MarkFlagRequired("target") // it was just added
 	flags := cmd.Flags()
-	flags.IntVar(&scope.Runs, "runs", 0, fmt.Sprintf("how many seeds to try, over all shards (%d unless --duration is given)", defaultRuns))
+	flags.IntVar(&scope.Runs, "runs", 0, fmt.Sprintf("how many runs to make, over all shards (%d unless --duration is given)", defaultRuns))
 	flags.DurationVar(&scope.Duration, "duration", 0, "how long to go on")
 	flags.Uint64Var(&scope.FirstSeed, "seed", 1, "the first seed; each run takes the next")
 }
 
 // completeScope checks what [addScopeFlags] read, and fills in the default.
-func completeScope(flags *pflag.FlagSet, scope *exploration.Scope, shards int) error {
+func completeScope(flags *pflag.FlagSet, scope *campaign.Scope, shards int) error {
 	switch {
 	case flags.Changed("runs") && scope.Runs < 1:
 		return errors.New("--runs must be at least 1")
@@ -130,21 +131,30 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 	if f.worker {
 		return a.serveExploration(cmd.Context(), f, target, cmd.InOrStdin())
 	}
-	if err := outfile.Check(exploration.SummaryFile(f.out, f.shard)); err != nil {
+	if err := outfile.Check(campaign.SummaryFile(f.out, f.shard)); err != nil {
 		return err
 	}
 	if err := gobuild.All(cmd.Context(), &target.Controller, can.VirtualClock); err != nil {
 		return err
 	}
-	summary, err := exploration.Run(cmd.Context(), exploration.Options{
-		WorkerArgs: slices.Concat([]string{"explore", "--worker", "--target", f.scope.Target}, f.backend.words(), []string{"--out", f.out}),
-		Workers:    f.workers, OneCore: can.VirtualClock,
-		Scope: f.scope, Shard: f.shard, FailFast: f.failFast,
-		Out: f.out, Progress: a.stderr,
-		Found: func(found exploration.Finding) { a.printFinding(found, target, f.backend.words()) },
-	})
+	o := campaign.Options{
+		Workers: f.workers, Scope: f.scope, Shard: f.shard, FailFast: f.failFast, Corpus: f.corpus, Out: f.out, Progress: a.stderr,
+		Found: func(found campaign.Finding) { a.printFinding(&found, target, f.backend.words()) },
+	}
+	var env []string
+	if can.VirtualClock {
+		env = []string{campaign.OneCore}
+	}
+	o.Start = campaign.Process(slices.Concat([]string{"explore", "--worker", "--target", f.scope.Target, "--out", f.out}, f.backend.words()), env)
+	if o.TargetName, err = targetNameFrom(f.out, f.scope.Target); err != nil {
+		return err
+	}
+	if o.Expected, err = campaign.Expectations(scenarios.Loader{Targets: builtInTargets()}, target, f.out, f.expected); err != nil {
+		return err
+	}
+	summary, err := campaign.Run(cmd.Context(), o)
 	if err == nil || summary.Coverage.Runs > 0 {
-		a.printSummary(summary, target)
+		a.printf("%s", summary.Text(target))
 	}
 	if f.printSummary {
 		a.printf("%s", summary.Line())
@@ -156,19 +166,14 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 }
 
 // verdictOf lets only a finished exploration pass. An unfinished shard is an error even with findings, so that it is run again.
-func verdictOf(summary *exploration.Summary) error {
+func verdictOf(summary *campaign.Summary) error {
 	switch {
 	case summary.Interrupted && (summary.Shard.Count > 0 || len(summary.Findings) == 0):
 		return errErrored
 	case len(summary.Findings) > 0:
 		return errFailed
-	case summary.Coverage.Runs == summary.Skipped:
-		return errors.New("no run was finished, so nothing was explored")
-	case len(summary.Coverage.Faults) == 0:
-		return fmt.Errorf("no fault fired in %s, so nothing was explored; make more runs, or avoid fewer faults",
-			counted(summary.Coverage.Runs, "run"))
 	}
-	return nil
+	return summary.InVain()
 }
 
 func (a *app) serveExploration(ctx context.Context, f *exploreFlags, target *scenarios.Target, requests io.Reader) (err error) {
@@ -186,7 +191,7 @@ func (a *app) serveExploration(ctx context.Context, f *exploreFlags, target *sce
 	if err != nil {
 		return err
 	}
-	return exploration.Serve(ctx, target, explore.Options{Backend: backend, TargetName: name}, requests)
+	return campaign.Serve(ctx, target, explorer.Options{Backend: backend, TargetName: name}, requests)
 }
 
 // targetNameFrom returns how a scenario in a folder names a target: a path is relative to the scenario.
@@ -200,36 +205,11 @@ func targetNameFrom(folder, target string) (string, error) {
 	return filepath.ToSlash(relative), errors.Join(err1, err2, err3)
 }
 
-func (a *app) printFinding(found exploration.Finding, target *scenarios.Target, backendWords []string) {
-	a.printf("Seed %d broke %s.\n\n%s\n", found.Seed, found.Invariant, found.Report)
+func (a *app) printFinding(found *campaign.Finding, target *scenarios.Target, backendWords []string) {
+	a.printf("%s.\n\n%s\n", found.Headline(), found.Report)
 	if found.Flaky != "" {
 		a.printf("%s\n\n", found.Flaky)
 	}
 	replay := a.commandLine(slices.Concat([]string{"run"}, backendWords, []string{pathArgument(found.File)})...)
 	a.printf("%s:\n\n%s\nReplay it with:\n  %s\n\n", found.File, findingfile.Listing(target, []byte(found.Scenario)), replay)
-}
-
-func (a *app) printSummary(summary *exploration.Summary, target *scenarios.Target) {
-	runs := summary.Coverage.Runs
-	if runs > 0 {
-		a.printf("%s\n", summary.Coverage.Summary(target))
-	}
-	if summary.Divergence != "" {
-		a.printf("Warning: a run did not replay. %s\n", summary.Divergence)
-	}
-	if summary.Skipped > 0 {
-		a.printf("%s skipped, such as: %s\n", counted(summary.Skipped, "run"), summary.SkipReason)
-	}
-	for _, found := range summary.Findings {
-		a.printf("FAIL  %s: broken in %s; see %s\n", found.Invariant, counted(max(1, summary.Broken[found.Invariant]), "run"), found.File)
-	}
-	ending := ""
-	switch {
-	case summary.Error != "":
-		ending = " (incomplete)"
-	case summary.Interrupted:
-		ending = " (interrupted)"
-	}
-	a.printf("%s in %s, %.0f a second: %s%s\n", counted(runs, "run"), summary.Elapsed.Round(elapsedPrecision),
-		float64(runs)/max(summary.Elapsed, time.Millisecond).Seconds(), counted(len(summary.Findings), "finding"), ending)
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
-	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/subprocess"
 	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -32,7 +32,7 @@ type runRequest struct {
 	// selection is the arguments that pick the scenarios and their seed, for workers.
 	selection []string
 	// share is set in a worker.
-	share exploration.Shard
+	share campaign.Shard
 }
 
 func (a *app) runCommand() *cobra.Command {

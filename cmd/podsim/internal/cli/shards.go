@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
+	"github.com/podsim/podsim/internal/explore/campaign"
 	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/internal/runspec"
 )
@@ -26,7 +26,7 @@ import (
 const mostShards = 100_000
 
 func (a *app) jobCommand() *cobra.Command {
-	var o exploration.JobOptions
+	var o campaign.JobOptions
 	cpu, memory := resource.QuantityValue{Quantity: resource.MustParse("2")}, resource.QuantityValue{Quantity: resource.MustParse("2Gi")}
 	cmd := &cobra.Command{
 		Use:   "job --target T --image IMAGE --shards N",
@@ -53,14 +53,14 @@ func (a *app) jobCommand() *cobra.Command {
 		if err := cmp.Or(checkJob(o, *backend), completeScope(cmd.Flags(), &o.Scope, int(o.Shards))); err != nil {
 			return err
 		}
-		manifest, err := yaml.Marshal(exploration.Job(o))
+		manifest, err := yaml.Marshal(campaign.Job(o))
 		a.printf("%s", manifest)
 		return err
 	}
 	return cmd
 }
 
-func checkJob(o exploration.JobOptions, backend string) error {
+func checkJob(o campaign.JobOptions, backend string) error {
 	switch problems := validation.IsDNS1123Label(o.Name); {
 	case o.Shards < 1 || o.Shards > mostShards:
 		return fmt.Errorf("--shards must be from 1 to %d", mostShards)
@@ -96,8 +96,8 @@ func (a *app) mergeCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) merge(tries []*exploration.Summary, targetName, out string) error {
-	merged, incomplete := exploration.Merge(tries)
+func (a *app) merge(tries []*campaign.Summary, targetName, out string) error {
+	merged, incomplete := campaign.Merge(tries)
 	if merged == nil {
 		return incomplete
 	}
@@ -109,7 +109,7 @@ func (a *app) merge(tries []*exploration.Summary, targetName, out string) error 
 	if targetName, err = targetNameFrom(out, targetName); err != nil {
 		return err
 	}
-	if err := outfile.Check(exploration.SummaryFile(out, merged.Shard)); err != nil {
+	if err := outfile.Check(campaign.SummaryFile(out, merged.Shard)); err != nil {
 		return err
 	}
 	if err := cmp.Or(merged.Move(out, targetName), merged.Save(out)); err != nil {
@@ -122,13 +122,13 @@ func (a *app) merge(tries []*exploration.Summary, targetName, out string) error 
 	for _, found := range merged.Findings {
 		a.printFinding(found, target, backend)
 	}
-	a.printSummary(merged, target)
+	a.printf("%s", merged.Text(target))
 	return cmp.Or(incomplete, verdictOf(merged))
 }
 
-func readSummaries(paths []string, stdin io.Reader) (tries []*exploration.Summary, err error) {
+func readSummaries(paths []string, stdin io.Reader) (tries []*campaign.Summary, err error) {
 	read := func(name string, r io.Reader) error {
-		found, err := exploration.Read(name, r)
+		found, err := campaign.Read(name, r)
 		tries = append(tries, found...)
 		return err
 	}

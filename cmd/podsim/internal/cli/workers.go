@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/podsim/podsim/cmd/podsim/internal/exploration"
-	"github.com/podsim/podsim/cmd/podsim/internal/subprocess"
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/subprocess"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"
@@ -82,7 +82,7 @@ type shareWorker struct {
 	started, done bool
 }
 
-func (r *runRequest) startWorker(ctx context.Context, share exploration.Shard) (*shareWorker, error) {
+func (r *runRequest) startWorker(ctx context.Context, share campaign.Shard) (*shareWorker, error) {
 	cmd, output, err := subprocess.Command(ctx, slices.Concat([]string{"run", "--worker", share.String()}, r.selection)...)
 	if err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func (r *runRequest) runInWorkers(ctx context.Context, all []*scenarios.Scenario
 	defer stop()
 	workers := make([]*shareWorker, count)
 	for i := range workers {
-		worker, err := r.startWorker(ctx, exploration.Shard{Index: i, Count: count})
+		worker, err := r.startWorker(ctx, campaign.Shard{Index: i, Count: count})
 		if ctx.Err() != nil && err != nil {
 			return nil // the caller reports the interrupt
 		}

@@ -20,69 +20,97 @@ import (
 // mutated holds each mutant's target, by its ID. A file in the overlay fills it.
 var mutated = map[string]func() *scenarios.Target{}
 
+// rangeWidth is how far apart the first seeds of two ranges are.
+const rangeWidth = 100_000
+
+type flags struct {
+	mission
+	ranges          int
+	worker, survive string
+}
+
 func main() {
 	log.SetFlags(0)
-	runs := flag.Uint64("runs", 600, "how many generated runs a mutant gets")
-	first := flag.Uint64("seed", 1, "the seed of the first run")
-	only := flag.String("worker", "", "hunt the mutant of this `ID` alone, and print the result as JSON")
+	var f flags
+	flag.IntVar(&f.runs, "runs", 1200, "how many runs an exploration gets")
+	flag.Uint64Var(&f.seed, "seed", 1, "the first seed of the first range")
+	flag.IntVar(&f.ranges, "ranges", 1, "how many ranges of seeds to hunt in")
+	flag.Func("rules", "all, or none to hunt with no rules and no hints but variants and actions", func(value string) error {
+		if f.ruleFree = value == "none"; !f.ruleFree && value != "all" {
+			return errors.New("it takes all or none")
+		}
+		return nil
+	})
+	flag.StringVar(&f.worker, "worker", "", "hunt the mutant of this `ID` alone, and print the result as JSON")
+	flag.StringVar(&f.survive, "survive", "", "explore this unchanged `controller`, and fail at a finding")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *only, budget{*first, *runs})
+	err := f.run(ctx)
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, only string, b budget) error {
+func (f flags) run(ctx context.Context) error {
+	if originals[f.survive] != nil {
+		return f.mission.survive(ctx, f.survive)
+	}
 	all, err := mutants.Load(os.DirFS("."), "")
 	if err != nil {
 		return err
 	}
-	var results []result
-	for _, m := range all {
-		if m.ID() == only {
-			found, err := hunt(ctx, m, b)
-			if err != nil {
-				return err
-			}
-			return json.NewEncoder(os.Stdout).Encode(found)
-		}
-		if mutated[m.ID()] != nil {
-			results = append(results, result{Mutant: m})
-		}
+	all = slices.DeleteFunc(all, func(m mutants.Mutant) bool { return mutated[m.ID()] == nil || f.worker != "" && m.ID() != f.worker })
+	if len(all) == 0 || f.survive != "" || f.ranges < 1 {
+		return errors.New("this build holds no such mutant, controller or range: run make mutants")
 	}
-	if len(results) == 0 || only != "" {
-		return fmt.Errorf("this build holds no such mutant: run make mutants")
+	if f.worker != "" {
+		found, err := f.hunt(ctx, all[0])
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(os.Stdout).Encode(found)
 	}
-	huntAll(ctx, results)
-	printTable(os.Stdout, results)
-	return judge(results)
+	hunted := f.huntAll(ctx, all)
+	failure := hunted.judge(f.ruleFree)
+	if failure != nil {
+		log.Print(failure)
+	}
+	if hunted.print(os.Stdout); failure != nil {
+		os.Exit(1) // The score is the last line.
+	}
+	return nil
 }
 
-// huntAll gives each mutant a process, since runs take turns within one and a mutant may well crash it.
-func huntAll(ctx context.Context, results []result) {
+// huntAll gives each hunt a process, since runs take turns within one and a mutant may well crash it.
+func (f flags) huntAll(ctx context.Context, all []mutants.Mutant) ranges {
 	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
 	var workers sync.WaitGroup
-	for i := range results {
-		slots <- struct{}{}
-		workers.Go(func() {
-			r := &results[i]
-			r.Err = inWorker(ctx, r)
-			log.Printf("%s: %s", r.Mutant.ID(), r.summary())
-			<-slots
-		})
+	hunted := make(ranges, f.ranges)
+	for n := range hunted {
+		hunted[n] = make([]result, len(all))
+		for i, m := range all {
+			slots <- struct{}{}
+			workers.Go(func() {
+				r := &hunted[n][i]
+				r.Mutant = m
+				r.Err = inWorker(ctx, r, f.seed+uint64(n)*rangeWidth)
+				log.Printf("%s: %s", m.ID(), r.summary())
+				<-slots
+			})
+		}
 	}
 	workers.Wait()
+	return hunted
 }
 
-func inWorker(ctx context.Context, r *result) error {
+func inWorker(ctx context.Context, r *result, seed uint64) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	var complaints bytes.Buffer
-	args := append([]string{"-worker", r.Mutant.ID()}, os.Args[1:]...)
+	args := slices.Concat(os.Args[1:], []string{"-worker", r.Mutant.ID(), "-seed", fmt.Sprint(seed)})
 	worker := exec.CommandContext(ctx, self, args...) //nolint:gosec // It runs itself.
 	worker.Env, worker.Stderr = append(os.Environ(), "GOMAXPROCS=1", "GOGC=400"), &complaints
 	out, err := worker.Output()

@@ -1,0 +1,163 @@
+package explorer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/scenarios"
+)
+
+// mostWrites bounds those of one story at which faults strike.
+const mostWrites = 24
+
+// doCase plays a case. If it is a story, the reply has its follow-ups.
+func (e *Explorer) doCase(ctx context.Context, job Job, given *scenarios.Scenario) (Reply, error) {
+	var first *run
+	reply, err := e.doRun(ctx, job, func(checks []string) *run {
+		scenario := *given
+		scenario.Checks = checks
+		result := e.skipUnfit(e.replayFocused(ctx, &scenario, job.Focus))
+		first = cmp.Or(first, result)
+		return result
+	})
+	if job.Focus > 0 && first.Verdict == scenarios.Passed && len(first.Scenario.Steps) >= job.Focus {
+		rank := rankOfFollowUps
+		if job.Rank > rankOfStories {
+			rank += variantsLater
+		}
+		reply.Cases, reply.Alike = e.followUps(given.Steps, given.Pods, job.Focus, first.writes, rank), e.behaviour(first, given.Steps[job.Focus-1])
+	}
+	return reply, err
+}
+
+// behaviour is the same for stories in which the controller makes the same writes to the same end.
+func (e *Explorer) behaviour(story *run, focus step) Feature {
+	state, _ := verbs.Of(focus).Container()
+	parts := []string{fmt.Sprint(verbs.RoleOf(focus, e.target.Kind().Kind), state.Name, story.writes)}
+	for _, entry := range slices.Backward(story.Trace.Entries) {
+		if o := entry.Object; o != nil && o.GroupKind() == e.target.Kind() {
+			parts = append(parts, stateOf(e.target, o))
+			break
+		}
+	}
+	if focus.Do != nil {
+		parts = append(parts, focus.Do.Action)
+	}
+	return feature(parts...)
+}
+
+// A follower adds faults on the controller to one story.
+type follower struct {
+	*planner
+	story   []step
+	scripts []kubeletfake.PodScript
+	focus   int
+	cases   []Case
+}
+
+// followUps returns a story with each fault on the controller, at its focus and at each write from there on.
+func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus int, writes []runspec.Request, rank int) []Case {
+	f := &follower{planner: g, story: story, scripts: scripts, focus: focus}
+	first := rank == rankOfItsFollowUps
+	if focus > 1 {
+		f.outages(rank, nil)
+	}
+	writes = writes[:min(len(writes), mostWrites)]
+	for i, write := range writes {
+		nth := func(i int) *runspec.Request { return numbered(writes, i) }
+		for _, failure := range []runspec.Failure{runspec.Error, runspec.LostResponse, runspec.Conflict} {
+			if failure != runspec.Conflict || write.Verb != runspec.Create && slices.Contains(g.survey.Conflictable, write) {
+				f.add(rank, "api/"+string(failure), []step{failing(nth(i), failure)})
+			}
+		}
+		f.add(rank, "controller/crash", []step{{Controller: &runspec.ControllerFault{Action: runspec.Crash, After: nth(i)}}})
+		f.outages(rank, nth(i))
+		if write.Verb == runspec.Create && slices.Contains(g.survey.Watched, write.Resource) {
+			f.staleFrom(rank, writes, i, first && nth(i).Nth == 0)
+		}
+		if !first {
+			rank++
+		}
+	}
+	return f.cases
+}
+
+// numbered returns one of some writes as "after" names it.
+func numbered(writes []runspec.Request, i int) *runspec.Request {
+	request := writes[i]
+	for _, earlier := range writes[:i] {
+		if earlier == writes[i] {
+			request.Nth = max(1, request.Nth) + 1
+		}
+	}
+	return &request
+}
+
+func failing(write *runspec.Request, failure runspec.Failure) step {
+	fault := &runspec.APIFault{Verb: write.Verb, Resource: write.Resource}
+	if failure != runspec.Error {
+		fault.Fault = failure
+	}
+	if write.Nth > 0 {
+		fault.After = &runspec.Request{Verb: write.Verb, Resource: write.Resource}
+	}
+	if write.Nth > 2 {
+		fault.After.Nth = write.Nth - 1
+	}
+	return step{API: fault}
+}
+
+// add sets faults just before the focus, unless the target avoids one of those named, and ends with more steps.
+func (f *follower) add(rank int, names string, faults []step, end ...step) {
+	if !slices.ContainsFunc(strings.Fields(names), func(name string) bool { return !f.allows(name) }) {
+		f.cases = append(f.cases, f.caseOf(rank, 0, f.scripts, slices.Concat(f.story[:f.focus-1], faults, f.story[f.focus-1:], end)))
+	}
+}
+
+func hold(resource string, after *runspec.Request) step {
+	return step{Watch: &runspec.WatchFault{Resource: resource, Hold: true, After: after}}
+}
+
+var relist = step{Watch: &runspec.WatchFault{Release: runspec.ReleaseLatest}}
+
+// outages have the controller away for long, and blind for a while.
+func (f *follower) outages(rank int, after *runspec.Request) {
+	f.add(rank, "controller/stop", []step{{Controller: &runspec.ControllerFault{Action: runspec.Stop, After: after}}}, verbs.Wait(f.pace.outage))
+	resource := ""
+	if slices.Contains(f.survey.Watched, "pods") {
+		resource = "pods"
+	}
+	f.add(rank, "watch/hold", []step{hold(resource, after)}, verbs.Wait(f.pace.stale), relist)
+}
+
+// staleFrom keeps what a write has created out of the cache. If thorough is set, other things happen meanwhile.
+func (f *follower) staleFrom(rank int, writes []runspec.Request, i int, thorough bool) {
+	stale, end := hold(writes[i].Resource, numbered(writes, i)), []step{verbs.Wait(f.pace.stale), relist}
+	if writes[i].Resource != "pods" { // which an outage holds
+		f.add(rank, "watch/hold", []step{stale}, end...)
+	}
+	if !thorough {
+		return
+	}
+	f.add(rank, "watch/hold api/lostResponse", []step{stale, failing(numbered(writes, i), runspec.LostResponse)}, end...)
+	if i+1 < len(writes) {
+		f.add(rank, "watch/hold api/error", []step{stale, failing(numbered(writes, i+1), runspec.Error)}, end...)
+	}
+	made := f.expect(verbs.Predicate{Object: &verbs.Selector{Kind: podKind.Kind, Nth: 1}})
+	if writes[i].Resource != "pods" {
+		made = verbs.Wait(time.Second)
+	}
+	for _, action := range f.faults {
+		for _, form := range verbs.Forms(action, mostForms) {
+			if action.Aim == verbs.AtSubject {
+				f.add(rank, "watch/hold", []step{stale}, slices.Concat([]step{made}, form, []step{verbs.Wait(f.pace.briefly), relist})...)
+			}
+		}
+	}
+}

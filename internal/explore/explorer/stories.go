@@ -1,0 +1,144 @@
+package explorer
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/podsim/podsim/internal/scenario/podscripts"
+	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/kubeletfake"
+	"github.com/podsim/podsim/scenarios"
+)
+
+// The ranks of the systematic pass. A story is one thing that happens to a subject, and its follow-ups add a fault on the controller.
+const (
+	rankOfSample = iota
+	rankOfItsFollowUps
+	rankOfStories
+	rankOfVariantStories
+	// rankOfFollowUps is that of a fault at a story's first write. Each later write has the next.
+	rankOfFollowUps
+	// The follow-ups of a variant's stories come variantsLater than the sample's.
+	variantsLater = 3
+)
+
+// mostForms bounds the forms of one fault, such as the codes of an exit.
+const mostForms = 4
+
+// otherNamespace is where a subject's namesake is put.
+const otherNamespace = "podsim-elsewhere"
+
+// A teller makes the stories of one sort of subject.
+type teller struct {
+	*planner
+	create step
+	life   *life
+	rank   int
+	cases  []Case
+}
+
+// firstCases returns the stories of the sample and its variants.
+func (e *Explorer) firstCases(ctx context.Context, order uint64) (cases []Case) {
+	for i, variant := range append([]scenarios.Fields{{}}, e.survey.Variants...) {
+		t := &teller{planner: e.planner, create: step{Create: new(maps.Clone(variant))}, rank: rankOfVariantStories}
+		if t.life = e.watchLife(ctx, t.create, order); t.life == nil {
+			continue // a drawn run will say what is wrong with it
+		}
+		if i == 0 {
+			t.rank = rankOfStories
+			t.add(rankOfSample, 0, nil, t.create)
+			t.cases = append(t.cases, e.followUps([]step{t.create}, nil, 1, t.life.writes, rankOfItsFollowUps)...)
+			t.tellNamesakes()
+		} else {
+			t.add(t.rank, 1, nil, t.create)
+		}
+		for _, f := range e.faults {
+			t.tell(f)
+		}
+		t.tellScripts()
+		t.tellUndoneEdits()
+		cases = append(cases, t.cases...)
+	}
+	return cases
+}
+
+func (t *teller) add(rank, focus int, scripts []kubeletfake.PodScript, steps ...step) {
+	t.cases = append(t.cases, t.caseOf(rank, focus, scripts, steps))
+}
+
+func (s *setting) caseOf(rank, focus int, scripts []kubeletfake.PodScript, steps []step) Case {
+	scenario := s.blank()
+	scenario.Pods, scenario.Steps = scripts, steps
+	return Case{Scenario: encode(scenario), Rank: rank, Focus: focus}
+}
+
+// rankOf puts off all but a variant's first container or pod, since the sample has shown those.
+func (t *teller) rankOf(nth int) int {
+	if nth > 0 && t.rank == rankOfVariantStories {
+		return rankOfFollowUps + variantsLater
+	}
+	return t.rank
+}
+
+func (t *teller) tell(f verbs.Fault) {
+	if f.OnController && !isAnswer(f) || f.Aim == verbs.AtNewSubject {
+		return
+	}
+	for _, form := range verbs.Forms(f, mostForms) {
+		var lasts []step
+		if len(verbs.Of(form[0]).Undo()) > 0 {
+			lasts = []step{verbs.Wait(t.pace.outage)}
+		}
+		if f.Early {
+			t.add(t.rank, 0, nil, slices.Concat(onNode(form, t.life.node), []step{t.create}, lasts)...)
+		}
+		for nth, aimed := range t.life.aim(f, form) {
+			const focus = 3
+			t.add(t.rankOf(nth), focus, nil, slices.Concat([]step{t.create, verbs.Wait(aimed.moment)}, aimed.steps, lasts)...)
+		}
+	}
+}
+
+func isAnswer(f verbs.Fault) bool { return verbs.Forms(f, 1)[0][0].Answer != nil }
+
+func (t *teller) tellScripts() {
+	for nth, c := range t.life.containers {
+		for _, script := range podscripts.Typical(c.Container, max(1, c.pod.Nth), t.scriptKinds) {
+			t.add(t.rankOf(nth), 1, []kubeletfake.PodScript{script}, t.create)
+		}
+	}
+}
+
+func (t *teller) tellUndoneEdits() {
+	for _, edit := range t.survey.edits {
+		const focus = 5
+		t.add(t.rankOf(1), focus, nil, t.create, verbs.Wait(t.life.moment), edit[0], verbs.Wait(t.pace.watching), edit[1])
+	}
+}
+
+// tellNamesakes has a subject take the name of one that has just gone, and live beside one in another namespace.
+func (t *teller) tellNamesakes() {
+	if !t.allows("create") || !t.allows(verbs.DeleteSubject) {
+		return
+	}
+	pause, remove := verbs.Wait(t.life.moment), step{Delete: &verbs.Delete{}}
+	const focus = 3
+	t.add(t.rank, focus, nil, t.create, pause, remove, t.expect(verbs.Predicate{Absent: true}), t.create)
+	if t.life.subject.Namespace == "" {
+		return
+	}
+	namespace := scenarios.Fields{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": otherNamespace}}
+	namesake := &verbs.Selector{Kind: t.target.Kind().Kind, Name: t.life.subject.Name, Namespace: otherNamespace}
+	t.add(t.rank, 0, nil, step{Apply: &verbs.Apply{Objects: []scenarios.Fields{namespace}}}, t.create, pause,
+		step{Create: &scenarios.Fields{"metadata": map[string]any{"namespace": otherNamespace}}},
+		verbs.Wait(t.pace.watching), verbs.Of(remove).On(namesake))
+}
+
+func makesOtherNamespace(s step) bool {
+	return s.Apply != nil && manifest.Text(s.Apply.Objects[0], "metadata", "name") == otherNamespace
+}
+
+func (g *planner) allows(fault string) bool {
+	return slices.ContainsFunc(g.faults, func(f verbs.Fault) bool { return f.Name == fault })
+}

@@ -1,0 +1,60 @@
+package checks
+
+import (
+	"slices"
+	"time"
+
+	"github.com/podsim/podsim/sim/trace"
+)
+
+// A snapshot is a run at one moment.
+type snapshot struct {
+	at      time.Duration
+	entries int
+	// quiet is for how long nothing that it shows had changed.
+	quiet    time.Duration
+	subjects []*subject
+
+	faults    faultTimes
+	lastOrder time.Duration
+}
+
+// A subject is a life up to a snapshot, with its aspects then.
+type subject struct {
+	*life
+	aspects aspects
+}
+
+func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
+	h.read(entries)
+	s := &snapshot{at: now, entries: len(entries), quiet: now - h.lastChange, faults: h.faults, lastOrder: h.lastOrder}
+	mask := h.newMask()
+	for i, l := range h.lives {
+		owned := h.world.EverOwned(l.object.Meta().UID)
+		for _, uid := range h.loose {
+			if o, _ := h.world.Last(uid); i == 0 && len(h.world.Owners(uid)) == 0 {
+				owned = append(owned, o)
+			}
+		}
+		sofar := *l
+		sofar.states = slices.Clone(l.states)
+		s.subjects = append(s.subjects, &subject{&sofar, h.aspectsOf(l, owned, mask)})
+	}
+	return s
+}
+
+// counterpart returns nil if the run has no subject of that name.
+func (s *snapshot) counterpart(of *subject) *subject {
+	if i := slices.IndexFunc(s.subjects, func(other *subject) bool { return other.name == of.name }); i >= 0 {
+		return s.subjects[i]
+	}
+	return nil
+}
+
+// lasting returns the subjects that exist and are not being deleted.
+func (s *snapshot) lasting() []*subject {
+	return slices.DeleteFunc(slices.Clone(s.subjects), func(o *subject) bool { return !o.exists || o.object.Meta().DeletionTimestamp != nil })
+}
+
+// restAfter is how long a run must have stood still to be at rest.
+const restAfter = 2 * time.Minute
