@@ -60,3 +60,21 @@ func TestTheReportInABrowser(t *testing.T) {
 		t.Errorf("the browser reported %d errors", n)
 	}
 }
+
+func TestAComparisonInABrowser(t *testing.T) {
+	folder := t.TempDir()
+	if err := (report.Report{Results: []*scenarios.Result{compared(t)}}).WriteHTML(folder); err != nil {
+		t.Fatal(err)
+	}
+	b := openTab(t)
+	b.loading("s · podsim", func() { b.call("Page.navigate", params{"url": "file://" + filepath.Join(folder, "001-s.html")}, nil) })
+	check(t, b.eval(`new Set([...document.querySelectorAll(".chart")].map(c => c.offsetTop)).size + " of " +
+		document.querySelectorAll(".chart").length`), "^1 of 2$")
+	b.click(`[...document.querySelectorAll('.mark[id^="mark-twin"][title*="controller modified Task"]')].at(-1)`)
+	check(t, b.eval(`[...document.querySelectorAll("section")].filter(s => s.checkVisibility()).map(s => s.innerText)`),
+		`(?s)^without <b>faults ·.*status.phase\tRunning\tDone`)
+	check(t, b.eval(`document.documentElement.scrollWidth <= innerWidth`), "^true$")
+	if n := b.events["Runtime.exceptionThrown"] + b.events["Log.entryAdded"]; n > 0 {
+		t.Errorf("the browser reported %d errors", n)
+	}
+}

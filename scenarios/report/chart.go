@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/timeline"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
@@ -35,11 +36,14 @@ const (
 	subjectLanes
 	podLanes
 	otherLanes
+	foreignLanes // of the subjects that are not at fault, and their pods
 )
 
 // A chart lays a trace out in lanes. It runs by order of events rather than by
 // time, as a run mixes milliseconds with hours, and stretches so that labels fit.
 type chart struct {
+	// Title is set if there are two.
+	Title string
 	Lanes []*lane
 	Marks []*mark // in order
 	Width int
@@ -47,14 +51,18 @@ type chart struct {
 	Broken *mark
 	// Omitted counts the entries that were left out at the start of a long trace.
 	Omitted int
+	// WithoutOthers says that the subjects that are not at fault were left out of one.
+	WithoutOthers bool
 
 	subjects timeline.Subjects
+	idPrefix string
 	byKey    map[string]*lane
 }
 
 type lane struct {
 	Name      string
 	Container bool
+	AtFault   bool
 	Spans     []*span
 	Marks     []*mark
 
@@ -71,7 +79,9 @@ type span struct {
 
 // A mark is an entry of the trace.
 type mark struct {
-	X, Index    int
+	X int
+	// ID is the entry's index, with a prefix in a twin's chart.
+	ID          string
 	Title, Tone string
 	Changes     []timeline.Difference
 }
@@ -82,35 +92,56 @@ type state struct {
 	label, tone string
 }
 
-func newChart(result *scenarios.Result) *chart {
-	c := &chart{byKey: map[string]*lane{}}
-	if t := result.Scenario.Target; t != nil {
+func chartsOf(r *scenarios.Result) []*chart {
+	c := &chart{}
+	if t := r.Scenario.Target; t != nil {
 		c.subjects = timeline.Subjects{Kind: t.Kind().Kind, Phase: t.Rules.Phase}
 	}
-	entries, broken := result.Trace.Entries, -1
-	if result.Verdict == scenarios.Failed {
-		broken = min(result.Failure.Index, len(entries)-1)
-		entries = entries[:min(len(entries), broken+maxEntries/10)]
+	entries, f := r.Trace.Entries, r.Failure
+	if r.Verdict != scenarios.Failed && r.Expected == nil {
+		c.draw(entries, c.subjects.Focus(entries, nil), -1)
+		return []*chart{c}
 	}
+	broken := min(f.Index, len(entries)-1)
+	entries = entries[:min(len(entries), broken+maxEntries/10)]
+	c.draw(entries, result.FocusOf(r, entries), broken)
+	if f.Twin == nil || f.Twin.Trace == nil {
+		return []*chart{c}
+	}
+	c.Title = "this run"
+	twin := &chart{Title: f.Twin.Label, subjects: c.subjects, idPrefix: "twin-"}
+	twin.draw(f.Twin.Trace.Entries, c.subjects.Focus(f.Twin.Trace.Entries, f.Twin.Subject), -1)
+	return []*chart{c, twin}
+}
+
+func (c *chart) draw(entries []trace.Entry, focus *timeline.Focus, broken int) {
+	c.byKey = map[string]*lane{}
 	// What came before the first step is the cluster's own set-up.
 	first := max(0, slices.IndexFunc(entries, func(e trace.Entry) bool { return e.Type == trace.StepBegan }))
-	if len(entries)-first > maxEntries {
-		first = len(entries) - maxEntries
-		c.Omitted = first
-	}
+	// In a long trace, other subjects give way before the object's own past does.
+	crowded := len(entries)-first > maxEntries
+	var shown []int
 	for i := first; i < len(entries); i++ {
-		if entry := &entries[i]; entry.Object == nil || !entry.Object.IsChatter() || i == broken {
-			if m := c.add(i, entry); i == broken {
-				c.Broken = m
-			}
+		chatter := entries[i].Object != nil && entries[i].Object.IsChatter()
+		if i == broken || !chatter && (!crowded || focus.Ties[i] != timeline.Foreign) {
+			shown = append(shown, i)
+		}
+	}
+	if len(shown) > maxEntries {
+		shown = shown[len(shown)-maxEntries:]
+		c.Omitted = shown[0]
+	}
+	c.WithoutOthers = crowded && focus.Others > 0
+	for _, i := range shown {
+		if m := c.add(i, &entries[i], focus.Ties[i]); i == broken {
+			c.Broken = m
 		}
 	}
 	c.finish()
-	return c
 }
 
-func (c *chart) add(index int, entry *trace.Entry) *mark {
-	m := &mark{Index: index, Tone: "other"}
+func (c *chart) add(index int, entry *trace.Entry, tie timeline.Tie) *mark {
+	m := &mark{ID: fmt.Sprint(c.idPrefix, index), Tone: "other"}
 	var states []state
 	if entry.Object == nil {
 		who, what := timeline.Describe(entry)
@@ -118,6 +149,9 @@ func (c *chart) add(index int, entry *trace.Entry) *mark {
 	} else {
 		m.Title = fmt.Sprintf("%s: %s %s %s", timeline.Clock(entry.At), entry.Actor, strings.ToLower(string(entry.Type)), entry.Object)
 		m.Changes, states = timeline.Changes(entry.Change), c.objectStates(entry)
+		for _, s := range states {
+			s.lane.place(tie)
+		}
 	}
 	if entry.Actor == trace.ActorController {
 		m.Tone = "controller"
@@ -223,6 +257,19 @@ func (c *chart) lane(key, name string, group int) *lane {
 	}
 	return c.byKey[key]
 }
+
+// place marks the lanes of the object at fault, and moves those of other subjects to the bottom.
+func (l *lane) place(tie timeline.Tie) {
+	if l.group != subjectLanes && l.group != podLanes {
+		return
+	}
+	if l.AtFault = tie == timeline.Itself && !l.Container; tie == timeline.Foreign {
+		l.group = foreignLanes
+	}
+}
+
+// Foreign reports whether the lane is of a subject that is not at fault.
+func (l *lane) Foreign() bool { return l.group == foreignLanes }
 
 // needs returns where the label of the lane's open span ends.
 func (l *lane) needs() int {

@@ -29,7 +29,7 @@ type item struct {
 	Backend, Replay             string
 	Seed                        uint64
 	Elapsed, Simulated, Watched time.Duration
-	Failure                     *failure
+	Failure, Expected           *failure
 	NotRun                      bool
 }
 
@@ -53,11 +53,21 @@ func (d *Digest) Record(index int, result *scenarios.Result) error {
 		it.Replay = d.Replay(result)
 	}
 	it.Failure = failureOf(result, it.Replay)
+	if result.Expected != nil {
+		it.Expected = failureOf(explained(result), it.Replay)
+	}
 	d.items[index] = it
 	if d.HTML == "" {
 		return nil
 	}
 	return d.writePage(index, result)
+}
+
+// explained returns a result whose Failure is the expected one, if it has that, so that it is told like any other.
+func explained(result *scenarios.Result) *scenarios.Result {
+	told := *result
+	told.Failure = cmp.Or(result.Failure, result.Expected)
+	return &told
 }
 
 // shown returns the items, with the reason in those that have not run.
@@ -100,9 +110,21 @@ func count(items []item, verdict scenarios.Verdict) (n int) {
 	return n
 }
 
+func (d *Digest) expectedFailures() (n int) {
+	for _, it := range d.items {
+		if it.Expected != nil {
+			n++
+		}
+	}
+	return n
+}
+
 // Summary counts the verdicts in a line, such as "24 passed, 1 failed, 3 not run".
 func (d *Digest) Summary() string {
 	parts := []string{fmt.Sprintf("%d passed", d.Count(scenarios.Passed))}
+	if n := d.expectedFailures(); n > 0 {
+		parts[0] += fmt.Sprintf(" (%d with an expected failure)", n)
+	}
 	add := func(n int, words string) {
 		if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, words))

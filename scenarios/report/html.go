@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/timeline"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -27,7 +28,8 @@ var htmlTemplates = sync.OnceValue(func() *template.Template {
 type page struct {
 	*scenarios.Result
 	Target, Replay string
-	Chart          *chart
+	Charts         []*chart // the run's, and then its twin's
+	Pairs          []timeline.Pair
 }
 
 // A row is one scenario's line of the index.
@@ -68,8 +70,12 @@ func (d *Digest) Pages() []string {
 	return paths
 }
 
-func (d *Digest) writePage(index int, result *scenarios.Result) error {
-	p := page{Result: result, Target: d.items[index].Target(), Replay: d.items[index].Replay, Chart: newChart(result)}
+func (d *Digest) writePage(index int, r *scenarios.Result) error {
+	r = explained(r)
+	p := page{Result: r, Target: d.items[index].Target(), Replay: d.items[index].Replay, Charts: chartsOf(r)}
+	if r.Failure != nil {
+		p.Pairs = result.SideBySide(r)
+	}
 	return d.render(d.pageName(index), "scenario.html", p)
 }
 

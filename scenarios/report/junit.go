@@ -47,6 +47,7 @@ type junitCase struct {
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
 	Skipped *junitMessage `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 type junitMessage struct {
@@ -102,6 +103,9 @@ func junitCaseOf(class string, it item) junitCase {
 	case scenarios.Skipped:
 		c.Skipped = &junitMessage{Message: it.Failure.Summary}
 	case scenarios.Passed:
+		if it.Expected != nil {
+			c.Output = it.Expected.Report
+		}
 	}
 	return c
 }

@@ -55,7 +55,11 @@ func (r Report) WriteHTML(folder string) error {
 func (r Report) verdicts() *Digest {
 	d := &Digest{Replay: r.Replay}
 	for _, result := range r.Results {
-		d.items = append(d.items, item{Scenario: result.Scenario, Verdict: result.Verdict})
+		it := item{Scenario: result.Scenario, Verdict: result.Verdict}
+		if result.Expected != nil {
+			it.Expected = &failure{}
+		}
+		d.items = append(d.items, it)
 	}
 	return d
 }

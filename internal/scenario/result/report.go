@@ -8,20 +8,17 @@ import (
 	"text/tabwriter"
 
 	"github.com/podsim/podsim/internal/runspec"
-	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/timeline"
 	"github.com/podsim/podsim/sim/trace"
 )
 
 // How much of each part a report shows.
 const (
-	shownMoments      = 14
-	shownMajorMoments = 10 // before those
-	shownChanges      = 12
-	shownLogLines     = 8
-	shownWidth        = 200
-	summaryWidth      = 400
-	paragraphWidth    = 2000
+	shownChanges   = 12
+	shownLogLines  = 8
+	shownWidth     = 200
+	summaryWidth   = 400
+	paragraphWidth = 2000
 )
 
 var verdictWords = map[Verdict]string{Passed: "ok", Failed: "FAIL", Skipped: "skip", Errored: "ERROR"}
@@ -41,12 +38,15 @@ func (r *Result) headline() string {
 	}
 	line := fmt.Sprintf("%-5s %s", verdictWords[r.Verdict], name)
 	switch {
+	case r.Expected != nil && r.Elapsed == 0:
+		return line + " (" + strings.TrimPrefix(r.stillBreaks(), "; ") + ")"
 	case r.Verdict == Skipped || r.Elapsed == 0:
 		return line
 	case r.VirtualClock:
-		return fmt.Sprintf("%s (%s simulated in %s%s)", line, timeline.Clock(r.Simulated), timeline.Clock(r.Elapsed), r.firstRefusal())
+		notes := r.stillBreaks() + r.firstRefusal()
+		return fmt.Sprintf("%s (%s simulated in %s%s)", line, timeline.Clock(r.Simulated), timeline.Clock(r.Elapsed), notes)
 	}
-	line += " (" + timeline.Clock(r.Elapsed)
+	line += " (" + timeline.Clock(r.Elapsed) + r.stillBreaks()
 	if r.Watched > 0 {
 		line += "; watched " + timeline.Clock(r.Watched) + " after the last step"
 	}
@@ -54,6 +54,13 @@ func (r *Result) headline() string {
 		line += "; a watch broke, so some versions were not judged"
 	}
 	return line + r.firstRefusal() + ")"
+}
+
+func (r *Result) stillBreaks() string {
+	if r.Expected == nil {
+		return ""
+	}
+	return "; still breaks " + timeline.Line(r.Scenario.ExpectFailure, shownWidth) + ", as expected"
 }
 
 // firstRefusal is shown of a pass too, which may have come about only because the controller got nowhere.
@@ -75,10 +82,11 @@ func (r *Result) recorded(kind trace.Type) bool {
 
 // Report explains the result: one line unless the scenario failed or could not
 // run. Then it gives the place, what was expected and seen or the guarantee that
-// broke, a timeline and the controller's last log lines. It ends with replay, the
-// command that runs the scenario again, unless that is empty.
+// broke, a timeline of the object at fault, beside its twin's if it has one, and the
+// controller's last log lines. It ends with replay, the command that runs the
+// scenario again, unless that is empty.
 func (r *Result) Report(replay string) string {
-	if r.Verdict == Passed || r.Verdict == Skipped {
+	if r.Failure == nil || r.Verdict == Skipped {
 		return r.String() + "\n"
 	}
 	var page reportPage
@@ -86,10 +94,19 @@ func (r *Result) Report(replay string) string {
 	r.writePlace(&page)
 	page.section("", r.comparisons())
 	r.writeViolation(&page)
-	moments := r.timelineRows()
-	page.section("Timeline:", moments)
+	focus, twin := FocusOf(r, r.untilFailure()), r.Failure.Twin
+	if twin != nil {
+		twin.writeDifferences(&page)
+	}
+	var moments [][]string
+	if pairs := SideBySide(r); len(pairs) > 0 {
+		twin.writePairs(&page, pairs)
+	} else {
+		moments = r.timelineRows(focus)
+		page.section(r.timelineTitle(focus), moments)
+	}
 	r.writeRefusals(&page, moments)
-	page.section("Controller log:", r.logTail())
+	page.section("Controller log:", r.logTail(focus))
 	if replay != "" {
 		page.WriteString("\n  Replay:\n    " + replay + "\n")
 	}
@@ -213,40 +230,11 @@ func changeRows(change trace.Change) [][]string {
 	return rows
 }
 
-// untilFailure returns the entries up to the one at which the run failed.
-func (r *Result) untilFailure() []trace.Entry {
-	if last := r.Failure.Index; last > 0 && last < len(r.Trace.Entries) {
-		return r.Trace.Entries[:last+1]
-	}
-	return r.Trace.Entries
-}
-
-// timelineRows shows the last moments, and before them only the major ones.
-func (r *Result) timelineRows() [][]string {
-	var subjects timeline.Subjects
-	if t := r.Scenario.Target; t != nil {
-		subjects = timeline.Subjects{Kind: manifest.Text(t.Sample, "kind"), Phase: t.Rules.Phase}
-	}
-	moments := subjects.Moments(r.untilFailure())
-	var rows [][]string
-	skipping := false
-	for _, m := range slices.Backward(moments) {
-		switch shown := len(rows); {
-		case shown < shownMoments || m.Major && shown < shownMoments+shownMajorMoments:
-			rows, skipping = append(rows, []string{timeline.Clock(m.At), m.Who, m.What}), false
-		case !skipping:
-			rows, skipping = append(rows, []string{"", "", "..."}), true
-		}
-	}
-	slices.Reverse(rows)
-	return rows
-}
-
-func (r *Result) logTail() [][]string {
-	logs := r.Logs
-	if v := r.Failure.Violation; v != nil && v.Entry.Object != nil {
-		logs = slices.DeleteFunc(slices.Clone(logs), func(line runspec.LogLine) bool { return line.At > v.Entry.At })
-	}
+func (r *Result) logTail(focus *timeline.Focus) [][]string {
+	v := r.Failure.Violation
+	logs := slices.DeleteFunc(slices.Clone(r.Logs), func(line runspec.LogLine) bool {
+		return v != nil && v.Entry.Object != nil && line.At > v.Entry.At || focus.NamesOnlyOthers(line.Text)
+	})
 	var rows [][]string
 	for _, line := range logs[max(0, len(logs)-shownLogLines):] {
 		rows = append(rows, []string{timeline.Clock(line.At), line.Text})

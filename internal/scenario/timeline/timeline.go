@@ -41,18 +41,25 @@ type Moment struct {
 	Who, What string
 	// Major marks steps, faults and changes of a subject's phase.
 	Major bool
+	// Cause marks faults, and steps that do something.
+	Cause bool
+	Tie   Tie
 }
 
-// Moments leaves out the writes that changed nothing that a reader follows.
-func (t Subjects) Moments(entries []trace.Entry) []Moment {
+const faultWho = "fault"
+
+// Moments leaves out what is foreign to a focus on the same entries, and the writes that changed nothing that a reader follows.
+func (t Subjects) Moments(entries []trace.Entry, focus *Focus) []Moment {
 	var moments []Moment
 	pods := map[types.UID]string{}
 	for i, entry := range entries {
-		m := Moment{Index: i, At: entry.At}
+		m := Moment{Index: i, At: entry.At, Tie: focus.Ties[i]}
 		switch o := entry.Object; {
+		case m.Tie == Foreign:
 		case o == nil:
 			m.Who, m.What = Describe(&entry)
 			m.Major = true
+			m.Cause = entry.Fault != nil || entry.Step != nil && !slices.Contains([]string{"wait", "expect", "never"}, entry.Step.Verb)
 		case o.Pod() != nil && entry.Type != trace.Deleted:
 			if state := Pod(o.Pod()); state != pods[o.Meta().UID] {
 				m.Who, m.What, pods[o.Meta().UID] = o.String(), state, state
@@ -75,7 +82,7 @@ func Describe(entry *trace.Entry) (who, what string) {
 		return fmt.Sprintf("step %d", entry.Step.Number), entry.Step.Text
 	case trace.FaultFired:
 		f := entry.Fault
-		return "fault", strings.Join(strings.Fields(f.Kind+" "+f.Object+" "+f.Container+" "+f.Detail), " ")
+		return faultWho, strings.Join(strings.Fields(f.Kind+" "+f.Object+" "+f.Container+" "+f.Detail), " ")
 	case trace.Misbehaved:
 		return trace.ActorController, fmt.Sprintf("%s: %s", entry.Defect.Kind, entry.Defect.Summary)
 	case trace.Refused:

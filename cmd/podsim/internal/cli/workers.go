@@ -121,7 +121,7 @@ func (w *shareWorker) next(total int) (*runSummary, error) {
 	return nil, errors.New(strings.TrimSpace(fmt.Sprintf("its worker process ended (%s)\n%s", w.cmd.ProcessState, w.output)))
 }
 
-// runInWorkers is like runInProcess, with worker processes. What does not pass there is run again here, for its report.
+// runInWorkers is like runInProcess, with worker processes. What fails there, even as expected, is run again here for its report.
 func (r *runRequest) runInWorkers(ctx context.Context, all []*scenarios.Scenario, count int, record recorder) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -157,7 +157,7 @@ func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, ther
 		return &scenarios.Result{Scenario: s, Verdict: scenarios.Errored, Failure: failure, Trace: &trace.Trace{Header: header}}
 	}
 	ran := there != nil && there.Header.Scenario == s.Name
-	if ran && there.Verdict == scenarios.Passed {
+	if ran && there.Verdict == scenarios.Passed && s.ExpectFailure == "" {
 		return &scenarios.Result{
 			Scenario: s, Verdict: there.Verdict, Trace: there.trace(),
 			Elapsed: there.Elapsed, Simulated: there.Simulated, Watched: there.Watched, VirtualClock: there.VirtualClock,
