@@ -43,6 +43,7 @@ func (s *soak) calm(ctx context.Context) error {
 	if finished.Heap, err = s.forget(ctx); err != nil {
 		return err
 	}
+	s.midRound = false
 	s.report.Rounds = append(s.report.Rounds, finished)
 	s.progress(fmt.Sprintf("round %d: %s", len(s.report.Rounds), finished))
 	return nil
@@ -62,7 +63,7 @@ func (s *soak) clear(ctx context.Context) (time.Duration, error) {
 func (s *soak) settle(ctx context.Context, began time.Duration) (time.Duration, error) {
 	// Settling lifts the faults that are still armed, and so must a scenario that goes on after it.
 	s.round.steps = append(s.round.steps, roundStep{step: step{Clear: &scenarios.Clear{}}, at: s.session.Now(), ended: s.session.Now()})
-	err := s.session.Settle(ctx)
+	err := s.settleThrough(ctx)
 	return max(0, s.round.lastChange-began), err
 }
 
@@ -73,8 +74,14 @@ func (s *soak) forget(ctx context.Context) (uint64, error) {
 	if err := env.Client.DeleteAllOf(ctx, &corev1.Event{}, client.InNamespace(env.Namespace)); err != nil {
 		return 0, err
 	}
-	if err := s.session.Play(ctx, verbs.Wait(time.Second)); err != nil {
+	if err := s.playThrough(ctx, verbs.Wait(time.Second)); err != nil {
 		return 0, err
+	}
+	if len(s.round.passedOver) > 0 { // The round is yet to be judged again, and no other follows it in this run.
+		if next := s.round.next(); !s.keepsSubjects() {
+			s.report.Left = next.leftIn(env.Namespace)
+		}
+		return heapInUse(), nil
 	}
 	s.session.Prune()
 	steps := s.round.steps
@@ -87,10 +94,14 @@ func (s *soak) forget(ctx context.Context) (uint64, error) {
 	} else {
 		s.report.Left = s.round.leftIn(env.Namespace)
 	}
+	return heapInUse(), nil
+}
+
+func heapInUse() uint64 {
 	// The second collection empties the pools that the first only aged.
 	runtime.GC()
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	return memory.HeapAlloc, nil
+	return memory.HeapAlloc
 }

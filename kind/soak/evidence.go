@@ -2,7 +2,6 @@ package soak
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -50,18 +49,4 @@ func (r *Report) Save(dir string) error {
 		errs = append(errs, newfile.Write(filepath.Join(dir, name), data, 0o600))
 	}
 	return errors.Join(errs...)
-}
-
-// conclude makes the result speak of the last round alone.
-func (s *soak) conclude(ctx context.Context, result *scenarios.Result) {
-	s.report.Result = result
-	result.Trace.Entries = s.round.entries
-	if result.Failure == nil {
-		return
-	}
-	result.Failure.Step, result.Failure.StepText, result.Failure.Index = 0, "", max(0, len(s.round.entries)-1)
-	if v := result.Failure.Violation; v != nil {
-		v.Index = result.Failure.Index
-		result.Scenario, s.report.Reproduces = s.reproduce(ctx, v)
-	}
 }

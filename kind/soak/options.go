@@ -39,6 +39,13 @@ type Options struct {
 	Weights map[string]int
 	// TargetOptions are handed to the target, as a scenario's options are.
 	TargetOptions map[string]string
+	// KeepGoing goes on after a violation. Each symptom is reported once, and then only counted.
+	KeepGoing bool
+	// Expected are scenarios, of which those count that have this target and an ExpectFailure. A violation
+	// with the symptom of one is counted, and neither ends the soak nor fails it.
+	Expected []*scenarios.Scenario
+	// Found, if set, is given the report of each finding that is not expected, as it is made. An error ends the soak.
+	Found func(*Report) error
 	// Progress, if set, is written a line every quarter of a minute and after each round.
 	Progress io.Writer
 }

@@ -19,5 +19,5 @@ func (s *soak) status() string {
 
 func (s *soak) progress(text string) {
 	s.lastProgress = s.session.Now()
-	fmt.Fprintf(s.Progress, "%8s  %5d faults  %s\n", s.lastProgress.Round(time.Second), s.report.Fired(), text)
+	fmt.Fprintf(s.Progress, "%8s  %5d faults  %s\n", (s.elapsed + s.lastProgress).Round(time.Second), s.report.Fired(), text)
 }

@@ -24,6 +24,14 @@ type Report struct {
 	// Reproduces says that the result's scenario, a part of the last round, has broken the same
 	// guarantee on the memory backend. After a violation it is otherwise the whole round.
 	Reproduces bool
+	// Findings are the symptoms that were expected, and then those that were found. The result is of the first that was found.
+	Findings []Finding
+	// NotExpected says of each expected scenario that excuses nothing why that is.
+	NotExpected []string
+	// CutShort counts the rounds that a violation ended early, in a soak that can go on after one.
+	CutShort int
+	// EndedBy is the error that ended the soak after a finding, if one did.
+	EndedBy string
 	// Created counts the target's objects.
 	Created int
 	// Faults counts the faults that took effect, by name. Actions counts the target's own.
@@ -114,6 +122,20 @@ func (r *Report) String() string {
 	}
 	line("Soak", fmt.Sprintf("%s on %s for %s, seed %d: %s",
 		r.target.Name, r.Result.Trace.Header.Backend, r.Result.Simulated.Round(time.Second), r.Seed, r.Result.Verdict))
+	for _, f := range r.Findings {
+		if f.ExpectedBy != "" {
+			line("Expected", f.String())
+		} else {
+			line("Found", f.String())
+		}
+	}
+	for _, why := range r.NotExpected {
+		line("Not expected", why)
+	}
+	if r.CutShort > 0 {
+		line("Cut short", fmt.Sprintf("%d of %d rounds, whose calm was not judged in full", r.CutShort, r.CutShort+len(r.Rounds)))
+	}
+	line("Ended by", r.EndedBy)
 	line("Objects", fmt.Sprint(r.Created))
 	line("Faults", strings.TrimSuffix(fmt.Sprintf("%d: %s", r.Fired(), tally(r.Faults)), ": "))
 	line("Actions", tally(r.Actions))

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -42,6 +43,8 @@ type round struct {
 	// an action made, and those that were there before the first subject.
 	fixtures      []types.UID
 	hasHadSubject bool
+	// passedOver are the known violations that the round went on after.
+	passedOver []*properties.Violation
 }
 
 func (r *round) add(entry trace.Entry, isSubject bool) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/runner"
+	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
@@ -35,15 +36,26 @@ type soak struct {
 
 	// undos end the faults that are in force.
 	undos []roundStep
-	// part is "storm" or "calm", once the first round has begun.
+	// part is "storm" or "calm", while there are rounds.
 	part         string
 	lastProgress time.Duration
 	// actedOn says that something has behaved as the subjects' controller.
 	actedOn bool
+	// midRound says that a storm has begun, and its calm has not ended.
+	midRound bool
+
+	// elapsed and createdBefore are of the earlier runs of the controller. A round with a violation is the last of its run.
+	elapsed       time.Duration
+	createdBefore int
+	// lastCalmEnded is zero until the present run has had all its rounds.
+	lastCalmEnded time.Duration
+	// first is the report of the first finding that was not expected.
+	first   *Report
+	secrets secrets.Values
 }
 
 // Run soaks a target until the time is up, a guarantee breaks or ctx ends. The error is for
-// options that make no sense; all else is in the report.
+// options that make no sense, or is that of Found; all else is in the report.
 func Run(ctx context.Context, target *scenarios.Target, o Options) (*Report, error) {
 	if err := o.complete(target); err != nil {
 		return nil, err
@@ -72,14 +84,23 @@ func Run(ctx context.Context, target *scenarios.Target, o Options) (*Report, err
 	s := &soak{Options: o, target: target, knowledge: knowledge, faults: faults, report: newReport(target, o.Seed)}
 	s.dice = dice{rand.New(rand.NewPCG(o.Seed, 0))} //nolint:gosec // It is meant to repeat.
 	options := runner.Options{Backend: o.Backend, RealTimeLimit: math.MaxInt64, Sink: s.record}
-	result := runner.RunInteractive(ctx, scenario, options, s.choose)
-	s.conclude(ctx, result)
+	s.learnExpected(ctx)
+	for goOn := true; goOn && s.elapsed < s.Duration; {
+		// A new namespace and controller leave no stuck objects to pile up, and none that the judge has fallen silent about.
+		s.round, s.undos, s.secrets, s.lastCalmEnded = round{}, nil, secrets.Values{}, 0
+		s.part, s.midRound, s.lastProgress, s.createdBefore = "", false, 0, s.report.Created
+		var err error
+		if goOn, err = s.conclude(ctx, runner.RunInteractive(ctx, scenario, options, s.choose)); err != nil {
+			return nil, err
+		}
+	}
+	s.finish()
 	return s.report, nil
 }
 
 func (s *soak) choose(ctx context.Context, session *runner.Session) error {
 	s.session = session
-	for end := session.Now() + s.Duration; session.Now() < end; {
+	for end := session.Now() + s.Duration - s.elapsed; session.Now() < end && len(s.round.passedOver) == 0; {
 		if err := s.storm(ctx, min(session.Now()+s.Storm, end)); err != nil {
 			return err
 		}
@@ -90,12 +111,14 @@ func (s *soak) choose(ctx context.Context, session *runner.Session) error {
 			return err
 		}
 	}
-	return s.checkFaulted()
+	s.part, s.lastCalmEnded = "", session.Now()
+	return nil
 }
 
 func (s *soak) record(entry trace.Entry) {
 	isSubject := entry.Object != nil && entry.Object.GroupKind() == s.target.Kind()
 	s.round.add(entry, isSubject)
+	s.secrets.Observe(&entry)
 	s.report.count(entry, isSubject)
 	s.actedOn = s.actedOn || s.showsControl(entry, isSubject)
 	// Heartbeats bring an entry every few seconds, even while a calm waits for a time-out.

@@ -11,10 +11,10 @@ import (
 )
 
 func (s *soak) storm(ctx context.Context, end time.Duration) error {
-	s.part = "storm"
+	s.part, s.midRound = "storm", true
 	s.session.SetPatience(stormPatience)
 	for s.session.Now() < end {
-		err := s.session.Play(ctx, verbs.Wait(s.dice.between(0, 2*s.Pace)))
+		err := s.playThrough(ctx, verbs.Wait(s.dice.between(0, 2*s.Pace)))
 		if err == nil {
 			err = s.undoDue(ctx, s.session.Now())
 		}
@@ -56,7 +56,7 @@ func (s *soak) strike(ctx context.Context) error {
 // play forgives a step whose pod or subject has gone meanwhile.
 func (s *soak) play(ctx context.Context, m roundStep) error {
 	m.at, m.amongAll = s.session.Now(), s.amongAll(m)
-	err := s.session.Play(ctx, m.step)
+	err := s.playThrough(ctx, m.step)
 	if missed(err) {
 		return nil
 	}

@@ -23,6 +23,7 @@ type soakRequest struct {
 	*app
 	backend     *backendFlags
 	target, out string
+	expected    []string
 	options     soak.Options
 }
 
@@ -50,6 +51,9 @@ func (a *app) soakCommand() *cobra.Command {
 	flags.DurationVar(&o.Calm, "calm", 0, "how long converging may take (default: the target's settle)")
 	flags.StringToIntVar(&o.Weights, "weight", nil, "how often a fault is chosen, as `name=weight`; 0 turns it off")
 	flags.StringToStringVar(&o.TargetOptions, "option", nil, "an option of the target, as `name=value`")
+	flags.BoolVar(&o.KeepGoing, "keep-going", false, "go on after a violation, and report each symptom once")
+	flags.StringArrayVar(&r.expected, "expected", nil,
+		"only count violations like those that the scenarios at this `path` expect; may be repeated")
 	flags.StringVar(&r.out, "out", "podsim-soak", "the `folder` in which a soak that does not pass leaves its evidence")
 	_, _ = cmd.MarkFlagRequired("target"), cmd.MarkFlagRequired("duration") // fail only for an unknown flag
 	return cmd
@@ -63,11 +67,23 @@ func (r *soakRequest) run(ctx context.Context) error {
 	if info, err := os.Stat(r.out); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s: a file is there; --out takes a folder", r.out)
 	}
+	if len(r.expected) > 0 {
+		if r.options.Expected, err = loadScenarios(r.expected, r.target); err != nil {
+			return err
+		}
+	}
 	backend, err := r.backend.open()
 	if err != nil {
 		return err
 	}
 	r.options.Backend, r.options.Progress = backend, r.stdout
+	if r.options.KeepGoing {
+		r.options.Found = func(found *soak.Report) error {
+			r.printf("\n%s", found.Result.Report(""))
+			defer r.printf("\n")
+			return r.save(ctx, found, backend)
+		}
+	}
 	report, err := soak.Run(ctx, target, r.options)
 	if err == nil {
 		err = r.conclude(ctx, report, backend)
@@ -84,10 +100,26 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 		r.printf("\n%s", report)
 		return context.Cause(ctx)
 	}
+	if result.Verdict == scenarios.Failed && r.options.KeepGoing { // Each finding has been told and saved.
+		r.printf("\n%s", report)
+		return errFailed
+	}
 	r.printf("\n%s\n%s", result.Report(""), report)
 	if len(result.Trace.Entries) == 0 {
 		return errErrored
 	}
+	if err := r.save(ctx, report, backend); err != nil {
+		return err
+	}
+	if result.Verdict != scenarios.Failed {
+		return errErrored
+	}
+	return errFailed
+}
+
+// save writes the evidence to a new folder, and says how to try it.
+func (r *soakRequest) save(ctx context.Context, report *soak.Report, backend sim.Backend) error {
+	result := report.Result
 	dir, err := r.newFolder()
 	if err != nil {
 		return err
@@ -101,7 +133,7 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 	}
 	r.printf("\nThe trace and the logs are in %s.\n", dir)
 	if result.Verdict != scenarios.Failed {
-		return errErrored
+		return nil
 	}
 	try := []string{"run", pathArgument(filepath.Join(dir, soak.ScenarioFile))}
 	if runspec.NeedsRealServer(result.Scenario.Target.Controller.Processes) {
@@ -114,7 +146,7 @@ func (r *soakRequest) conclude(ctx context.Context, report *soak.Report, backend
 		lead = "This breaks the same guarantee on memory"
 	}
 	r.printf("%s:\n  %s\n", lead, r.commandLine(try...))
-	return errFailed
+	return nil
 }
 
 // newFolder makes a folder for this soak alone, named by the time.
