@@ -3,8 +3,8 @@ package scenarios_test
 import (
 	"testing"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 func TestStoredV1FilesStillPass(t *testing.T) {

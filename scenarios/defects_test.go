@@ -15,9 +15,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 func TestJSONPatch(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 

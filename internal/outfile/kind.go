@@ -16,7 +16,7 @@ var (
 		`<!doctype html>\s*<html lang="en">\s*(<meta [^>]*>\s*)+<title>[^<]* · podsim</title>`)
 	Trace   = kind("a trace", `\{"version":\d+,"seed":\d+,"backend":`)
 	Summary = kind("the summary of an exploration", `\{\s*"format":\s*"podsim/v1 exploration"`)
-	Corpus = kind("the corpus of an exploration", `\{\s*"format":\s*"podsim/v1 corpus"`)
+	Corpus  = kind("the corpus of an exploration", `\{\s*"format":\s*"podsim/v1 corpus"`)
 )
 
 func kind(name, begins string) Kind { return Kind{name, regexp.MustCompile(`^\s*` + begins)} }

@@ -1,15 +1,26 @@
 package explore
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"strings"
+	"testing"
 
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
+	"github.com/podsim/podsim/internal/scenario/inputfs"
 	"github.com/podsim/podsim/internal/upstream/rapidflags"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/scenarios/internal/evidence"
 )
 
 // T is what a [*testing.T] and Ginkgo's GinkgoT() have in common.

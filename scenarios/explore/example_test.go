@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 // Inside go test, explore.Check(t, target, explore.Options{}) does all this.

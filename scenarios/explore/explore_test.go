@@ -16,10 +16,10 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 // blindToOOM takes a pod that was killed for want of memory to be running still.

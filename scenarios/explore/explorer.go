@@ -25,7 +25,9 @@ func New(target *scenarios.Target, o Options) *Explorer {
 }
 
 // Run plays the scenario that a seed generates, once, and shrinks nothing. Seeds start at 1.
-func (e *Explorer) Run(ctx context.Context, seed uint64) (*scenarios.Result, error) { return e.inner.Run(ctx, seed) }
+func (e *Explorer) Run(ctx context.Context, seed uint64) (*scenarios.Result, error) {
+	return e.inner.Run(ctx, seed)
+}
 
 // Try plays the scenario that a seed generates, with the checks that compare runs. If that breaks an invariant that
 // is not among the known ones, it shrinks it. The error is a mistake in the target, or a failure of the harness.

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 )
 
 func withImage(image string) scenarios.Fields {

@@ -1,6 +1,9 @@
 package explore
 
 import (
+	"time"
+
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )

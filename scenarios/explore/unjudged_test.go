@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 

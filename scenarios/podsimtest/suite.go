@@ -1,7 +1,6 @@
 package podsimtest
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +14,8 @@ import (
 
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/report"
+	"github.com/podsim/podsim/scenarios/internal/evidence"
+	"github.com/podsim/podsim/scenarios/internal/testname"
 	"github.com/podsim/podsim/sim"
 )
 

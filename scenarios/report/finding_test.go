@@ -15,10 +15,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/scenarios/report"
 	"github.com/podsim/podsim/sim/trace"
 )

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/internal/subprocess"
 )
 

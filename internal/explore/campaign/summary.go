@@ -1,14 +1,15 @@
 package campaign
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/internal/scenario/cause"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 )
 
@@ -50,16 +51,16 @@ const summaryFormat = "podsim/v1 exploration"
 type Summary struct {
 	Format string `json:"format"`
 	Scope
-	Shard    Shard            `json:"shard,omitzero"`
-	Elapsed  time.Duration    `json:"elapsedNanoseconds"`
+	Shard    Shard             `json:"shard,omitzero"`
+	Elapsed  time.Duration     `json:"elapsedNanoseconds"`
 	Coverage explorer.Coverage `json:"coverage"`
 	Findings []*Finding        `json:"findings"`
-	Expected []*Expected `json:"expected,omitempty"`
+	Expected []*Expected       `json:"expected,omitempty"`
 	// Stages counts the runs of each. CasesLeft are of the systematic pass, and Corpus counts the scenarios that guide.
-	Stages map[explorer.JobKind]int `json:"stages,omitempty"`
-	CasesLeft int `json:"casesLeft,omitempty"`
-	Corpus int `json:"corpus,omitempty"`
-	Notes []string `json:"notes,omitempty"`
+	Stages    map[explorer.JobKind]int `json:"stages,omitempty"`
+	CasesLeft int                      `json:"casesLeft,omitempty"`
+	Corpus    int                      `json:"corpus,omitempty"`
+	Notes     []string                 `json:"notes,omitempty"`
 	// Broken counts the runs that broke each invariant.
 	Broken     map[string]int `json:"broken,omitempty"`
 	Skipped    int            `json:"skipped,omitempty"`

@@ -11,7 +11,7 @@ import (
 
 // triage gives each failing run to a finding, new or known.
 type triage struct {
-	summary *Summary
+	summary    *Summary
 	targetName string
 	// forms are the causes known so far. Several may be of one finding.
 	forms []form

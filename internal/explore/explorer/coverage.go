@@ -12,7 +12,9 @@ import (
 
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
+	"github.com/podsim/podsim/internal/scenario/proposal"
 	"github.com/podsim/podsim/internal/scenario/timeline"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )

@@ -2,7 +2,10 @@ package explorer
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"github.com/podsim/podsim/internal/scenario/cause"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/scenarios"
 )

@@ -12,6 +12,7 @@ import (
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )

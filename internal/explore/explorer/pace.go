@@ -10,8 +10,8 @@ type pace struct {
 	watching, milestone time.Duration
 	// In the systematic pass, an outage outlasts common time-outs, and a stale cache a controller's expectations of it.
 	outage, stale, briefly time.Duration
-	pauses              []time.Duration
-	lags                []time.Duration
+	pauses                 []time.Duration
+	lags                   []time.Duration
 	// repeats are how often a pull or a start fails; each doubles the kubelet's back-off.
 	repeats []int
 }

@@ -6,8 +6,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/runner"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -74,7 +76,9 @@ func (s *setting) play(ctx context.Context, planned plan, checks []string) *run 
 
 // replay plays a scenario's steps leniently. It undoes what they leave broken, so that
 // removing the step which did that cannot pass for the violation that is being shrunk.
-func (s *setting) replay(ctx context.Context, scenario *scenarios.Scenario) *run { return s.replayFocused(ctx, scenario, 0) }
+func (s *setting) replay(ctx context.Context, scenario *scenarios.Scenario) *run {
+	return s.replayFocused(ctx, scenario, 0)
+}
 
 func (s *setting) replayFocused(ctx context.Context, scenario *scenarios.Scenario, focus int) *run {
 	empty := *scenario

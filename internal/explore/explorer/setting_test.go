@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/sim"
 )
 

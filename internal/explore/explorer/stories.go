@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/kubeletfake"

@@ -16,7 +16,6 @@ import (
 	"github.com/podsim/podsim/internal/scenario/runner"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/internal/webhooks"
-	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 	"github.com/podsim/podsim/sim/trace"

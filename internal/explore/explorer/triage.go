@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/podsim/podsim/internal/scenario/cause"
+	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/scenarios"
 )

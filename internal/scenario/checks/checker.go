@@ -12,6 +12,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/runner"
+	"github.com/podsim/podsim/internal/scenario/secrets"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim/trace"
 )

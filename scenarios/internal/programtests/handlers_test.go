@@ -14,11 +14,11 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
-	"github.com/podsim/podsim/scenarios/internal/onepod"
 	"github.com/podsim/podsim/scenarios/podsimtest"
 	"github.com/podsim/podsim/sim"
 )

@@ -14,18 +14,19 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/podsim/podsim/internal/explore/campaign"
-	"github.com/podsim/podsim/internal/subprocess"
 	"github.com/podsim/podsim/internal/cluster/gobuild"
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/internal/outfile"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
+	"github.com/podsim/podsim/internal/subprocess"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
 
 const (
-	defaultRuns      = 1000
-	defaultFindings  = "podsim-findings"
+	defaultRuns     = 1000
+	defaultFindings = "podsim-findings"
 	// clusterDeleteTimeout is how long an orphaned worker may take to delete its cluster. All else ends with the worker.
 	clusterDeleteTimeout = 2 * time.Minute
 )
@@ -34,7 +35,7 @@ type exploreFlags struct {
 	scope        campaign.Scope
 	backend      *backendFlags
 	out, corpus  string
-	expected []string
+	expected     []string
 	shard        campaign.Shard
 	workers      int
 	failFast     bool

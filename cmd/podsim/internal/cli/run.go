@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/internal/explore/campaign"
 	"github.com/podsim/podsim/internal/subprocess"
-	"github.com/podsim/podsim/internal/cluster/gobuild"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )

@@ -1,16 +1,22 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"strings"
+	"testing/fstest"
 
 	"github.com/podsim/podsim/controller/devworkspace/devworkspacetest"
 	"github.com/podsim/podsim/controller/internal/mutants"
 	"github.com/podsim/podsim/controller/memberset/membersettest"
 	"github.com/podsim/podsim/controller/taskrun/taskruntest"
 	"github.com/podsim/podsim/controller/workspace/workspacetest"
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/catalog"

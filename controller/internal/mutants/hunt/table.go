@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +44,9 @@ func (r *result) summary() string {
 // ranges holds the results of each range of seeds, all in the same order.
 type ranges [][]result
 
-func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[(len(values)-1)/2] }
+func median[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
+}
 
 func (h ranges) scores() (caught []int) {
 	for _, results := range h {
