@@ -59,14 +59,25 @@ func TestRunsPassUnderTheBlockThatTheyGave(t *testing.T) {
 			pasted.Rules = load(t, file).Rules
 			pasted.Rules.Phase = target.Rules.Phase
 			for _, result := range played {
-				result.Scenario.Target = pasted
-				again := scenarios.Run(t.Context(), result.Scenario, scenarios.RunOptions{Seed: &result.Trace.Header.Seed})
-				if again.Verdict != scenarios.Passed {
-					t.Error(again.Failure.Summary)
+				for _, v := range pasted.Judge(result.Trace) {
+					t.Error(v)
+				}
+				// Played as a file, a generated scenario also fails if one of its faults finds nothing to strike.
+				if with := failureOf(t, result, pasted); with != "" && with != failureOf(t, result, target) {
+					t.Error(with)
 				}
 			}
 		})
 	}
+}
+
+// failureOf plays a run again with some target, and returns why it failed, or "".
+func failureOf(t *testing.T, played *scenarios.Result, target *model.Target) string {
+	played.Scenario.Target = target
+	if f := scenarios.Run(t.Context(), played.Scenario, scenarios.RunOptions{Seed: &played.Trace.Header.Seed}).Failure; f != nil {
+		return f.Summary
+	}
+	return ""
 }
 
 // walking returns a controller that takes each subject through some states.
