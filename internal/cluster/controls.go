@@ -109,6 +109,14 @@ func (c Controls) AwaitAdmission(ctx context.Context, kind string) error {
 // AnsweredWebhook reports whether the controller has answered a call of a webhook.
 func (c Controls) AnsweredWebhook() bool { return c.parts.Webhooks.Answered() }
 
+// CodeReached is [lockstep.Group.CodeReached], or nil if no program runs under virtual time.
+func (c Controls) CodeReached() []uint32 {
+	if c.parts.Programs == nil {
+		return nil
+	}
+	return c.parts.Programs.CodeReached()
+}
+
 // ConflictableRequests returns those of [Controls.Requests] that a [runspec.Conflict] could have failed.
 func (c Controls) ConflictableRequests() []runspec.Request { return c.faults.ConflictableRequests() }
 

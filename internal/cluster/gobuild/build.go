@@ -81,11 +81,19 @@ func (r request) build(ctx context.Context) (string, error) {
 	}
 	output := filepath.Join(entry.folder, "program"+executableSuffix())
 	progress := newProgress(r, func() ([]string, error) { return g.list(r.pkg, "{{.ImportPath}}") })
-	err = g.run(ctx, progress, "build", "-v", "-o", output, r.pkg)
-	if progress.finish(err == nil); err != nil {
-		if err = fmt.Errorf("%w\n%s", err, progress.complaints()); virtual != nil && ctx.Err() == nil {
-			err = virtual.explain(ctx, r.pkg, err)
+	compile := func(flags ...string) error {
+		err := g.run(ctx, progress, "build", append(flags, "-v", "-o", output, r.pkg)...)
+		if err != nil {
+			return fmt.Errorf("%w\n%s", err, progress.takeComplaints())
 		}
+		return nil
+	}
+	if virtual != nil {
+		err = virtual.build(ctx, r, compile)
+	} else {
+		err = compile()
+	}
+	if progress.finish(err == nil); err != nil {
 		return "", err
 	}
 	if err := checkIsProgram(output); err != nil {

@@ -17,7 +17,7 @@ func TestOtherSystemsBuild(t *testing.T) {
 			t.Fatal(err)
 		}
 		var complaints strings.Builder
-		if err := build.run(t.Context(), &complaints, "build", "-o", folder+"/program", "."); err != nil {
+		if err := build.run(t.Context(), &complaints, "build", "-cover", "-o", folder+"/program", "."); err != nil {
 			t.Errorf("%s: %v\n%s", env, err, &complaints)
 		}
 	}

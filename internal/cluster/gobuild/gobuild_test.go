@@ -92,6 +92,25 @@ func TestABuildForVirtualTimeRefusesToRunAlone(t *testing.T) {
 	}
 }
 
+// The tool that adds the counters leaves a byte order mark where the compiler takes none.
+func TestWhatDoesNotBuildWithCoverageIsBuiltWithout(t *testing.T) {
+	folder := project(t, `""`)
+	write(t, filepath.Join(folder, "marked.go"), "\uFEFFpackage main\n")
+	t.Setenv("GOFLAGS", "-cover")
+	said, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer said.Close()
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
+	os.Stderr = said
+	output := printed(t, mustBuild(t, folder, true))
+	text, _ := os.ReadFile(said.Name())
+	if !strings.HasSuffix(output, "Only podsim may run it.\n") || strings.Count(string(text), "does not build with -cover") != 1 {
+		t.Errorf("it printed %q, and podsim %q", output, text)
+	}
+}
+
 func TestAnUnknownReleasePointsToEnvtest(t *testing.T) {
 	folder, bin := project(t, `""`), t.TempDir()
 	write(t, filepath.Join(bin, "go"), "#!/bin/sh\necho '{\"GOVERSION\": \"go1.99.0\", \"GOOS\": \"linux\", \"GOARCH\": \"amd64\"}'\n")

@@ -81,7 +81,9 @@ func (p *progress) finish(succeeded bool) {
 	}
 }
 
-// complaints returns the first of the lines that were not progress.
-func (p *progress) complaints() string {
-	return strings.Join(p.others[:min(len(p.others), mostComplaints)], "\n")
+// takeComplaints returns the first of the lines that were not progress, and forgets them all.
+func (p *progress) takeComplaints() string {
+	first := p.others[:min(len(p.others), mostComplaints)]
+	p.others = nil
+	return strings.Join(first, "\n")
 }

@@ -89,6 +89,29 @@ func writeOverlay(folder, source string, files map[string][]byte) (string, error
 	return index, os.WriteFile(index, text, 0o600)
 }
 
+// ownPackages gives the pattern for the module that holds a package, and for the modules whose paths lie below its own.
+const ownPackages = "{{with .Module}}{{.Path}}/...{{else}}{{.ImportPath}}{{end}}"
+
+// build has the program count which of its own blocks of code it enters, if it compiles that way.
+// Either way, the flags override those for coverage in GOFLAGS.
+func (v *virtualBuild) build(ctx context.Context, r request, compile func(flags ...string) error) error {
+	own, withCoverage := v.output("list", "-find", "-f", ownPackages, r.pkg)
+	if withCoverage == nil {
+		withCoverage = compile("-covermode=set", "-coverpkg="+strings.TrimSpace(own))
+	}
+	if withCoverage == nil || ctx.Err() != nil {
+		return withCoverage
+	}
+	err := compile("-cover=false")
+	switch {
+	case err == nil:
+		fmt.Fprintf(os.Stderr, "podsim: %s does not build with -cover, so its code cannot guide a search: %v\n", r.label, withCoverage)
+	case ctx.Err() == nil:
+		err = v.explain(ctx, r.pkg, err)
+	}
+	return err
+}
+
 // explain adds to a failed build's error, if virtual time may be its cause.
 func (v *virtualBuild) explain(ctx context.Context, pkg string, failure error) error {
 	withCgo := v.goCommand

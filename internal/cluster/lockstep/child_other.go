@@ -15,3 +15,7 @@ func startChild(Command, uint64, time.Time) (*child, error) { return nil, errors
 func (*child) exchange([]byte, func()) *turn { return &turn{} }
 
 func (*child) kill() string { return "" }
+
+func (*child) reached() ([]uint32, error) { return nil, nil }
+
+func (*child) closeCounters() {}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/podsim/podsim/internal/upstream/overlay"
 	"github.com/podsim/podsim/internal/upstream/overlay/podsimlink"
 )
 
@@ -21,6 +22,7 @@ import (
 type child struct {
 	pid                     int
 	orders, reports, output int
+	counters                int    // a file, which stays open after the process has ended
 	unread                  []byte // the beginning of a frame
 	buffer                  []byte
 
@@ -61,6 +63,15 @@ func (d *descriptors) open(path string) int {
 	return fd
 }
 
+// shared makes an empty file with no name, for both processes.
+func (d *descriptors) shared(folder string) int {
+	fd, err := namelessFile(folder)
+	if d.err = errors.Join(d.err, err); err == nil {
+		d.ours = append(d.ours, fd)
+	}
+	return fd
+}
+
 // pipe gives the child the end with an index.
 func (d *descriptors) pipe(index int) (theirs, ours int) {
 	ends, err := pipe()
@@ -80,13 +91,15 @@ func closeAll(descriptors ...int) {
 func startChild(command Command, seed uint64, now time.Time) (*child, error) {
 	const readEnd, writeEnd, bufferLength = 0, 1, 64 << 10
 	c, d := &child{buffer: make([]byte, bufferLength)}, &descriptors{}
-	var files [podsimlink.FolderFD + 1]int
+	var files [overlay.CountersFD + 1]int
 	files[podsimlink.LifelineFD], d.err = lifeline()
 	files[unix.Stdin], files[podsimlink.FolderFD] = d.open(os.DevNull), d.open(command.Folder)
 	files[unix.Stdout], c.output = d.pipe(writeEnd)
 	files[unix.Stderr] = files[unix.Stdout]
 	files[podsimlink.OrdersFD], c.orders = d.pipe(readEnd)
 	files[podsimlink.ReportsFD], c.reports = d.pipe(writeEnd)
+	c.counters = d.shared(command.Folder)
+	files[overlay.CountersFD] = c.counters
 	defer func() { closeAll(d.theirs...) }()
 	if d.err == nil {
 		_, d.err = unix.Write(c.orders, appendTime(binary.LittleEndian.AppendUint64([]byte(podsimlink.Greeting), seed), now))
@@ -121,3 +134,18 @@ func (c *child) kill() string {
 	})
 	return c.ending
 }
+
+// reached returns the blocks of code that the process has entered. It must be at rest, or have ended.
+func (c *child) reached() ([]uint32, error) {
+	var info unix.Stat_t
+	if err := unix.Fstat(c.counters, &info); err != nil {
+		return nil, err
+	}
+	file := make([]byte, info.Size)
+	if _, err := unix.Pread(c.counters, file, 0); err != nil {
+		return nil, err
+	}
+	return overlay.Reached(file)
+}
+
+func (c *child) closeCounters() { closeAll(c.counters) }

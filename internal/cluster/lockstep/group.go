@@ -34,12 +34,13 @@ type Group struct {
 	running []*Process // in the order of their starts
 	starts  map[string]int
 	refused map[string]bool
+	reached map[uint32]bool // blocks of code
 }
 
 // New returns a group with no programs.
 func New(o Options) *Group {
 	o.Gate.TrustArrivals()
-	return &Group{o: o, starts: map[string]int{}, refused: map[string]bool{}}
+	return &Group{o: o, starts: map[string]int{}, refused: map[string]bool{}, reached: map[uint32]bool{}}
 }
 
 func (g *Group) processes() []*Process {

@@ -132,6 +132,8 @@ func (p *Process) end(how string, hung bool) {
 		return
 	}
 	p.ending, p.hung = how, hung
+	p.noteReached()
+	p.child.closeCounters()
 	g.running = slices.DeleteFunc(g.running, func(other *Process) bool { return other == p })
 	for _, number := range slices.Sorted(maps.Keys(p.connections)) {
 		p.connections[number].receive(podsimlink.Reset, nil)

@@ -152,6 +152,9 @@ func (s *Session) ConflictableRequests() []runspec.Request {
 // Answered returns the controller's calls to containers and outside hosts that have been answered so far.
 func (s *Session) Answered() []runspec.Calls { return s.reader.cluster.Answered() }
 
+// CodeReached returns sorted ids of the blocks of their own modules that programs under virtual time have entered so far.
+func (s *Session) CodeReached() []uint32 { return s.reader.cluster.CodeReached() }
+
 // Now returns the time since the run began.
 func (s *Session) Now() time.Duration { return s.reader.cluster.Now() }
 

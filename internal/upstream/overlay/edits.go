@@ -130,5 +130,7 @@ func processEdits() []edit {
 		replace("runtime/mem.go", "sysMapOS(v, n, vmaName)", "sysMapOS(v, n, vmaName); sysHugePageOS(v, n)"),
 		// Endless recursion is then reported as that, before the heap's limit is reached.
 		replace("runtime/proc.go", "maxstacksize = 1000000000", "maxstacksize = 250000000"),
+		// Go's own hook writes files, and only if the program exits in good order.
+		prepend("internal/coverage/cfile/hooks.go", "InitHook", "podsimShare(); return"),
 	}
 }
