@@ -105,7 +105,7 @@ func (v *virtualBuild) build(ctx context.Context, r request, compile func(flags 
 	err := compile("-cover=false")
 	switch {
 	case err == nil:
-		fmt.Fprintf(os.Stderr, "podsim: %s does not build with -cover, so its code cannot guide an exploration: %v\n", r.label, withCoverage)
+		fmt.Fprintf(os.Stderr, "podsim: %s does not build with -cover, so its code cannot guide a search: %v\n", r.label, withCoverage)
 	case ctx.Err() == nil:
 		err = v.explain(ctx, r.pkg, err)
 	}

@@ -24,7 +24,7 @@ type Finding struct {
 func (s *search) finding() (*Finding, error) {
 	found := &Finding{Invariant: broken(s.smallest)}
 	if recoverable(s.smallest) && s.active() {
-		if again := s.checked(s.rerun(s.ctx, s.smallest.Scenario)); broken(again) == found.Invariant {
+		if again := s.checked(s.repeat(s.ctx, s.smallest.Scenario)); broken(again) == found.Invariant {
 			s.shrinkScenario()
 		} else if s.active() {
 			found.Flaky = s.whyNotFromItsFile(again)

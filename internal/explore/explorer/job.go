@@ -155,7 +155,7 @@ func (e *Explorer) noteFailure(ctx context.Context, job Job, reply *Reply, resul
 	broke := causeOf(result)
 	reply.Broke, reply.Scenario, reply.Unusable = &broke, encode(result.Scenario), broke.Invariant == properties.NoHang
 	isKnown := slices.ContainsFunc(job.Known, func(known cause.Cause) bool { return known.Symptom == broke.Symptom })
-	if recoverable(result) && (isKnown || broken(e.rerun(ctx, result.Scenario)) == broke.Invariant) {
+	if recoverable(result) && (isKnown || broken(e.repeat(ctx, result.Scenario)) == broke.Invariant) {
 		return nil
 	}
 	s := e.searchFrom(ctx, result, nil)

@@ -114,6 +114,15 @@ func (s *setting) rerun(ctx context.Context, scenario *scenarios.Scenario) *run 
 	return r
 }
 
+// repeat plays a failing scenario again. As a file it may fail too early, for a part that has no effect and that shrinking will remove.
+func (s *setting) repeat(ctx context.Context, scenario *scenarios.Scenario) *run {
+	r := s.rerun(ctx, scenario)
+	if r.Verdict == scenarios.Failed && broken(r) == "" {
+		return s.replay(ctx, scenario)
+	}
+	return r
+}
+
 func (s *setting) tolerates(r *run) func(*properties.Violation) bool {
 	return func(v *properties.Violation) bool {
 		// The target's set-up, and so its rules, are for its own namespace.

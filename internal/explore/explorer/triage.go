@@ -12,10 +12,7 @@ import (
 
 // doTriage gives a failure to a known cause only if it goes away with that cause's triggers.
 func (e *Explorer) doTriage(ctx context.Context, job Job, given *scenarios.Scenario) (reply Reply, err error) {
-	first := e.replay(ctx, given)
-	if broken(first) == "" {
-		first = e.rerun(ctx, given)
-	}
+	first := e.repeat(ctx, given)
 	if broken(first) == "" {
 		return e.notRecurring(ctx, job, given, first)
 	}

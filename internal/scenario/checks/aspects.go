@@ -39,6 +39,8 @@ type aspect struct {
 // A value has a remark for people, which is not compared. The zero value stands for none, for 0 and for false.
 type value struct{ text, remark string }
 
+const conditionPrefix = "the condition "
+
 type aspects map[aspect]value
 
 var (
@@ -62,7 +64,7 @@ func (h *history) aspectsOf(l *life, owned []*trace.Object, m mask) aspects {
 		c := l.last().claim
 		a.set(aspect{phase, "the phase"}, m.apply(c.phase))
 		for _, one := range c.conditions {
-			a[aspect{condition, "the condition " + one.Type}] = value{one.Status, one.Reason}
+			a[aspect{condition, conditionPrefix + one.Type}] = value{one.Status, one.Reason}
 		}
 		if l.object.GroupKind().Kind != secrets.Kind {
 			a.addStatus(l.object, m)

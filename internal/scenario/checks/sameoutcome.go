@@ -2,6 +2,7 @@ package checks
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/podsim/podsim/internal/scenario/model"
@@ -61,6 +62,10 @@ func (j *judging) sameOutcome() (*breach, error) {
 
 // isOutcome leaves out a field that only records the trouble, and counts of what a controller happened to see of it.
 func isOutcome(here, there *subject, at aspect, troubled bool) bool {
+	if at.sort == condition && troubled { // How far the subject had got when the trouble came depends on the controller's speed.
+		name := strings.TrimPrefix(at.what, conditionPrefix)
+		return failureWord.MatchString(name) || successWord.MatchString(name) || readyWord.MatchString(name)
+	}
 	if at.sort != field {
 		return at.sort != detail
 	}

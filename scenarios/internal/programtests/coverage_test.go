@@ -61,8 +61,8 @@ func TestCodeThatOnlyAFaultReachesIsNew(t *testing.T) {
 	plain, _ := reach(t, load(t, oneProbe, steps))
 	faulted, result := reach(t, load(t, oneProbe, "api: {verb: patch, resource: configmaps}\n"+steps))
 	mustContain(t, logOf(result), "patch: ")
-	// One block returns the error and one logs it. The other run alone returns nil.
-	if gained, lost := without(faulted, plain), without(plain, faulted); len(gained) != 2 || len(lost) != 1 {
+	// One block returns the error and one logs it. Only the other run returns nil, and then passes over its own answer.
+	if gained, lost := without(faulted, plain), without(plain, faulted); len(gained) != 2 || len(lost) != 2 {
 		t.Errorf("the fault gained %v and lost %v", gained, lost)
 	}
 }
