@@ -14,8 +14,11 @@ import (
 	"github.com/podsim/podsim/scenarios"
 )
 
-// mostWrites bounds those of one story at which faults strike.
-const mostWrites = 24
+const (
+	// mostWrites bounds those of one story at which faults strike.
+	mostWrites       = 24
+	repeatedFailures = 3
+)
 
 // doCase plays a case. If it is a story, the reply has its follow-ups.
 func (e *Explorer) doCase(ctx context.Context, job Job, given *scenarios.Scenario) (Reply, error) {
@@ -66,6 +69,7 @@ type follower struct {
 func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus int, writes []runspec.Request, rank int) []Case {
 	f := &follower{planner: g, story: story, scripts: scripts, focus: focus}
 	first := rank == rankOfItsFollowUps
+	armed := verbs.Wait(g.pace.stale) // Settling lifts a fault that has not fired.
 	if focus > 1 {
 		f.outages(rank, nil)
 	}
@@ -74,10 +78,13 @@ func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus
 		nth := func(i int) *runspec.Request { return numbered(writes, i) }
 		for _, failure := range []runspec.Failure{runspec.Error, runspec.LostResponse, runspec.Conflict} {
 			if failure != runspec.Conflict || write.Verb != runspec.Create && slices.Contains(g.survey.Conflictable, write) {
-				f.add(rank, "api/"+string(failure), []step{failing(nth(i), failure)})
+				f.add(rank, "api/"+string(failure), []step{failing(nth(i), failure)}, armed)
 			}
 		}
-		f.add(rank, "controller/crash", []step{{Controller: &runspec.ControllerFault{Action: runspec.Crash, After: nth(i)}}})
+		again := failing(nth(i), runspec.Error) // Other events may hide that one failure is not tried again.
+		again.API.Times = repeatedFailures
+		f.add(rank+1, "api/error", []step{again}, armed)
+		f.add(rank, "controller/crash", []step{{Controller: &runspec.ControllerFault{Action: runspec.Crash, After: nth(i)}}}, armed)
 		f.outages(rank, nth(i))
 		if write.Verb == runspec.Create && slices.Contains(g.survey.Watched, write.Resource) {
 			f.staleFrom(rank, writes, i, first && nth(i).Nth == 0)

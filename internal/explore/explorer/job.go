@@ -51,6 +51,10 @@ type Case struct {
 	Rank int `json:"rank,omitempty"`
 	// Focus is the step, from 1, that faults on the controller are to meet in further cases. Zero asks for none.
 	Focus int `json:"focus,omitempty"`
+	// Reorder is added to the seed.
+	Reorder uint64 `json:"reorder,omitempty"`
+
+	races bool
 }
 
 // A Reply is what came of a job.
@@ -92,7 +96,7 @@ func (e *Explorer) Do(ctx context.Context, job Job) (reply Reply, err error) {
 	case Random:
 		return e.doRun(ctx, job, func(checks []string) *run { return e.play(ctx, e.planFor(job.Seed), checks) })
 	}
-	given, err := e.decode(job.Scenario, job.Order)
+	given, err := e.decode(job.Scenario, job.Order+job.Reorder)
 	if err != nil && job.Kind != Triage {
 		reply.Coverage.Runs, reply.Skipped = 1, "a kept scenario no longer fits the target: "+err.Error()
 		return reply, nil

@@ -49,7 +49,7 @@ func (e *Explorer) firstCases(ctx context.Context, order uint64) (cases []Case) 
 		if i == 0 {
 			t.rank = rankOfStories
 			t.add(rankOfSample, 0, nil, t.create)
-			t.cases = append(t.cases, e.followUps([]step{t.create}, nil, 1, t.life.writes, rankOfItsFollowUps)...)
+			t.addInOtherOrders(e.followUps([]step{t.create}, nil, 1, t.life.writes, rankOfItsFollowUps))
 			t.tellNamesakes()
 		} else {
 			t.add(t.rank, 1, nil, t.create)
@@ -68,10 +68,22 @@ func (t *teller) add(rank, focus int, scripts []kubeletfake.PodScript, steps ...
 	t.cases = append(t.cases, t.caseOf(rank, focus, scripts, steps))
 }
 
+// addInOtherOrders adds cases, and again later those in which a request fails: what follows is often a race.
+func (t *teller) addInOtherOrders(cases []Case) {
+	const others = 2
+	for _, c := range cases {
+		t.cases = append(t.cases, c)
+		for c.Rank = rankOfFollowUps; c.Reorder < others && c.races; c.Rank++ {
+			c.Reorder++
+			t.cases = append(t.cases, c)
+		}
+	}
+}
+
 func (s *setting) caseOf(rank, focus int, scripts []kubeletfake.PodScript, steps []step) Case {
 	scenario := s.blank()
 	scenario.Pods, scenario.Steps = scripts, steps
-	return Case{Scenario: encode(scenario), Rank: rank, Focus: focus}
+	return Case{Scenario: encode(scenario), Rank: rank, Focus: focus, races: steps[0].API != nil && steps[0].API.Times == 0}
 }
 
 // rankOf puts off all but a variant's first container or pod, since the sample has shown those.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/cause"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/internal/scenario/verbs"
@@ -96,6 +97,9 @@ func plainerFaults(s step) (plainer []step) {
 		if s.Exit == nil {
 			plainer = append(plainer, step{Exit: &verbs.Exit{Container: container, Code: 1}})
 		}
+	}
+	if s.Controller != nil && s.Controller.Action == runspec.Stop {
+		plainer = append(plainer, hold("", s.Controller.After))
 	}
 	if s.API != nil && s.API.Fault != "" {
 		plain := *s.API

@@ -72,7 +72,7 @@ func (g *planner) addFault(d dice, p *plan) {
 		f.moment = g.drawMoment(d, f.aim)
 	}
 	added := []plannedFault{f}
-	if at == len(p.faults) && len(verbs.Of(f.steps[0]).Undo()) > 0 { // or it would be over at once
+	if at == len(p.faults) && (fault.OnController || len(verbs.Of(f.steps[0]).Undo()) > 0) { // or it would be over at once
 		added = append(added, plannedFault{steps: []step{verbs.Wait(verbs.Choose(d, "lasts", g.pace.pauses...))}})
 	}
 	p.faults = slices.Insert(p.faults, at, added...)

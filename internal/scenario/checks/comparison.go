@@ -64,7 +64,11 @@ func (c *comparison) breach(label string) *breach {
 		clauses = append(clauses, fmt.Sprintf("%s ends as %s, not %s", at.what, c.here.aspects.show(at), c.there.aspects.show(at)))
 	}
 	// A phase says less about the cause than the reason for it does.
-	if i := slices.IndexFunc(c.differences, func(at aspect) bool { return c.here.aspects[at].remark != "" }); i > 0 {
+	explains := func(at aspect) bool {
+		v := c.here.aspects[at]
+		return v.remark != "" && (v.text != "True" || failureWord.MatchString(at.what))
+	}
+	if i := slices.IndexFunc(c.differences, explains); i > 0 {
 		clauses[0] += ", for the reason " + c.here.aspects[c.differences[i]].remark
 	}
 	detail := strings.Join(clauses, "; ") + "; the latter is " + label

@@ -54,17 +54,20 @@ func hasDied(c corev1.ContainerStatus) bool {
 
 func keepsDying(c corev1.ContainerStatus) bool { return c.State.Running == nil && c.RestartCount > 0 }
 
-// String reads like "2 pods running, 1 failed".
+// String reads like "2 pods running and 1 pod failed".
 func (n podCounts) String() string {
 	var parts []string
 	counts := []int{n.running, n.pending, n.crashLooping, n.maimed, n.succeeded, n.failed}
 	for i, word := range []string{"running", "pending", "in a crash loop", "with a dead container", "succeeded", "failed"} {
 		if counts[i] > 0 {
-			parts = append(parts, fmt.Sprint(counts[i], " ", word))
+			parts = append(parts, fmt.Sprint(counts[i], " pods ", word))
+		}
+		if counts[i] == 1 {
+			parts[len(parts)-1] = "1 pod " + word
 		}
 	}
 	if len(parts) == 0 {
 		return "no pod"
 	}
-	return "pods: " + strings.Join(parts, ", ")
+	return strings.Join(parts, " and ")
 }
