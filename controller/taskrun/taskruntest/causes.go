@@ -87,6 +87,8 @@ type history struct {
 	pod *corev1.Pod
 	// stop is when the pod was first deleted, evicted or had its sandbox killed.
 	stop time.Time
+	// overLimit says that the kubelet will evict it, as soon as that runs.
+	overLimit bool
 	// ends holds how each container first ended, and finished those that did so before the stop.
 	ends     map[string]*corev1.ContainerStateTerminated
 	finished map[string]bool
@@ -111,7 +113,7 @@ func (h *history) record(s *properties.State) {
 	before, after := s.PodChange()
 	if after != nil {
 		if before == nil {
-			h.stop = time.Time{}
+			h.stop, h.overLimit = time.Time{}, false
 			clear(h.ends)
 			clear(h.finished)
 		}
@@ -121,7 +123,9 @@ func (h *history) record(s *properties.State) {
 		return
 	}
 	fault := s.Entry.Fault
-	struck := fault != nil && fault.UID == h.pod.UID && (strings.HasPrefix(fault.Kind, "evict/kubelet") || fault.Kind == "kill/sandbox")
+	ofPod := fault != nil && fault.UID == h.pod.UID
+	h.overLimit = h.overLimit || ofPod && strings.HasPrefix(fault.Kind, "evict/kubelet")
+	struck := ofPod && fault.Kind == "kill/sandbox" || h.overLimit && !s.NodeDown(h.pod.Spec.NodeName)
 	if h.stop.IsZero() && (struck || after != nil && (after.DeletionTimestamp != nil || s.Entry.Type == trace.Deleted)) {
 		h.stop = s.Now()
 	}

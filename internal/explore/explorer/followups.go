@@ -68,10 +68,12 @@ type follower struct {
 // followUps returns a story with each fault on the controller, at its focus and at each write from there on.
 func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus int, writes []runspec.Request, rank int) []Case {
 	f := &follower{planner: g, story: story, scripts: scripts, focus: focus}
-	first := rank == rankOfItsFollowUps
+	firstRank, first := rank, rank == rankOfItsFollowUps
 	armed := verbs.Wait(g.pace.stale) // Settling lifts a fault that has not fired.
 	if focus > 1 {
 		f.outages(rank, nil)
+	} else if first {
+		f.beforeFirstLook(rank)
 	}
 	writes = writes[:min(len(writes), mostWrites)]
 	for i, write := range writes {
@@ -88,6 +90,9 @@ func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus
 		f.outages(rank, nth(i))
 		if write.Verb == runspec.Create && slices.Contains(g.survey.Watched, write.Resource) {
 			f.staleFrom(rank, writes, i, first && nth(i).Nth == 0)
+		}
+		if write == (runspec.Request{Verb: runspec.Delete, Resource: "pods"}) && nth(i).Nth == 0 {
+			f.vanishing(firstRank)
 		}
 		if !first {
 			rank++
@@ -161,11 +166,33 @@ func (f *follower) staleFrom(rank int, writes []runspec.Request, i int, thorough
 	if writes[i].Resource != "pods" {
 		made = verbs.Wait(time.Second)
 	}
-	for _, action := range f.faults {
-		for _, form := range verbs.Forms(action, mostForms) {
-			if action.Aim == verbs.AtSubject {
-				f.add(rank, "watch/hold", []step{stale}, slices.Concat([]step{made}, form, []step{verbs.Wait(f.pace.briefly), relist})...)
-			}
+	for _, action := range f.actions() {
+		f.add(rank, "watch/hold", []step{stale}, slices.Concat([]step{made}, action, []step{verbs.Wait(f.pace.briefly), relist})...)
+	}
+}
+
+// actions returns all that a user may do to a subject.
+func (f *follower) actions() (all [][]step) {
+	for _, fault := range f.faults {
+		if fault.Aim == verbs.AtSubject {
+			all = append(all, verbs.Forms(fault, mostForms)...)
 		}
 	}
+	return all
+}
+
+// beforeFirstLook has each action done before the controller has seen the subject.
+func (f *follower) beforeFirstLook(rank int) {
+	for _, action := range f.actions() {
+		f.add(rank, "controller/stop", []step{{Controller: &runspec.ControllerFault{Action: runspec.Stop}}}, action...)
+	}
+}
+
+// vanishing takes a pod away as the controller waits for it to stop.
+func (f *follower) vanishing(rank int) {
+	going := f.expect(verbs.Predicate{Object: &verbs.Selector{Kind: podKind.Kind}, CEL: "has(object.metadata.deletionTimestamp)"})
+	going.Expect.As = "going"
+	pod := &verbs.Selector{Bound: going.Expect.As}
+	release := step{Patch: &verbs.Patch{Object: pod, Merge: scenarios.Fields{"metadata": map[string]any{"finalizers": nil}}}}
+	f.add(rank, "patch delete/force", nil, going, release, step{Delete: &verbs.Delete{Object: pod, Force: true}})
 }

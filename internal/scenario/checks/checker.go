@@ -111,7 +111,9 @@ func (c *Checker) Run(ctx context.Context, s *model.Scenario, hooks runner.Hooks
 		judged = j.judge(r, hooks)
 	}
 	if interactive {
-		r.Scenario.Checks = slices.DeleteFunc([]string{j.underWay}, func(name string) bool { return name == "" })
+		if r.Scenario.Checks = nil; j.underWay != "" {
+			r.Scenario.Checks = []string{j.underWay}
+		}
 	}
 	r.Elapsed = time.Since(began)
 	return r, judged

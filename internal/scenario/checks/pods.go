@@ -45,6 +45,8 @@ func countPods(owned []*trace.Object) (n podCounts) {
 // live counts the pods that have not ended.
 func (n podCounts) live() int { return n.pending + n.running + n.crashLooping + n.maimed }
 
+func (n podCounts) all() int { return n.live() + n.succeeded + n.failed }
+
 const oomKilled = "OOMKilled"
 
 func hasDied(c corev1.ContainerStatus) bool {

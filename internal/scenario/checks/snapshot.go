@@ -23,6 +23,8 @@ type snapshot struct {
 type subject struct {
 	*life
 	aspects aspects
+	// podsMade counts those that never started too.
+	podsMade int
 }
 
 func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
@@ -38,7 +40,7 @@ func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
 		}
 		sofar := *l
 		sofar.states = slices.Clone(l.states)
-		s.subjects = append(s.subjects, &subject{&sofar, h.aspectsOf(l, owned, mask)})
+		s.subjects = append(s.subjects, &subject{&sofar, h.aspectsOf(l, owned, mask), countPods(owned).all()})
 	}
 	return s
 }

@@ -9,7 +9,7 @@ import (
 
 // Typical returns one script for each trouble of a container that no step can cause, of some kinds.
 func Typical(c Container, nthPod int, kinds []Kind) (scripts []kubeletfake.PodScript) {
-	const repeats = 3 // enough for the kubelet to back off
+	const repeats, failedPulls = 3, 6 // enough for the kubelet to back off, and to outlast a grace of minutes
 	runs := func(run kubeletfake.Run) kubeletfake.ContainerScript {
 		if c.Restarts {
 			return kubeletfake.ContainerScript{Runs: append(slices.Repeat([]kubeletfake.Run{run}, repeats), c.Usual)}
@@ -19,7 +19,7 @@ func Typical(c Container, nthPod int, kinds []Kind) (scripts []kubeletfake.PodSc
 	for _, script := range []kubeletfake.ContainerScript{
 		runs(kubeletfake.Run{Exit: new(int32(1))}),
 		runs(kubeletfake.Run{WaitFor: c.Usual.WaitFor, After: time.Second, OOMKill: kubeletfake.OOMChild, Exit: new(int32(0))}),
-		{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: repeats}},
+		{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: failedPulls}},
 	} {
 		whole := kubeletfake.PodScript{Match: kubeletfake.Match{Nth: nthPod}, Containers: map[string]kubeletfake.ContainerScript{c.Name: script}}
 		if slices.ContainsFunc(kinds, func(k Kind) bool { return k.In(whole) }) {

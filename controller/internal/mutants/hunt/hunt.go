@@ -42,6 +42,8 @@ type catch struct {
 	// Invariant is what exploration broke, in run number Runs and then in Steps steps. It is "" if nothing.
 	Invariant   string
 	Runs, Steps int
+	// Finding is its file, for whoever runs one worker by hand.
+	Finding string
 	// ScenarioFails is set if the scenario that the mutant names does, by an expectation or an invariant.
 	ScenarioFails bool
 }
@@ -125,7 +127,7 @@ func (m mission) byExploration(ctx context.Context, target, original *scenarios.
 	if found.Flaky != "" {
 		return catch{}, fmt.Errorf("the finding does not fail from its file:\n%s\n%s", found.Scenario, found.Flaky)
 	}
-	return catch{Invariant: found.Invariant, Runs: found.Run, Steps: len(shrunk[0].Steps)}, nil
+	return catch{Invariant: found.Invariant, Runs: found.Run, Steps: len(shrunk[0].Steps), Finding: found.Scenario}, nil
 }
 
 // survive explores an unchanged controller, in which any finding is a false alarm or a defect of its own.
