@@ -96,6 +96,8 @@ func (r *reconciler) reconcile(ctx context.Context, req ctrl.Request) error {
 		pod = nil
 	case err != nil:
 		return err
+	case !metav1.IsControlledBy(pod, task): // It is of an earlier task of this name, and its end will wake this one.
+		return nil
 	}
 	phase := phaseOf(pod, was)
 	if r.flaws.Misread != nil {

@@ -49,6 +49,7 @@ func Check(t T, target *scenarios.Target, o Options) {
 	c := campaign.Options{
 		Start: campaign.InProcess(explorer.New(target, inner)), Workers: 1, Scope: o.scope(target, given), FailFast: o.FailFast, Corpus: o.Corpus,
 		Out: cmp.Or(o.Out, filepath.Join("testdata", "findings")), TargetName: o.TargetName, Progress: logWriter{t},
+		Found: func(found campaign.Finding) { t.Logf("%s; see %s", found.Headline(), found.File) },
 	}
 	var err error
 	if o.Processes > 1 {

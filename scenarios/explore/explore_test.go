@@ -18,6 +18,7 @@ import (
 
 	"github.com/podsim/podsim/internal/onepod"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
 )
@@ -38,8 +39,13 @@ type witness struct {
 	logged, failure string
 }
 
-func (w *witness) Logf(format string, args ...any)   { w.logged += fmt.Sprintf(format, args...) + "\n" }
-func (w *witness) Fatalf(format string, args ...any) { w.failure += fmt.Sprintf(format, args...) }
+func (w *witness) Logf(format string, args ...any) { w.logged += fmt.Sprintf(format, args...) + "\n" }
+
+func (w *witness) Fatalf(format string, args ...any) {
+	if w.failure += fmt.Sprintf(format, args...); strings.HasPrefix(w.failure, "the worker is done") {
+		w.FailNow()
+	}
+}
 
 func check(t *testing.T, target *scenarios.Target, o explore.Options) *witness {
 	t.Helper()
@@ -62,12 +68,12 @@ func TestASoundControllerPassesAndIsToldWhatWasCovered(t *testing.T) {
 	if w.failure != "" {
 		t.Fatal(w.failure)
 	}
-	mentions(t, w.logged, "60 runs held", "controller/crash", "node/reboot", "Phase-by-fault pairs reached")
+	mentions(t, w.logged, "60 runs in", "controller/crash", "node/reboot", "Phase-by-fault pairs reached")
 }
 
 func TestAFindingIsAShortFileThatFailsOnlyTheFlawedController(t *testing.T) {
 	flawed, out := onepod.Target(onepod.Flaws{Misread: blindToOOM}), t.TempDir()
-	w := check(t, flawed, explore.Options{Runs: 1000, Seed: 1, Out: out})
+	w := check(t, flawed, explore.Options{Runs: 1000, Seed: 1, Out: out, FailFast: true})
 	mentions(t, w.failure, "broke running-has-a-pod", "oomKill", filepath.Join(out, "running-has-a-pod.yaml"), "-rapid.seed=")
 
 	for target, want := range map[*scenarios.Target]scenarios.Verdict{flawed: scenarios.Failed,
@@ -106,7 +112,7 @@ func TestRapidsFlagsWinOverTheOptions(t *testing.T) {
 	if err := flag.CommandLine.Parse([]string{"-rapid.checks=3"}); err != nil {
 		t.Fatal(err)
 	}
-	mentions(t, check(t, onepod.Target(onepod.Flaws{}), explore.Options{Runs: 50, Seed: 1}).logged, "3 runs held")
+	mentions(t, check(t, onepod.Target(onepod.Flaws{}), explore.Options{Runs: 50, Seed: 1}).logged, "3 runs in")
 }
 
 func TestAFailureThatDoesNotRecurShowsWhereTwoRunsPart(t *testing.T) {
@@ -132,6 +138,7 @@ func TestAPassingRunThatDoesNotReplayIsNoticed(t *testing.T) {
 		_ = c.Create(ctx, note) // a fault may fail it
 		return reconcile()
 	}})
+	target.Rules.Waive = properties.Comparisons() // It makes more notes under faults, which is a finding.
 	outcome, err := explore.New(target, explore.Options{}).Try(t.Context(), 1, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -153,6 +160,7 @@ func TestTheControllerIsNotBlamedForWhatPodsimCannotOrder(t *testing.T) {
 		twins.Wait()
 		return reconcile()
 	}})
+	target.Rules.Waive = properties.Comparisons() // It makes more notes under faults, which is a finding.
 	outcome, err := explore.New(target, explore.Options{}).Try(t.Context(), 1, nil)
 	if err != nil {
 		t.Fatal(err)

@@ -33,7 +33,7 @@ func TestExploringNothingFails(t *testing.T) {
 
 func TestPodScriptsAloneCanBeExplored(t *testing.T) {
 	w := check(t, avoiding("steps", "create"), explore.Options{Runs: 20, Seed: 1, Out: t.TempDir()})
-	mentions(t, w.logged, "20 runs held", "pods/")
+	mentions(t, w.logged, "20 runs in", "pods/")
 }
 
 // spoiling is the memory backend, but for the runs that spoil gives an error for.
@@ -50,7 +50,7 @@ func TestRunsThatAreAllSkippedFail(t *testing.T) {
 	generated := false
 	backend := spoiling{sim.Memory(), func() error { return map[bool]error{true: runspec.Unsupported("not here")}[generated] }}
 	o := explore.Options{Backend: backend, Runs: 5, Seed: 1, Narrate: func(s *scenarios.Scenario) { generated = s.Seed != nil }}
-	mentions(t, check(t, onepod.Target(onepod.Flaws{}), o).failure, "5 runs were made, and 5 skipped")
+	mentions(t, check(t, onepod.Target(onepod.Flaws{}), o).failure, "no run was finished, of 5 runs")
 }
 
 // broken is the memory backend until it has made some runs, and then fails.
@@ -71,13 +71,13 @@ func TestARunThatCannotBeJudgedEndsTheExplorationAtAnyStage(t *testing.T) {
 	target.Exploration.Avoid = slices.DeleteFunc(slices.Clone(everyStep), func(verb string) bool { return verb == "oomKill" })
 	const plenty = 10_000
 	left := plenty
-	o := explore.Options{Backend: broken{sim.Memory(), &left}, Runs: 100, Seed: 1, Out: t.TempDir()}
+	o := explore.Options{Backend: broken{sim.Memory(), &left}, Runs: 100, Seed: 1, Out: t.TempDir(), FailFast: true}
 	mentions(t, check(t, target, o).failure, "broke running-has-a-pod")
 	all := plenty - left
 	for _, left = range []int{0, 1, all / 4, all / 2, all - 1} {
 		o.Out = t.TempDir()
 		failure := check(t, target, o).failure
-		if files, _ := os.ReadDir(o.Out); !strings.HasPrefix(failure, "out of order") || len(files) > 0 {
+		if files, _ := os.ReadDir(o.Out); !strings.Contains(failure, "out of order") || len(files) > 0 {
 			t.Errorf("it wrote %d files, and said:\n%s", len(files), failure)
 		}
 	}

@@ -22,7 +22,7 @@ func TestAShardWhoseWorkerDiedIsIncompleteAndACompleteTryWins(t *testing.T) {
 			t.Errorf("alone, %+v merges as complete", try)
 		}
 	}
-	o.WorkerArgs = []string{"worker", "none"}
+	o.Start = options(t, "none", 40).Start
 	tries := []*campaign.Summary{died, &short, run(t, o)}
 	for range tries {
 		tries = slices.Concat(tries[1:], tries[:1])

@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
-	"github.com/podsim/podsim/scenarios/explore"
 	"github.com/podsim/podsim/sim"
 )
 
@@ -37,8 +37,10 @@ func podTarget(flaw string) *scenarios.Target {
 	if flaw == "invariants" {
 		target.Rules.Invariants = []properties.Invariant{
 			{Name: "never-fails", Always: properties.MustCEL("phase != 'Failed'")},
-			{Name: "never-succeeds", Always: properties.MustCEL("phase != 'Succeeded'")},
+			{Name: "never-succeeds", Always: properties.MustCEL("phase != 'Succeeded' || has(object.metadata.deletionTimestamp)")},
 		}
+		// So each has one cause.
+		target.Exploration.Avoid = strings.Fields("kill oomKill loseContainer evict delete patch node pods create")
 	}
 	return target
 }
@@ -64,15 +66,16 @@ func (f flawed) Reconcile(_ context.Context, pod *corev1.Pod) (reconcile.Result,
 func TestMain(m *testing.M) {
 	if len(os.Args) != 3 || os.Args[1] != "worker" {
 		m.Run()
-	} else if err := campaign.Serve(context.Background(), podTarget(os.Args[2]), explore.Options{}, os.Stdin); err != nil {
+	} else if err := campaign.Serve(context.Background(), podTarget(os.Args[2]), explorer.Options{}, os.Stdin); err != nil {
 		panic(err)
 	}
 }
 
 func options(t *testing.T, flaw string, runs int) campaign.Options {
 	return campaign.Options{
-		WorkerArgs: []string{"worker", flaw}, Workers: 2, OneCore: true, Scope: campaign.Scope{Target: "pod", FirstSeed: 1, Runs: runs},
-		Out: t.TempDir(), Progress: io.Discard, Found: func(campaign.Finding) {},
+		Start: campaign.Process([]string{"worker", flaw}, []string{campaign.OneCore}), Workers: 2,
+		Scope: campaign.Scope{Target: "pod", FirstSeed: 1, Runs: runs},
+		Out:   t.TempDir(), Progress: io.Discard, Found: func(campaign.Finding) {},
 	}
 }
 
@@ -99,10 +102,10 @@ func filesIn(t *testing.T, folder string) string {
 }
 
 func TestShardsAddUpToTheWholeAndEachViolationComesOnce(t *testing.T) {
-	o := options(t, "invariants", 100)
+	o := options(t, "invariants", 60) // too few for a run to depend on another
 	whole := run(t, o)
 	const files = "never-fails.yaml never-succeeds.yaml"
-	if got := filesIn(t, o.Out); got != files || whole.Coverage.Runs != 100 || whole.Broken["never-fails"] < 2 {
+	if got := filesIn(t, o.Out); got != files || whole.Coverage.Runs != 60 || whole.Broken["never-fails"] < 2 {
 		t.Fatalf("%d runs broke %v, and left %s", whole.Coverage.Runs, whole.Broken, got)
 	}
 

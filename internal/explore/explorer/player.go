@@ -88,8 +88,10 @@ func (s *setting) replayFocused(ctx context.Context, scenario *scenarios.Scenari
 			if i+1 == focus {
 				p.writesBefore = len(p.session.Writes())
 			}
-			if _, err := p.playStep(ctx, step); err != nil {
+			if done, err := p.playStep(ctx, step); err != nil {
 				return err
+			} else if !done && (step.Expect != nil && step.Expect.As != "" || step.Create != nil && p.subjects == 0) {
+				break // Later steps are about what it would have bound or made.
 			}
 		}
 		return p.undoLasting(ctx, true)

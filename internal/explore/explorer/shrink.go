@@ -22,17 +22,23 @@ func (s *search) shrinkScenario() {
 				return
 			}
 			tried[string(file)] = true
-			result := s.replay(s.ctx, candidate)
-			// A candidate may be unplayable, as when it has lost a selector. That is the shrinker's doing, and a faulty rule is not.
-			if result.Verdict == scenarios.Errored && slices.ContainsFunc(s.target.Judge(result.Trace), isMistake) {
-				s.checked(result)
-			}
+			result := s.try(candidate)
 			if s.stillFails(result) && size(result.Scenario) < size(s.smallest.Scenario) {
 				s.smallest, improved = result, true
 				break
 			}
 		}
 	}
+}
+
+// try plays a changed scenario. That may be unplayable, as when it has lost a selector, which is the shrinker's doing.
+// A faulty rule is not, nor a cluster that does not come up.
+func (s *search) try(candidate *scenarios.Scenario) *run {
+	result := s.replay(s.ctx, candidate)
+	if result.Verdict == scenarios.Errored && (len(result.Trace.Entries) == 0 || slices.ContainsFunc(s.target.Judge(result.Trace), isMistake)) {
+		s.checked(result)
+	}
+	return result
 }
 
 func isMistake(v *properties.Violation) bool { return v.Mistake }

@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -32,6 +33,9 @@ func (e *Explorer) doTriage(ctx context.Context, job Job, given *scenarios.Scena
 	own := causeOf(s.smallest)
 	reply.Aliases = []cause.Cause{own, {Symptom: symptom, Triggers: own.Triggers}}
 	plainest := s.plainest()
+	if s.err != nil {
+		return Reply{}, s.err
+	}
 	if i := slices.IndexFunc(job.Known, func(known cause.Cause) bool { return known.MayExplain(plainest) }); i >= 0 {
 		reply.Cause = &job.Known[i]
 	} else {
@@ -53,7 +57,7 @@ func (s *search) setKnownAside() *cause.Cause {
 			if less.Validate() != nil {
 				return false
 			}
-			result := s.replay(s.ctx, less)
+			result := s.try(less)
 			// A step that ends a fault may have been put back.
 			if broken(result) != present.Invariant || slices.Contains(causeOf(result).Triggers, trigger) {
 				return false
@@ -72,41 +76,36 @@ func (s *search) setKnownAside() *cause.Cause {
 func (s *search) plainest() cause.Cause {
 	best := s.smallest
 	for i := 0; i < len(best.Scenario.Steps) && s.active() && recoverable(best); i++ {
-		for _, plain := range plainerFaults(best.Scenario.Steps[i]) {
-			candidate := *best.Scenario
-			candidate.Steps = slices.Clone(candidate.Steps)
-			candidate.Steps[i] = plain
-			if result := s.replay(s.ctx, &candidate); broken(result) != "" && causeOf(result).Symptom == causeOf(best).Symptom {
-				best = result
-				break
-			}
+		plain := s.plainerFault(best.Scenario.Steps[i])
+		if plain == nil {
+			continue
+		}
+		candidate := *best.Scenario
+		candidate.Steps = slices.Replace(slices.Clone(candidate.Steps), i, i+1, plain...)
+		if result := s.try(&candidate); broken(result) != "" && causeOf(result).Symptom == causeOf(best).Symptom {
+			best = result
 		}
 	}
 	return causeOf(best)
 }
 
-// plainerFaults returns others with much the same effect, the plainest first.
-func plainerFaults(s step) (plainer []step) {
-	container, onContainer := verbs.Of(s).Container()
-	pod := container.Pod
-	if pod == nil {
-		pod = &verbs.Selector{Kind: podKind.Kind, Nth: 1}
-	}
-	if onContainer && s.Probe == nil || s.Node != nil && s.Node.Action == verbs.NodeReboot {
-		plainer = append(plainer, step{Delete: &verbs.Delete{Object: pod}})
-		if s.Exit == nil {
-			plainer = append(plainer, step{Exit: &verbs.Exit{Container: container, Code: 1}})
-		}
-	}
-	if s.Controller != nil && s.Controller.Action == runspec.Stop {
-		plainer = append(plainer, hold("", s.Controller.After))
-	}
-	if s.API != nil && s.API.Fault != "" {
-		plain := *s.API
+// plainerFault returns steps that a controller can hardly tell from a fault, or nil. A wider likeness would let one defect hide another.
+func (s *setting) plainerFault(fault step) []step {
+	container, onContainer := verbs.Of(fault).Container()
+	switch {
+	case fault.Evict != nil && fault.Evict.By != verbs.ByKubelet:
+		pod := cmp.Or(container.Pod, &verbs.Selector{Kind: podKind.Kind, Nth: 1})
+		return []step{s.expect(verbs.Predicate{Object: pod, Phase: "Running"}), {Delete: &verbs.Delete{Object: pod}}}
+	case onContainer && fault.Probe == nil && fault.Exit == nil:
+		return []step{{Exit: &verbs.Exit{Container: container, Code: 1}}}
+	case fault.Controller != nil && fault.Controller.Action == runspec.Stop:
+		return []step{hold("", fault.Controller.After)}
+	case fault.API != nil && fault.API.Fault != "":
+		plain := *fault.API
 		plain.Fault = ""
-		plainer = append(plainer, step{API: &plain})
+		return []step{{API: &plain}}
 	}
-	return plainer
+	return nil
 }
 
 // notRecurring reports a failure as it was seen, unless a finding has its symptom.

@@ -28,7 +28,8 @@ func (j *judging) noFalseSuccess() (*breach, error) {
 	}
 	died, here := j.run.deaths[0], run.subjects[0]
 	code, outOfMemory := died.end.ExitCode, died.end.Reason == oomKilled
-	if died.retried || !outOfMemory && !slices.Contains([]int32{plainFailure, script.KilledCode, unknownEnd}, code) {
+	// To a Job, exit 0 is success whatever was killed.
+	if died.retried || code == 0 && died.ofJob || !outOfMemory && !slices.Contains([]int32{plainFailure, script.KilledCode, unknownEnd}, code) {
 		return nil, nil
 	}
 	endsAlike := func(s *model.Scenario) (*twin, bool, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/podfacts"
@@ -64,6 +65,8 @@ const timerQuiet = 2 * time.Second
 type death struct {
 	container string
 	end       *corev1.ContainerStateTerminated
+	// ofJob says that the pod is a Job's, and so that the control plane reads it.
+	ofJob bool
 	// retried says that a container of its name has started since.
 	retried bool
 }
@@ -173,7 +176,8 @@ func (h *history) noteContainers(pod, before *corev1.Pod) {
 			return old.ContainerID == c.ContainerID && old.Name == c.Name && hasDied(old)
 		}
 		if hasDied(c) && pod.DeletionTimestamp == nil && (before == nil || !slices.ContainsFunc(podfacts.Containers(before), diedBefore)) {
-			h.deaths = append(h.deaths, &death{container: c.Name, end: c.State.Terminated})
+			owner := metav1.GetControllerOf(pod)
+			h.deaths = append(h.deaths, &death{container: c.Name, end: c.State.Terminated, ofJob: owner != nil && owner.Kind == "Job"})
 		}
 	}
 }

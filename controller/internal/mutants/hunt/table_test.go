@@ -6,26 +6,40 @@ import (
 	"testing"
 
 	"github.com/podsim/podsim/controller/internal/mutants"
+	"github.com/podsim/podsim/scenarios"
 )
 
 func TestJudge(t *testing.T) {
-	of := func(controller, scenario string, c catch, times int) []result {
-		return slices.Repeat([]result{{Mutant: mutants.Mutant{Controller: controller, Scenario: scenario}, catch: c}}, times)
+	of := func(scenario string, c catch, times int) []result {
+		return slices.Repeat([]result{{Mutant: mutants.Mutant{Scenario: scenario}, catch: c}}, times)
 	}
-	scripted := catch{ScenarioFails: true}
+	scripted, explored := catch{ScenarioFails: true}, catch{Invariant: "i", ScenarioFails: true}
+	missing := func(n int) []result { return append(of("s", scripted, n), of("s", explored, ofAll-n)...) }
 	for name, c := range map[string]struct {
-		results []result
-		want    string
+		hunted   ranges
+		ruleFree bool
+		want     string
 	}{
-		"few missed":              {append(of("taskrun", "s", scripted, 3), of("workspace", "s", scripted, 1)...), ""},
-		"too many missed":         {of("taskrun", "s", scripted, 5), "missed 5"},
-		"two of the workspace's":  {of("workspace", "s", scripted, 2), "2 of them"},
-		"shrunk too little":       {of("workspace", "", catch{Invariant: "i", Steps: 7}, 2), "2 of them"},
-		"a scenario that passes":  {of("taskrun", "s", catch{Invariant: "i"}, 1), "does not catch it"},
-		"caught by neither means": {of("taskrun", "", catch{}, 1), "nothing catches it"},
+		"an unlucky range":        {ranges{missing(2)}, false, ""},
+		"too many missed":         {ranges{missing(3)}, false, "caught 36"},
+		"a good median":           {ranges{missing(5), missing(1), missing(0)}, false, ""},
+		"a bad median":            {ranges{missing(2), missing(2), missing(0)}, false, "caught 37"},
+		"enough with no rules":    {ranges{missing(21), missing(21)}, true, ""},
+		"too few with no rules":   {ranges{missing(22), missing(22)}, true, "caught 17"},
+		"shrunk too little":       {ranges{of("", catch{Invariant: "i", Steps: 7}, 3)}, false, "caught 0"},
+		"a scenario that passes":  {ranges{of("s", catch{Invariant: "i"}, 1)}, false, "does not catch it"},
+		"caught by neither means": {ranges{of("", catch{}, 1)}, false, "nothing catches it"},
 	} {
-		if err := judge(c.results); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		if err := c.hunted.judge(c.ruleFree); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+	}
+}
+
+func TestOnlyAnExpectationOrAnInvariantCatchesAMutant(t *testing.T) {
+	for step, want := range map[string]bool{"expect: {phase: Running}": true, "api: {verb: create}": false, "never: {phase: Failed}": false} {
+		if got := failsOnItsMerits(&scenarios.Result{Verdict: scenarios.Failed, Failure: &scenarios.Failure{StepText: step}}); got != want {
+			t.Errorf("a failure of %s with no object counts: %t", step, got)
 		}
 	}
 }
