@@ -1,15 +1,16 @@
 // Package explore finds faults that nobody scripted.
 //
-// It watches a target run undisturbed to learn its containers, its requests and the states that it passes through. From
-// those it generates scenarios with rapid, plays them, and shrinks one that breaks an invariant to a short file to commit.
+// It watches a target run undisturbed to learn its containers, its requests and the states that it passes through. Then it
+// makes a systematic pass, and random and guided runs. Each is judged by the target's rules and by checks that need none.
+// Each distinct failure is shrunk to a short file to commit.
 //
 // # In a test
 //
-// [Check] does all of that, and fails the test with the report. A podsimtest.Suite calls it for you.
+// [Check] does all of that, and fails the test with the reports. A podsimtest.Suite calls it for you.
 //
 //	explore.Check(t, target, explore.Options{Runs: 200, Seed: 1})
 //
-// [Options] choose the backend, the number of runs and the folder for findings. What is generated follows from the
+// [Options] choose the backend, the number of runs and of workers, and the folder for findings. What is generated follows from the
 // target: its sample, actions, options and Exploration hints.
 //
 // # One seed at a time

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -23,6 +24,7 @@ func (e Expectation) explain(err error) error { return fmt.Errorf("%s: %w", e.Fi
 // The folder need not exist, and what else it holds need not load.
 func Expectations(loader scenarios.Loader, target *scenarios.Target, out string, paths []string) (all []Expectation, err error) {
 	var files inputfs.Files
+	given := paths
 	if _, err := os.Stat(out); !errors.Is(err, fs.ErrNotExist) {
 		names, _, _ := files.List(out) // Writing there will say what is wrong with it.
 		paths = slices.Concat(paths, slices.DeleteFunc(names, func(name string) bool {
@@ -45,6 +47,9 @@ func Expectations(loader scenarios.Loader, target *scenarios.Target, out string,
 			return nil, err
 		}
 		all = append(all, Expectation{File: s.Pos.File, Invariant: s.ExpectFailure, Scenario: string(text)})
+	}
+	if err == nil && len(all) == 0 && len(given) > 0 {
+		err = fmt.Errorf(`%s: no scenario of the target %q there has "expectFailure"`, strings.Join(given, ", "), target.Name)
 	}
 	return all, err
 }

@@ -96,7 +96,7 @@ func (t *triage) learn(runs *int, causes ...cause.Cause) {
 }
 
 func (t *triage) expect(e Expectation, reply explorer.Reply) {
-	known := &Expected{File: e.File, Invariant: e.Invariant, Fails: reply.Cause != nil}
+	known := &Expected{File: e.File, Invariant: e.Invariant, Fails: reply.Cause != nil && reply.Cause.Invariant == e.Invariant}
 	if t.summary.Expected = append(t.summary.Expected, known); known.Fails {
 		t.learn(&known.Runs, append(reply.Aliases, *reply.Cause)...)
 	}

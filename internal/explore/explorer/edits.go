@@ -16,7 +16,7 @@ import (
 // deriveEdits gives a target that declares no actions those that its schema suggests, and that a subject takes.
 func (s *setting) deriveEdits(ctx context.Context, found *survey) {
 	prepared, err := model.Prepare(s.target)
-	if err != nil || !s.virtual || len(s.target.Actions)+len(found.Steps) > 0 || found.Avoids(verbs.OwnSteps) {
+	if err != nil || !s.virtual || len(s.target.Actions)+len(found.Steps) > 0 || found.Avoids(verbs.OwnSteps) || found.Avoids("patch") {
 		return
 	}
 	var kept, refused, unforeseen []string

@@ -72,8 +72,6 @@ func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus
 	armed := verbs.Wait(g.pace.stale) // Settling lifts a fault that has not fired.
 	if focus > 1 {
 		f.outages(rank, nil)
-	} else if first {
-		f.beforeFirstLook(rank)
 	}
 	writes = writes[:min(len(writes), mostWrites)]
 	for i, write := range writes {
@@ -97,6 +95,9 @@ func (g *planner) followUps(story []step, scripts []kubeletfake.PodScript, focus
 		if !first {
 			rank++
 		}
+	}
+	if first {
+		f.beforeFirstLook(rank)
 	}
 	return f.cases
 }

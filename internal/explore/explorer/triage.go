@@ -9,6 +9,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/cause"
 	"github.com/podsim/podsim/internal/scenario/findingfile"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -31,7 +32,10 @@ func (e *Explorer) doTriage(ctx context.Context, job Job, given *scenarios.Scena
 		return reply, err
 	}
 	own := causeOf(s.smallest)
-	reply.Aliases = []cause.Cause{own, {Symptom: symptom, Triggers: own.Triggers}}
+	// With no trigger to tell them apart, the symptom before shrinking could be another defect's.
+	if reply.Aliases = []cause.Cause{own}; len(own.Triggers) > 0 {
+		reply.Aliases = append(reply.Aliases, cause.Cause{Symptom: symptom, Triggers: own.Triggers})
+	}
 	plainest := s.plainest()
 	if s.err != nil {
 		return Reply{}, s.err
@@ -132,7 +136,7 @@ func (e *Explorer) doExpect(ctx context.Context, given *scenarios.Scenario) (rep
 	if result.Verdict == scenarios.Errored {
 		return reply, unjudged(result)
 	}
-	if broken(result) == expected {
+	if reply.Unusable = broken(result) == properties.NoHang; broken(result) == expected {
 		reply.Cause, reply.Aliases = new(e.searchFrom(ctx, result, nil).plainest()), []cause.Cause{causeOf(result)}
 	}
 	return reply, nil

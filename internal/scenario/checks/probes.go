@@ -33,7 +33,9 @@ func (j *judging) goOn(ctx context.Context, session *runner.Session) (err error)
 	j.settled = j.run.snapshot(session.Entries(), session.Now())
 	j.rested = j.settled
 	if left := j.run.settling + patience + time.Minute - session.Now(); left > 0 {
-		j.underWay = j.scenario.Checks[0]
+		if j.underWay = j.scenario.Checks[0]; j.wants(properties.NoticesDeadPods) { // It can judge any run.
+			j.underWay = properties.NoticesDeadPods
+		}
 		if err := session.Play(ctx, verbs.Wait(left.Round(time.Second))); err != nil {
 			return err
 		}

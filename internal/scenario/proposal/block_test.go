@@ -1,4 +1,4 @@
-package proposal
+package proposal_test
 
 import (
 	"encoding/json"
@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/proposal"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -78,9 +79,9 @@ func through(phases ...string) *trace.Trace {
 // runs counts how often each was made.
 type runs map[*trace.Trace]int
 
-func (r runs) seen(target *model.Target) (seen Seen) {
+func (r runs) seen(target *model.Target) (seen proposal.Seen) {
 	for run, n := range r {
-		one := Observe(target, run)
+		one := proposal.Observe(target, run)
 		for range n {
 			seen.Add(one)
 		}
@@ -197,12 +198,12 @@ func TestNothingOfASecretIsKept(t *testing.T) {
 	for _, value := range []string{"swordfish", "pin"} {
 		status := fmt.Sprintf(`phase: %s, state: %[1]s, %[1]s: a, keys: {%[1]s: a}, conditions: [{type: %[1]s, status: "True"}]`, value)
 		run, target := life(status, status+", n: 1"), load(t, thingFile)
-		if text, _ := json.Marshal(Observe(target, run)); !strings.Contains(string(text), value) {
+		if text, _ := json.Marshal(proposal.Observe(target, run)); !strings.Contains(string(text), value) {
 			t.Fatalf("with no Secret, %s lacks %s", text, value)
 		}
 		secret := &corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, Data: map[string][]byte{"k": []byte(value)}}
 		run.Entries = append(run.Entries, trace.Entry{Change: trace.Change{Type: trace.Added, Object: trace.NewObject(secret)}})
-		if text, _ := json.Marshal(Observe(target, run)); strings.Contains(string(text), value) {
+		if text, _ := json.Marshal(proposal.Observe(target, run)); strings.Contains(string(text), value) {
 			t.Errorf("%s shows the Secret", text)
 		}
 	}
@@ -214,11 +215,11 @@ func TestRunsAddUpInAnyOrderAndWithinBounds(t *testing.T) {
 	for i := range 200 {
 		status := fmt.Sprintf(`phase: P%d, state: %s, f%d: a, conditions: [{type: C%[1]d, status: "True"}]`,
 			i, "ab"[i%2:], random.IntN(300))
-		parts = append(parts, Observe(target, life(status, status+", n: 1")))
+		parts = append(parts, proposal.Observe(target, life(status, status+", n: 1")))
 	}
 	// Each half goes through JSON, as that of a worker does.
-	var total func(parts []Seen) Seen
-	total = func(parts []Seen) (seen Seen) {
+	var total func(parts []Seen) proposal.Seen
+	total = func(parts []Seen) (seen proposal.Seen) {
 		if len(parts) == 1 {
 			return parts[0]
 		}
@@ -231,7 +232,7 @@ func TestRunsAddUpInAnyOrderAndWithinBounds(t *testing.T) {
 		return seen
 	}
 	seen := total(parts)
-	if seen.Runs != 200 || !seen.Phase.Unfit || len(seen.Fields) != maxKeys || seen.Candidates["phase"].Moves != nil {
+	if seen.Runs != 200 || !seen.Phase.Unfit || len(seen.Fields) != proposal.MaxKeys || seen.Candidates["phase"].Moves != nil {
 		t.Errorf("%d runs, %d fields, the phase %v", seen.Runs, len(seen.Fields), seen.Phase)
 	}
 	want, _ := json.Marshal(seen)

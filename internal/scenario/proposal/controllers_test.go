@@ -1,4 +1,4 @@
-package proposal
+package proposal_test
 
 import (
 	"context"
@@ -20,6 +20,7 @@ import (
 	"github.com/podsim/podsim/controller/workspace/workspacetest"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/proposal"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/scenarios/explore"
@@ -33,7 +34,7 @@ func TestRunsPassUnderTheBlockThatTheyGave(t *testing.T) {
 		target := fresh()
 		t.Run(target.Name, func(t *testing.T) {
 			target.Rules = properties.Rules{Phase: target.Rules.Phase}
-			if *seeds < enoughRuns {
+			if *seeds < proposal.EnoughRuns {
 				target.Actions = nil // each costs a run before the first seed
 			}
 			explorer, made := explore.New(target, explore.Options{}), runs{}
@@ -44,7 +45,7 @@ func TestRunsPassUnderTheBlockThatTheyGave(t *testing.T) {
 					t.Fatalf("seed %d: %v, %+v", seed+1, err, result)
 				}
 				// A few runs count many times over, to pass for evidence.
-				made[result.Trace], played = 1 + enoughRuns / *seeds, append(played, result)
+				made[result.Trace], played = 1 + proposal.EnoughRuns / *seeds, append(played, result)
 			}
 			block := new(made.seen(target)).Block(target)
 			if t.Log(block); !strings.Contains(block, "transitions:") {
@@ -107,7 +108,7 @@ func TestAPastedBlockCatchesAControllerThatLeavesATerminalPhase(t *testing.T) {
 		return scenarios.Run(t.Context(), &scenarios.Scenario{Name: "life", Target: target, Steps: steps}, scenarios.RunOptions{})
 	}
 	good, bad := []string{"Working", "Done"}, []string{"Working", "Done", "Working", "Done"}
-	block := propose(t, "", runs{run("", good...).Trace: enoughRuns})
+	block := propose(t, "", runs{run("", good...).Trace: proposal.EnoughRuns})
 	for _, result := range []*scenarios.Result{run(block, good...), run("", bad...)} {
 		if result.Verdict != scenarios.Passed {
 			t.Fatal(result.Failure.Summary)

@@ -32,6 +32,8 @@ func TestTheShardsOfAJobMergeIntoTheWholeExploration(t *testing.T) {
 		}
 	}
 	whole := podsim(t, 0, "explore", "--target=taskrun", "--runs=9")
+	progress, whole, _ := strings.Cut(whole, "\n")
+	contains(t, progress, "systematic pass: run 1 of 9")
 	coverage, _, _ := strings.Cut(whole, "9 runs in")
 	merge := func(status int, paths ...string) string {
 		return podsim(t, status, append([]string{"merge", "--out", t.TempDir()}, paths...)...)

@@ -137,7 +137,10 @@ func TestAnExplorationWithoutFaultsDoesNotPass(t *testing.T) {
 }
 
 func TestFindingsOfAnyNameRunFromTheirFolder(t *testing.T) {
-	target := podTarget(t, `invariants: [{name: 日本, always: "phase != 'Failed'"}, {name: ..., always: "phase != 'Succeeded'"}]`)
+	target := podTarget(t, `invariants:
+  - {name: 日本, always: "phase != 'Failed' || has(object.metadata.deletionTimestamp)"}
+  - {name: ..., always: "phase != 'Succeeded' || has(object.metadata.deletionTimestamp)"}
+exploration: {avoid: [kill, oomKill, loseContainer, evict, delete, patch, node, pods, create]}`)
 	found, merged := t.TempDir(), t.TempDir()
 	podsim(t, 1, "explore", "--target", target, "--runs=60", "--out", found)
 	podsim(t, 1, "merge", filepath.Join(found, "summary.json"), "--out", merged)

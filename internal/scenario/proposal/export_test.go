@@ -1,0 +1,6 @@
+package proposal
+
+const (
+	MaxKeys    = maxKeys
+	EnoughRuns = enoughRuns
+)
