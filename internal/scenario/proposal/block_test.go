@@ -211,7 +211,7 @@ func TestNothingOfASecretIsKept(t *testing.T) {
 
 func TestRunsAddUpInAnyOrderAndWithinBounds(t *testing.T) {
 	target, random := load(t, thingFile), rand.New(rand.NewPCG(1, 1))
-	var parts []Seen
+	var parts []proposal.Seen
 	for i := range 200 {
 		status := fmt.Sprintf(`phase: P%d, state: %s, f%d: a, conditions: [{type: C%[1]d, status: "True"}]`,
 			i, "ab"[i%2:], random.IntN(300))
