@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/podsim/podsim/internal/scenario/cause"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
 )
@@ -39,6 +40,8 @@ type Explorer struct {
 	undisturbed *run
 	// refusal says why the target cannot be explored.
 	refusal error
+	// usual holds what creating the sample breaks, once that has been asked.
+	usual map[cause.Symptom]bool
 	// reported holds the features that earlier replies have had.
 	reported map[Feature]bool
 }

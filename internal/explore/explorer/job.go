@@ -88,8 +88,7 @@ func (e *Explorer) Do(ctx context.Context, job Job) (reply Reply, err error) {
 	if err := e.prepare(ctx); err != nil {
 		return reply, err
 	}
-	// What is broken with no fault at all would end every run, and hide the rest.
-	e.tolerated = slices.DeleteFunc(slices.Clone(job.Known), func(c cause.Cause) bool { return len(c.Triggers) > 0 })
+	e.tolerated = slices.DeleteFunc(slices.Clone(job.Known), func(c cause.Cause) bool { return len(c.Triggers) > 0 || !e.isUsual(ctx, c) })
 	switch job.Kind {
 	case Survey:
 		return e.doSurvey(ctx, job)
@@ -116,6 +115,24 @@ func (e *Explorer) Do(ctx context.Context, job Job) (reply Reply, err error) {
 		err = fmt.Errorf("seed %d, while shrinking: %w", job.Seed, err)
 	}
 	return reply, err
+}
+
+// isUsual reports whether merely creating the sample breaks something. That would end every run, and hide the rest.
+// What takes an unlucky order does not, and what follows from it would only be the same defect again.
+func (e *Explorer) isUsual(ctx context.Context, c cause.Cause) bool {
+	if e.usual == nil {
+		e.usual = map[cause.Symptom]bool{}
+		scenario := e.blank()
+		scenario.Checks = e.checks
+		note := func(v *properties.Violation) bool {
+			e.usual[cause.SymptomOf(v)] = true
+			return v.Invariant != properties.NoHang
+		}
+		e.playInto(ctx, &run{}, scenario, note, func(ctx context.Context, p *player) error {
+			return p.playAll(ctx, []step{{Create: &scenarios.Fields{}}})
+		})
+	}
+	return e.usual[c.Symptom]
 }
 
 func (e *Explorer) doSurvey(ctx context.Context, job Job) (reply Reply, err error) {

@@ -218,8 +218,8 @@ func TestRunsAddUpInAnyOrderAndWithinBounds(t *testing.T) {
 		parts = append(parts, proposal.Observe(target, life(status, status+", n: 1")))
 	}
 	// Each half goes through JSON, as that of a worker does.
-	var total func(parts []Seen) proposal.Seen
-	total = func(parts []Seen) (seen proposal.Seen) {
+	var total func(parts []proposal.Seen) proposal.Seen
+	total = func(parts []proposal.Seen) (seen proposal.Seen) {
 		if len(parts) == 1 {
 			return parts[0]
 		}
