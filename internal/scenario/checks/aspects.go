@@ -49,7 +49,7 @@ var (
 )
 
 // bookkeeping names fields that count or date a controller's own efforts, which a fault rightly changes.
-var bookkeeping = regexp.MustCompile(`(?i)generation|revision|version$|retr(y|ie)|attempt|reconcil|error|message|^last|time|duration|At$`)
+var bookkeeping = regexp.MustCompile(`(?i)generation|revision|version$|retr(y|ie)|attempt|reconcil|error|message|^last|time|duration|heartbeat|(?-i:At|_at)$`)
 
 // historyKinds are kept by the control plane, one for each state that it happened to see.
 var historyKinds = []string{"ReplicaSet", "ControllerRevision", "Endpoints", "EndpointSlice"}
@@ -93,7 +93,7 @@ func (h *history) addOwned(a aspects, o *trace.Object, m mask) {
 	case !exists:
 	case pod == nil:
 		a.add(aspect{count, "the number of " + kind + " objects"}, 1)
-		if name := m.apply(o.String()); name == o.String() && kind != secrets.Kind {
+		if name := o.String(); m.apply(o.Meta().Name) == o.Meta().Name && kind != secrets.Kind {
 			a.addTop(name+" spec", o.Fields()["spec"], m)
 			a.addTop(name+" data", o.Fields()["data"], m)
 		}
