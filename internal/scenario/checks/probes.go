@@ -78,7 +78,7 @@ func (p *probe) key(check string) string {
 	for _, s := range p.before.subjects {
 		state := maps.Clone(s.aspects)
 		maps.DeleteFunc(state, func(at aspect, _ value) bool { return at.sort == created })
-		check += fmt.Sprint(state, s.last().pods, s.object.Meta().Annotations)
+		check += fmt.Sprint(state, s.last().pods, s.object.Meta().Annotations, s.object.Meta().Labels, s.object.Fields()["spec"])
 	}
 	return check
 }
