@@ -29,6 +29,8 @@ func compare(here, there *subject, t *twin, counts func(aspect) bool) *compariso
 // allows reports whether another run of the subject accounts for how this one ends in some aspect.
 func (c *comparison) allows(other *subject, at aspect) bool {
 	switch {
+	case c.here.hasChildWith(at) != c.there.hasChildWith(at): // Its name may be random. If it is missing, the counts say so.
+		return true
 	case at == podsStarted && c.here.aspects.number(at) <= other.podsMade: // It may have been too late to stop one.
 		return true
 	case at.sort == created: // A controller that was late may have had less to do.

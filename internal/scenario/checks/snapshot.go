@@ -2,6 +2,7 @@ package checks
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/podsim/podsim/sim/trace"
@@ -25,6 +26,13 @@ type subject struct {
 	aspects aspects
 	// podsMade counts those that never started too.
 	podsMade int
+	// children names all that it has had.
+	children []string
+}
+
+// hasChildWith reports whether an aspect is a field of something that the subject has had.
+func (s *subject) hasChildWith(at aspect) bool {
+	return slices.ContainsFunc(s.children, func(name string) bool { return strings.HasPrefix(at.what, name+" ") })
 }
 
 func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
@@ -40,7 +48,11 @@ func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
 		}
 		sofar := *l
 		sofar.states = slices.Clone(l.states)
-		s.subjects = append(s.subjects, &subject{&sofar, h.aspectsOf(l, owned, mask), countPods(owned).all()})
+		var children []string
+		for _, o := range owned {
+			children = append(children, o.String())
+		}
+		s.subjects = append(s.subjects, &subject{&sofar, h.aspectsOf(l, owned, mask), countPods(owned).all(), children})
 	}
 	return s
 }
