@@ -3,6 +3,8 @@ package checks
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/podsim/podsim/internal/scenario/verbs"
 )
 
@@ -20,6 +22,11 @@ func (j *judging) ignoresNamesakes() (*breach, error) {
 	case run.quiet < restAfter:
 		return nil, inconclusive("the run did not come to rest")
 	}
+	// Nothing says which of the subjects a pod with no owner is for.
+	podsAreOwned := !slices.ContainsFunc(j.run.loose, func(uid types.UID) bool {
+		o, _ := j.run.world.Last(uid)
+		return o.Pod() != nil && len(j.run.world.Owners(uid)) == 0
+	})
 	for i, here := range run.subjects {
 		// Another namespace may lack what the target's set-up gives its own.
 		if here.deletedByUser || here.object.Meta().Namespace != run.subjects[0].object.Meta().Namespace {
@@ -32,7 +39,7 @@ func (j *judging) ignoresNamesakes() (*breach, error) {
 		if err != nil {
 			return nil, err
 		}
-		counts := func(at aspect) bool { return at.sort <= condition || at == runningPods || at == podsStarted }
+		counts := func(at aspect) bool { return at.sort <= condition || podsAreOwned && (at == runningPods || at == podsStarted) }
 		c := compare(here, t.subjects[0], t, counts)
 		if c == nil {
 			continue
