@@ -118,8 +118,8 @@ func belied(s *subject, i int, healthOf func(claim) (health, bool)) bool {
 		alive -= now.pods.maimed
 	}
 	switch {
-	case alive == 0:
-		return h.earned || ready || now.claim.says(runningWord)
+	case alive == 0: // A subject that is ready before its Jobs run, as a schedule is, stays so after them.
+		return h.earned || ready && !s.runsJobs || now.claim.says(runningWord)
 	case ready && now.pods.running == 0:
 		return h.earned
 	case alive+now.pods.succeeded >= h.pods.live()+h.pods.succeeded || !h.earned:

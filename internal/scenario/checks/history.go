@@ -46,6 +46,8 @@ type life struct {
 	states                []state
 	// helped is when something besides the controller and the user last wrote to it.
 	helped time.Duration
+	// runsJobs says that it has had pods, and that all were of Jobs.
+	runsJobs, hadPods bool
 }
 
 // A state lasts until a subject's claim or its pods change.
@@ -125,6 +127,9 @@ func (h *history) noteWrite(entry *trace.Entry) {
 		h.noteContainers(pod, trace.As[corev1.Pod](entry.Previous))
 		for _, owner := range h.world.Owners(meta.UID) {
 			if l := h.life(owner); l != nil {
+				if entry.Type == trace.Added {
+					l.runsJobs, l.hadPods = isOfJob(pod) && (l.runsJobs || !l.hadPods), true
+				}
 				h.enter(l, state{since: entry.At, claim: l.last().claim})
 			}
 		}
@@ -176,8 +181,12 @@ func (h *history) noteContainers(pod, before *corev1.Pod) {
 			return old.ContainerID == c.ContainerID && old.Name == c.Name && hasDied(old)
 		}
 		if hasDied(c) && pod.DeletionTimestamp == nil && (before == nil || !slices.ContainsFunc(podfacts.Containers(before), diedBefore)) {
-			owner := metav1.GetControllerOf(pod)
-			h.deaths = append(h.deaths, &death{container: c.Name, end: c.State.Terminated, ofJob: owner != nil && owner.Kind == "Job"})
+			h.deaths = append(h.deaths, &death{container: c.Name, end: c.State.Terminated, ofJob: isOfJob(pod)})
 		}
 	}
+}
+
+func isOfJob(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOf(pod)
+	return owner != nil && owner.Kind == "Job"
 }
