@@ -140,7 +140,9 @@ func (j *judging) judgeProbe(p *probe, check string, counts func(aspect) bool, d
 	}
 	for _, c := range changed {
 		left := control.counterpart(c.there)
-		if left == nil || left.last().since > p.before.at { // It was not at rest after all.
+		isCreated := func(at aspect) bool { return at.sort == created }
+		// It was not at rest after all.
+		if left == nil || left.last().since > p.before.at || slices.ContainsFunc(differing(c.there.aspects, left.aspects), isCreated) {
 			continue
 		}
 		c.differences = slices.DeleteFunc(c.differences, func(at aspect) bool { return !agree(at, c.there.aspects[at], left.aspects[at]) })
