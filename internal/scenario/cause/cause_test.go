@@ -53,3 +53,12 @@ steps:
 		}
 	}
 }
+
+func TestSymptomsInDifferentFieldsDiffer(t *testing.T) {
+	of := func(field string) cause.Symptom {
+		return cause.SymptomOf(&properties.Violation{Detail: field + " goes from 1 to 2 after a restart at rest"})
+	}
+	if of("status.syncs") == of("status.readyReplicas") {
+		t.Errorf("both are %v", of("status.syncs"))
+	}
+}

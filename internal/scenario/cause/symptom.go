@@ -20,7 +20,7 @@ const mostWords = 12
 var (
 	quotation  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 	objectName = regexp.MustCompile(`\b([A-Z]\w*)/[a-z0-9][\w.-]*`)
-	plainWord  = regexp.MustCompile(`^\pL{2,}$`)
+	plainWord  = regexp.MustCompile(`^(\pL{2,}|(status|spec|data)(\.\pL+)+)$`)
 )
 
 // SymptomOf goes by a violation's first clause. Later ones hold what followed from it.
