@@ -1,0 +1,154 @@
+package checks_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/rand"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/podsim/podsim/internal/scenario/checks"
+	"github.com/podsim/podsim/internal/scenario/runner"
+	"github.com/podsim/podsim/scenarios"
+	"github.com/podsim/podsim/sim"
+)
+
+// A design is a controller unlike tasks. Its client has no cache, and it watches only its subjects.
+type design func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error)
+
+func (d design) scenario(t *testing.T, check, steps string) *scenarios.Scenario {
+	t.Helper()
+	target := target(sound)
+	target.Controller = sim.Controller{Manager: func(mgr ctrl.Manager, _ sim.Env) error {
+		c, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+		if err != nil {
+			return err
+		}
+		builder := ctrl.NewControllerManagedBy(mgr).For(blank())
+		return builder.Complete(reconcile.Func(func(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+			task := blank()
+			if err := c.Get(ctx, req.NamespacedName, task); err != nil {
+				return ctrl.Result{}, client.IgnoreNotFound(err)
+			}
+			return d(ctx, c, task)
+		}))
+	}}
+	text := fmt.Sprintf("apiVersion: podsim/v1\nkind: Scenario\nchecks: [%s]\nsteps: [%s]\n", check, steps)
+	loaded, err := scenarios.Loader{Default: target, FS: fstest.MapFS{"s.yaml": {Data: []byte(text)}}}.Load("s.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded[0]
+}
+
+// expect wants a failure that says something, or a pass if that is "".
+func (d design) expect(t *testing.T, check, steps, says string) {
+	t.Helper()
+	r := scenarios.Run(t.Context(), d.scenario(t, check, steps), scenarios.RunOptions{})
+	if passed := r.Verdict == scenarios.Passed; passed != (says == "") || !passed && !strings.Contains(r.Failure.Summary, says) {
+		t.Errorf("want %q, got:\n%s", says, r.Report(""))
+	}
+}
+
+func childOf(task *unstructured.Unstructured, name string) metav1.ObjectMeta {
+	owner := metav1.NewControllerRef(task, task.GroupVersionKind())
+	return metav1.ObjectMeta{Namespace: task.GetNamespace(), Name: name, OwnerReferences: []metav1.OwnerReference{*owner}}
+}
+
+func runsOnce() corev1.PodSpec {
+	return corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "app", Image: "app:1"}}}
+}
+
+// copiesImage keeps the image under a key of a ConfigMap, and does not retry an update.
+func copiesImage(name, key string) design {
+	return func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		image, _, _ := unstructured.NestedString(task.Object, "spec", "image")
+		config := &corev1.ConfigMap{ObjectMeta: childOf(task, name), Data: map[string]string{key: image + task.GetLabels()["tag"]}}
+		if c.Create(ctx, config.DeepCopy()) != nil {
+			_ = c.Update(ctx, config)
+		}
+		return ctrl.Result{}, nil
+	}
+}
+
+const lostUpdate = "{create: {}}, {wait: 5s}, {api: {verb: update, resource: configmaps}}, " +
+	"{patch: {merge: {metadata: {labels: {tag: new}}}}}, {wait: 5s}"
+
+func TestFieldsAreComparedWhateverOrdinaryNameTheyHave(t *testing.T) {
+	copiesImage("s3", "image").expect(t, "same-outcome", lostUpdate, "data.image ends as")
+	copiesImage("config", "format").expect(t, "same-outcome", lostUpdate, "data.format ends as")
+}
+
+func TestAnEditThatHadNoEffectIsAnotherStateOfRest(t *testing.T) {
+	checker, d := checks.New(runner.Options{}), copiesImage("config", "image")
+	for _, c := range []struct {
+		steps string
+		want  scenarios.Verdict
+	}{{"{create: {}}", scenarios.Passed}, {lostUpdate, scenarios.Failed}} {
+		if r, _ := checker.Run(t.Context(), d.scenario(t, "no-missed-wakeup", c.steps), runner.Hooks{}); r.Verdict != c.want {
+			t.Error(r.Report(""))
+		}
+	}
+}
+
+func TestAChildMayHaveARandomName(t *testing.T) {
+	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		var all corev1.ConfigMapList
+		if err := c.List(ctx, &all, client.HasLabels{"mine"}); err != nil || len(all.Items) > 0 {
+			return ctrl.Result{}, err
+		}
+		config := &corev1.ConfigMap{ObjectMeta: childOf(task, "config-"+rand.String(5)), Data: map[string]string{"port": "80"}}
+		config.Labels = map[string]string{"mine": "yes"}
+		return ctrl.Result{}, c.Create(ctx, config)
+	}).expect(t, "same-outcome", "{api: {verb: create, resource: configmaps}}, {create: {}}, {wait: 10s}", "")
+}
+
+func TestPodsWithNoOwnerAreNotHeldAgainstANamesake(t *testing.T) {
+	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: task.GetNamespace(), Name: string(task.GetUID())}, Spec: runsOnce()}
+		if task.GetDeletionTimestamp() != nil {
+			if err := c.Delete(ctx, pod); client.IgnoreNotFound(err) != nil {
+				return ctrl.Result{}, err
+			}
+			task.SetFinalizers(nil)
+			return ctrl.Result{}, c.Update(ctx, task)
+		}
+		task.SetFinalizers([]string{"test.podsim.test/pod"})
+		if err := c.Update(ctx, task); err != nil {
+			return ctrl.Result{}, err
+		}
+		return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, pod))
+	}).expect(t, "ignores-namesakes", running+"{delete: {}}, {wait: 1m}, {create: {}}", "")
+}
+
+func TestReadinessThatComesBeforeAJobSaysNothingOfItsPods(t *testing.T) {
+	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		task.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Ready", "status": "True"}}}
+		if err := c.Status().Update(ctx, task); err != nil {
+			return ctrl.Result{}, err
+		}
+		job := &batchv1.Job{ObjectMeta: childOf(task, "first"), Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: runsOnce()}}}
+		return ctrl.Result{}, client.IgnoreAlreadyExists(c.Create(ctx, job))
+	}).expect(t, "notices-dead-pods", running+"{exit: {code: 0}}", "")
+}
+
+func TestWhatIsMadeNowAndThenIsNoMissedWakeup(t *testing.T) {
+	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		age := time.Since(task.GetCreationTimestamp().Time)
+		lock, next := &corev1.ConfigMap{ObjectMeta: childOf(task, "lock")}, ctrl.Result{RequeueAfter: time.Minute}
+		if age > 21*time.Minute && age < 26*time.Minute {
+			return next, client.IgnoreAlreadyExists(c.Create(ctx, lock))
+		}
+		return next, client.IgnoreNotFound(c.Delete(ctx, lock))
+	}).expect(t, "no-missed-wakeup", "{create: {}}", "")
+}
