@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -151,4 +152,21 @@ func TestWhatIsMadeNowAndThenIsNoMissedWakeup(t *testing.T) {
 		}
 		return next, client.IgnoreNotFound(c.Delete(ctx, lock))
 	}).expect(t, "no-missed-wakeup", "{create: {}}", "")
+}
+
+func TestTheExtraPodOfARolloutIsNotMissed(t *testing.T) {
+	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		app := &appsv1.Deployment{ObjectMeta: childOf(task, "app")}
+		_, err := ctrl.CreateOrUpdate(ctx, c, app, func() error {
+			labels := map[string]string{"app": "a"}
+			app.Spec.Selector, app.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+			app.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Image: fmt.Sprint("app:", task.GetGeneration())}}
+			return nil
+		})
+		if err != nil || app.Status.ReadyReplicas == 0 {
+			return ctrl.Result{RequeueAfter: time.Second}, client.IgnoreNotFound(err)
+		}
+		task.Object["status"] = map[string]any{"phase": "Available"}
+		return ctrl.Result{}, c.Status().Update(ctx, task)
+	}).expect(t, "notices-dead-pods", running+"{patch: {merge: {spec: {image: other}}}}", "")
 }
