@@ -30,6 +30,9 @@ type design func(ctx context.Context, c client.Client, task *unstructured.Unstru
 func (d design) scenario(t *testing.T, check, steps string) *scenarios.Scenario {
 	t.Helper()
 	target := target(sound)
+	if strings.Contains(steps, "generateName") {
+		target.Sample["metadata"] = map[string]any{"generateName": "a-"}
+	}
 	target.Controller = sim.Controller{Manager: func(mgr ctrl.Manager, _ sim.Env) error {
 		c, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
 		if err != nil {
@@ -169,4 +172,14 @@ func TestTheExtraPodOfARolloutIsNotMissed(t *testing.T) {
 		task.Object["status"] = map[string]any{"phase": "Available"}
 		return ctrl.Result{}, c.Status().Update(ctx, task)
 	}).expect(t, "notices-dead-pods", running+"{patch: {merge: {spec: {image: other}}}}", "")
+}
+
+func TestASubjectWithAGeneratedNameIsFoundUnderOtherSeeds(t *testing.T) {
+	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		if task.Object["status"] != nil {
+			return ctrl.Result{}, nil
+		}
+		task.Object["status"] = map[string]any{"pin": int64(rand.IntnRange(1, 10000))}
+		return ctrl.Result{}, c.Status().Update(ctx, task)
+	}).expect(t, "same-outcome", "{api: {verb: update, resource: tasks/status}}, {create: {metadata: {generateName: a-}}}, {wait: 5s}", "")
 }

@@ -141,6 +141,9 @@ func (h *history) noteSubject(entry *trace.Entry) {
 	l := h.life(o.Meta().UID)
 	if l == nil {
 		l = &life{name: o.Key().String() + " "}
+		if meta := o.Meta(); meta.GenerateName != "" { // Another seed gives it another name.
+			l.name = meta.Namespace + "/" + meta.GenerateName + masked + " "
+		}
 		namesakes := slices.DeleteFunc(slices.Clone(h.lives), func(other *life) bool { return !strings.HasPrefix(other.name, l.name) })
 		l.name += fmt.Sprint(len(namesakes))
 		h.lives = append(h.lives, l)

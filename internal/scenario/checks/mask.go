@@ -22,7 +22,7 @@ type mask struct{ generatedNames *strings.Replacer }
 func (h *history) newMask() mask {
 	var names []string
 	for _, l := range h.lives {
-		for _, o := range h.world.EverOwned(l.object.Meta().UID) {
+		for _, o := range append(h.world.EverOwned(l.object.Meta().UID), l.object) {
 			if o.Meta().GenerateName != "" {
 				names = append(names, o.Meta().Name)
 			}
