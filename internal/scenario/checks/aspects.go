@@ -49,7 +49,8 @@ var (
 )
 
 // bookkeeping names fields that count or date a controller's own efforts, which a fault rightly changes.
-var bookkeeping = regexp.MustCompile(`(?i)generation|revision|version$|retr(y|ie)|attempt|reconcil|error|message|^last|time|duration|heartbeat|(?-i:At|_at)$`)
+var bookkeeping = regexp.MustCompile(`(?i)generation|revision|version$|retr(y|ie)|attempt|reconcil|error|message|` +
+	`^last|time|duration|heartbeat|(?-i:At|_at)$`)
 
 // historyKinds are kept by the control plane, one for each state that it happened to see.
 var historyKinds = []string{"ReplicaSet", "ControllerRevision", "Endpoints", "EndpointSlice"}

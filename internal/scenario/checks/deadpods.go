@@ -78,7 +78,8 @@ func learntHealth(s *subject, t *twin) func(claim) (health, bool) {
 			}
 		}
 		// A rollout has more pods for a while than it ends with.
-		if end := s.last(); s.exists && end.claim.text == c.text && min(end.pods.running, h.pods.running) > 0 && end.pods.live() < h.pods.live() {
+		end := s.last()
+		if s.exists && end.claim.text == c.text && min(end.pods.running, h.pods.running) > 0 && end.pods.live() < h.pods.live() {
 			h.pods = end.pods
 		}
 		h.passes, h.earned = s.last().claim.text != c.text, first >= 0 && s.states[first].pods.running > 0

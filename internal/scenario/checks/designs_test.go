@@ -167,11 +167,11 @@ func TestTheExtraPodOfARolloutIsNotMissed(t *testing.T) {
 			return nil
 		})
 		if err != nil || app.Status.ReadyReplicas == 0 {
-			return ctrl.Result{RequeueAfter: time.Second}, client.IgnoreNotFound(err)
+			return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, client.IgnoreNotFound(err)
 		}
 		task.Object["status"] = map[string]any{"phase": "Available"}
 		return ctrl.Result{}, c.Status().Update(ctx, task)
-	}).expect(t, "notices-dead-pods", running+"{patch: {merge: {spec: {image: other}}}}", "")
+	}).expect(t, "notices-dead-pods", "{create: {}}, {wait: 1s}, {patch: {merge: {spec: {image: other}}}}", "")
 }
 
 func TestASubjectWithAGeneratedNameIsFoundUnderOtherSeeds(t *testing.T) {

@@ -39,7 +39,9 @@ func (j *judging) ignoresNamesakes() (*breach, error) {
 		if err != nil {
 			return nil, err
 		}
-		counts := func(at aspect) bool { return at.sort <= condition || podsAreOwned && (at == runningPods || at == podsStarted) }
+		counts := func(at aspect) bool {
+			return at.sort <= condition || podsAreOwned && (at == runningPods || at == podsStarted)
+		}
 		c := compare(here, t.subjects[0], t, counts)
 		if c == nil {
 			continue
