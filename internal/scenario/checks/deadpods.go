@@ -77,6 +77,11 @@ func learntHealth(s *subject, t *twin) func(claim) (health, bool) {
 				h.pods, found = state.pods, true
 			}
 		}
+		// A rollout has more pods for a while than it ends with.
+		end := s.last()
+		if s.exists && end.claim.text == c.text && min(end.pods.running, h.pods.running) > 0 && end.pods.live() < h.pods.live() {
+			h.pods = end.pods
+		}
 		h.passes, h.earned = s.last().claim.text != c.text, first >= 0 && s.states[first].pods.running > 0
 		return h, found && h.pods.running > 0
 	}
@@ -118,8 +123,8 @@ func belied(s *subject, i int, healthOf func(claim) (health, bool)) bool {
 		alive -= now.pods.maimed
 	}
 	switch {
-	case alive == 0:
-		return h.earned || ready || now.claim.says(runningWord)
+	case alive == 0: // A subject that is ready before its Jobs run, as a schedule is, stays so after them.
+		return h.earned || ready && !s.runsJobs || now.claim.says(runningWord)
 	case ready && now.pods.running == 0:
 		return h.earned
 	case alive+now.pods.succeeded >= h.pods.live()+h.pods.succeeded || !h.earned:

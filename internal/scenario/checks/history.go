@@ -46,6 +46,8 @@ type life struct {
 	states                []state
 	// helped is when something besides the controller and the user last wrote to it.
 	helped time.Duration
+	// runsJobs says that it has had pods, and that all were of Jobs.
+	runsJobs, hadPods bool
 }
 
 // A state lasts until a subject's claim or its pods change.
@@ -125,6 +127,9 @@ func (h *history) noteWrite(entry *trace.Entry) {
 		h.noteContainers(pod, trace.As[corev1.Pod](entry.Previous))
 		for _, owner := range h.world.Owners(meta.UID) {
 			if l := h.life(owner); l != nil {
+				if entry.Type == trace.Added {
+					l.runsJobs, l.hadPods = isOfJob(pod) && (l.runsJobs || !l.hadPods), true
+				}
 				h.enter(l, state{since: entry.At, claim: l.last().claim})
 			}
 		}
@@ -136,6 +141,9 @@ func (h *history) noteSubject(entry *trace.Entry) {
 	l := h.life(o.Meta().UID)
 	if l == nil {
 		l = &life{name: o.Key().String() + " "}
+		if meta := o.Meta(); meta.GenerateName != "" { // Another seed gives it another name.
+			l.name = meta.Namespace + "/" + meta.GenerateName + masked + " "
+		}
 		namesakes := slices.DeleteFunc(slices.Clone(h.lives), func(other *life) bool { return !strings.HasPrefix(other.name, l.name) })
 		l.name += fmt.Sprint(len(namesakes))
 		h.lives = append(h.lives, l)
@@ -176,8 +184,12 @@ func (h *history) noteContainers(pod, before *corev1.Pod) {
 			return old.ContainerID == c.ContainerID && old.Name == c.Name && hasDied(old)
 		}
 		if hasDied(c) && pod.DeletionTimestamp == nil && (before == nil || !slices.ContainsFunc(podfacts.Containers(before), diedBefore)) {
-			owner := metav1.GetControllerOf(pod)
-			h.deaths = append(h.deaths, &death{container: c.Name, end: c.State.Terminated, ofJob: owner != nil && owner.Kind == "Job"})
+			h.deaths = append(h.deaths, &death{container: c.Name, end: c.State.Terminated, ofJob: isOfJob(pod)})
 		}
 	}
+}
+
+func isOfJob(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOf(pod)
+	return owner != nil && owner.Kind == "Job"
 }
