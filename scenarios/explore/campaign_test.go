@@ -47,7 +47,7 @@ func summarised(t *testing.T, target *scenarios.Target, o explore.Options) (*wit
 
 func causes(summary campaign.Summary) (all []string) {
 	for _, found := range summary.Findings {
-		all = append(all, found.Cause.String())
+		all = append(all, found.String())
 	}
 	return all
 }
@@ -64,7 +64,8 @@ func TestFindingsAreToldApartByCauseAndCanBeExpected(t *testing.T) {
 			t.Fatal(err)
 		}
 		w, again := summarised(t, twoFlaws(), o)
-		if left := len(summary.Findings) - 1 - i; len(again.Findings) != left || (w.failure == "") != (left == 0) || again.Expected[0].Runs == 0 {
+		left := len(summary.Findings) - 1 - i
+		if len(again.Findings) != left || (w.failure == "") != (left == 0) || again.Expected[0].Runs == 0 {
 			t.Errorf("with %d expected: %v, %s%s", i+1, causes(again), w.logged, w.failure)
 		}
 	}
@@ -114,7 +115,8 @@ func TestAnActionFromTheSchemaFindsADefect(t *testing.T) {
 	target := onepod.Target(onepod.Flaws{
 		Around: func(ctx context.Context, c client.Client, reconcile func() (ctrl.Result, error)) (ctrl.Result, error) {
 			task := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "test.podsim.test/v1", "kind": "Task"}}
-			if c.Get(ctx, client.ObjectKey{Namespace: "podsim", Name: "a"}, task) == nil && task.GetGeneration() > 1 {
+			err := c.Get(ctx, client.ObjectKey{Namespace: "podsim", Name: "a"}, task)
+			if err == nil && task.GetGeneration() > 1 && task.GetDeletionTimestamp() == nil {
 				panic("nobody edits a task")
 			}
 			return reconcile()

@@ -47,7 +47,8 @@ func Check(t T, target *scenarios.Target, o Options) {
 		return
 	}
 	c := campaign.Options{
-		Start: campaign.InProcess(explorer.New(target, inner)), Workers: 1, Scope: o.scope(target, given), FailFast: o.FailFast, Corpus: o.Corpus,
+		Start: campaign.InProcess(explorer.New(target, inner)), Workers: 1, Scope: o.scope(target, given),
+		FailFast: o.FailFast, Corpus: o.Corpus,
 		Out: cmp.Or(o.Out, filepath.Join("testdata", "findings")), TargetName: o.TargetName, Progress: logWriter{t},
 		Found: func(found campaign.Finding) { t.Logf("%s; see %s", found.Headline(), found.File) },
 	}
@@ -82,7 +83,8 @@ func Check(t T, target *scenarios.Target, o Options) {
 		keepEvidence(t, found, target, o)
 	}
 	if len(summary.Findings) > 0 {
-		failure = append(failure, fmt.Sprintf("To explore in the same way again, give -rapid.seed=%d -rapid.checks=%d", c.FirstSeed, max(c.Runs, summary.Coverage.Runs)))
+		failure = append(failure, fmt.Sprintf("To explore in the same way again, give -rapid.seed=%d -rapid.checks=%d",
+			c.FirstSeed, max(c.Runs, summary.Coverage.Runs)))
 	}
 	if len(failure) > 0 {
 		t.Fatalf("%s", strings.Join(failure, "\n"))

@@ -93,7 +93,8 @@ func distinct(tries []*Summary, counts func(*Summary) bool) []*Finding {
 		}
 	}
 	slices.SortFunc(all, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.Invariant, b.Invariant), len(a.Triggers)-len(b.Triggers), len(a.Scenario)-len(b.Scenario), cmp.Compare(a.Seed, b.Seed))
+		return cmp.Or(cmp.Compare(a.Invariant, b.Invariant), len(a.Triggers)-len(b.Triggers),
+			len(a.Scenario)-len(b.Scenario), cmp.Compare(a.Seed, b.Seed))
 	})
 	kept := []*Finding{}
 	for _, found := range all {

@@ -83,17 +83,26 @@ func (c *coordinator) run(ctx context.Context) error {
 	c.schedule = newSchedule(c.Scope, c.Shard, kept)
 	group, inner := errgroup.WithContext(ctx)
 	defer context.AfterFunc(inner, c.stop)()
-	first := &slot{coordinator: c}
-	if err := c.begin(ctx, first); err != nil || ctx.Err() != nil {
-		first.stop()
-		return errors.Join(unlessInterrupted(ctx, err), c.keepUntriaged())
-	}
+	begun := make(chan struct{})
 	for n := range c.Workers {
-		s := &slot{coordinator: c}
-		if n == 0 {
-			s = first
-		}
-		group.Go(func() error { return c.work(inner, s) })
+		group.Go(func() error {
+			s := &slot{coordinator: c}
+			defer s.stop()
+			if n == 0 {
+				if err := c.begin(inner, s); err != nil {
+					return unlessInterrupted(inner, err)
+				}
+				close(begun)
+			} else if _, err := s.do(inner, explorer.Job{Kind: explorer.Prepare}); err != nil {
+				s.stop() // The first worker will meet the same, and report it.
+			}
+			select {
+			case <-begun:
+			case <-inner.Done():
+				c.stop()
+			}
+			return c.work(inner, s)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -141,11 +150,10 @@ func (c *coordinator) stop() {
 
 // work keeps one worker busy.
 func (c *coordinator) work(ctx context.Context, s *slot) error {
-	defer s.stop()
 	for t, ok := c.next(); ok; t, ok = c.next() {
 		reply, err := s.do(ctx, t.Job)
 		if ctx.Err() != nil && reply.Found == nil {
-			return nil
+			break
 		}
 		if err == nil {
 			err = c.record(t, reply)

@@ -74,7 +74,7 @@ func (s *slot) reproducePanic(ctx context.Context, job explorer.Job, died *worke
 	if isRun(job.Kind) {
 		reply.Broke, reply.Coverage.Runs = &crash, 1
 	}
-	if job.Kind == explorer.Expect || slices.ContainsFunc(job.Known, crash.Explains) {
+	if job.Kind == explorer.Expect || job.Kind == explorer.Prepare || slices.ContainsFunc(job.Known, crash.Explains) {
 		return reply, nil
 	}
 	repeater, err := s.Start(ctx)

@@ -82,7 +82,8 @@ type Scope struct {
 
 func newSummary(scope Scope, shard Shard) Summary {
 	return Summary{
-		Format: summaryFormat, Scope: scope, Shard: shard, Findings: []*Finding{}, Broken: map[string]int{}, Stages: map[explorer.JobKind]int{},
+		Format: summaryFormat, Scope: scope, Shard: shard,
+		Findings: []*Finding{}, Broken: map[string]int{}, Stages: map[explorer.JobKind]int{},
 	}
 }
 

@@ -33,7 +33,8 @@ func (s *Summary) Text(target *scenarios.Target) string {
 	runs := s.Coverage.Runs
 	if runs > 0 {
 		text.WriteString(s.Coverage.Summary(target))
-		fmt.Fprintf(&text, "Runs: %d systematic, %d random, %d guided.", s.Stages[explorer.Systematic], s.Stages[explorer.Random], s.Stages[explorer.Guided])
+		fmt.Fprintf(&text, "Runs: %d systematic, %d random, %d guided.",
+			s.Stages[explorer.Systematic], s.Stages[explorer.Random], s.Stages[explorer.Guided])
 		if s.CasesLeft > 0 {
 			fmt.Fprintf(&text, " The systematic pass gets half of them at most, and has %d or more left.", s.CasesLeft)
 		}
@@ -43,7 +44,7 @@ func (s *Summary) Text(target *scenarios.Target) string {
 		text.WriteString(note + "\n")
 	}
 	if rules := s.Coverage.Seen.Block(target); rules != "" {
-		text.WriteString("\nEvery run that passed kept to these rules. Review them, and add to the target those that are meant:\n\n" + rules)
+		text.WriteString("\nRules to review, and to paste into the target:\n\n" + rules)
 	}
 	text.WriteString("\n")
 	if s.Divergence != "" {

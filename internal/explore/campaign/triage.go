@@ -107,7 +107,8 @@ func (t *triage) giveUp() iter.Seq[*Finding] {
 	return func(yield func(*Finding) bool) {
 		for _, failure := range slices.Concat(t.started, t.queue) {
 			text := &explorer.Found{
-				Name: findingfile.Name(failure.Broke.Invariant), Scenario: withTarget(failure.Scenario, t.targetName), Flaky: "It was not shrunk.",
+				Name: findingfile.Name(failure.Broke.Invariant), Scenario: withTarget(failure.Scenario, t.targetName),
+				Flaky: "It was not shrunk.",
 			}
 			if found := t.note(failure, explorer.Reply{Cause: &failure.Broke, Found: text}); found != nil && !yield(found) {
 				return

@@ -37,7 +37,7 @@ func (s *search) finding() (*Finding, error) {
 	if recoverable(s.smallest) && found.Flaky == "" && s.active() {
 		if final := s.checked(s.rerun(s.ctx, scenario)); broken(final) == found.Invariant {
 			if found.Result = final.Result; final.behind != "" {
-				found.Flaky = "From its file it breaks " + final.behind + " first, as a run without faults does. Mend or waive that to see this."
+				found.Flaky = "From its file it breaks " + final.behind + " first, as any run does. Mend or waive that to see this."
 			}
 		} else if s.active() {
 			found.Flaky = s.whyFlaky(s.smallest, final)
@@ -52,7 +52,8 @@ func (s *search) finding() (*Finding, error) {
 // name is the invariant's. Where that may not be enough, the triggers follow.
 func (s *search) name() string {
 	own := causeOf(s.smallest)
-	if len(s.smallest.Scenario.Checks) > 0 || slices.ContainsFunc(s.known, func(c cause.Cause) bool { return c.Invariant == own.Invariant }) {
+	isTaken := slices.ContainsFunc(s.known, func(c cause.Cause) bool { return c.Invariant == own.Invariant })
+	if isTaken || len(s.smallest.Scenario.Checks) > 0 {
 		return strings.Join(append([]string{own.Invariant}, own.Triggers...), "-")
 	}
 	return own.Invariant

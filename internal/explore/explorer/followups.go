@@ -35,7 +35,8 @@ func (e *Explorer) doCase(ctx context.Context, job Job, given *scenarios.Scenari
 		if job.Rank > rankOfStories {
 			rank += variantsLater
 		}
-		reply.Cases, reply.Alike = e.followUps(given.Steps, given.Pods, job.Focus, first.writes, rank), e.behaviour(first, given.Steps[job.Focus-1])
+		reply.Cases = e.followUps(given.Steps, given.Pods, job.Focus, first.writes, rank)
+		reply.Alike = e.behaviour(first, given.Steps[job.Focus-1])
 	}
 	return reply, err
 }
@@ -138,11 +139,15 @@ func hold(resource string, after *runspec.Request) step {
 	return step{Watch: &runspec.WatchFault{Resource: resource, Hold: true, After: after}}
 }
 
+func stop(after *runspec.Request) step {
+	return step{Controller: &runspec.ControllerFault{Action: runspec.Stop, After: after}}
+}
+
 var relist = step{Watch: &runspec.WatchFault{Release: runspec.ReleaseLatest}}
 
 // outages have the controller away for long, and blind for a while.
 func (f *follower) outages(rank int, after *runspec.Request) {
-	f.add(rank, "controller/stop", []step{{Controller: &runspec.ControllerFault{Action: runspec.Stop, After: after}}}, verbs.Wait(f.pace.outage))
+	f.add(rank, "controller/stop", []step{stop(after)}, verbs.Wait(f.pace.outage))
 	resource := ""
 	if slices.Contains(f.survey.Watched, "pods") {
 		resource = "pods"
@@ -185,7 +190,7 @@ func (f *follower) actions() (all [][]step) {
 // beforeFirstLook has each action done before the controller has seen the subject.
 func (f *follower) beforeFirstLook(rank int) {
 	for _, action := range f.actions() {
-		f.add(rank, "controller/stop", []step{{Controller: &runspec.ControllerFault{Action: runspec.Stop}}}, action...)
+		f.add(rank, "controller/stop", []step{stop(nil)}, action...)
 	}
 }
 

@@ -15,7 +15,9 @@ type JobKind string
 
 // The kinds of job. Those that count as a run name a stage of the exploration.
 const (
-	// Survey watches the target undisturbed, and lists the first cases of the systematic pass.
+	// Prepare watches the target undisturbed, as the first job of any kind would.
+	Prepare JobKind = "prepare"
+	// Survey also lists the first cases of the systematic pass.
 	Survey JobKind = "survey"
 	// Expect learns the cause of a known defect from its scenario.
 	Expect JobKind = "expect"
@@ -85,7 +87,7 @@ type Found struct{ Name, Scenario, Report, Flaky string }
 
 // Do does a job. The error is a mistake in the target, or a failure of the harness.
 func (e *Explorer) Do(ctx context.Context, job Job) (reply Reply, err error) {
-	if err := e.prepare(ctx); err != nil {
+	if err := e.prepare(ctx); err != nil || job.Kind == Prepare {
 		return reply, err
 	}
 	e.tolerated = slices.DeleteFunc(slices.Clone(job.Known), func(c cause.Cause) bool { return len(c.Triggers) > 0 || !e.isUsual(ctx, c) })

@@ -24,7 +24,9 @@ type life struct {
 	containers []*runningContainer
 	// owned has the first object of each kind but pods.
 	owned []*verbs.Selector
-	node  string
+	// pods are those that are still there after a while.
+	pods []*verbs.Selector
+	node string
 	// moment is how long after its creation the subject is at work.
 	moment time.Duration
 	writes []runspec.Request
@@ -84,6 +86,9 @@ func (p *player) lifeSince(began time.Duration) *life {
 	slices.SortStableFunc(l.containers, func(a, b *runningContainer) int { return boolRank(a.isInit) - boolRank(b.isInit) })
 	if len(l.containers) > 0 {
 		l.moment = l.containers[0].moment()
+	}
+	for _, pod := range p.livePods() {
+		l.pods = append(l.pods, p.exactly(pod))
 	}
 	for _, o := range p.ownedByASubject() {
 		if !slices.ContainsFunc(l.owned, func(s *verbs.Selector) bool { return s.Kind == o.GroupKind().Kind }) {

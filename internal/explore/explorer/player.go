@@ -42,7 +42,8 @@ func (s *setting) tolerating(ctx context.Context, given *scenarios.Scenario, pla
 }
 
 func (s *setting) playInto(
-	ctx context.Context, r *run, given *scenarios.Scenario, tolerates func(*properties.Violation) bool, play func(context.Context, *player) error,
+	ctx context.Context, r *run, given *scenarios.Scenario,
+	tolerates func(*properties.Violation) bool, play func(context.Context, *player) error,
 ) {
 	scenario := new(*given)
 	scenario.Settle = s.settleFor(scenario.Pods)

@@ -35,7 +35,8 @@ func (s *search) shrinkScenario() {
 // A faulty rule is not, nor a cluster that does not come up.
 func (s *search) try(candidate *scenarios.Scenario) *run {
 	result := s.replay(s.ctx, candidate)
-	if result.Verdict == scenarios.Errored && (len(result.Trace.Entries) == 0 || slices.ContainsFunc(s.target.Judge(result.Trace), isMistake)) {
+	neverBegan := len(result.Trace.Entries) == 0
+	if result.Verdict == scenarios.Errored && (neverBegan || slices.ContainsFunc(s.target.Judge(result.Trace), isMistake)) {
 		s.checked(result)
 	}
 	return result

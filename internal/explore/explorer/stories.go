@@ -4,7 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/verbs"
@@ -51,6 +53,7 @@ func (e *Explorer) firstCases(ctx context.Context, order uint64) (cases []Case) 
 			t.add(rankOfSample, 0, nil, t.create)
 			t.addInOtherOrders(e.followUps([]step{t.create}, nil, 1, t.life.writes, rankOfItsFollowUps))
 			t.tellNamesakes()
+			t.tellLongLoss()
 		} else {
 			t.add(t.rank, 1, nil, t.create)
 		}
@@ -128,6 +131,22 @@ func (t *teller) tellUndoneEdits() {
 		const focus = 5
 		t.add(t.rankOf(1), focus, nil, t.create, verbs.Wait(t.life.moment), edit[0], verbs.Wait(t.pace.watching), edit[1])
 	}
+}
+
+// tellLongLoss takes all pods away for long. Any other fault is soon mended by the kubelet or a built-in controller.
+func (t *teller) tellLongLoss() {
+	const mostPods, long = 8, 20 * time.Minute
+	if !t.allows("node/cordon") || !t.allows("delete") || len(t.life.pods) == 0 || len(t.life.pods) > mostPods {
+		return
+	}
+	steps := []step{t.create, verbs.Wait(t.life.moment)}
+	for n := range max(1, t.target.Nodes) {
+		steps = append(steps, step{Node: &verbs.Node{Action: verbs.NodeCordon, Name: runspec.NodeName(n + 1)}})
+	}
+	for _, pod := range t.life.pods {
+		steps = append(steps, step{Delete: &verbs.Delete{Object: pod}})
+	}
+	t.add(t.rank, 0, nil, append(steps, verbs.Wait(long))...)
 }
 
 // tellNamesakes has a subject take the name of one that has just gone, and live beside one in another namespace.

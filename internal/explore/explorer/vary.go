@@ -30,7 +30,9 @@ func (g *planner) variation(parent *scenarios.Scenario, seed uint64) plan {
 		if verbs.OneIn(d, 2, "another order") {
 			p.scenario.Seed = &order
 		}
-		changes := []func(dice, *plan){g.addFault, g.addFault, g.addFault, g.addFault, g.addScripts, g.changeSubject, g.changeOptions, dropStep}
+		changes := []func(dice, *plan){
+			g.addFault, g.addFault, g.addFault, g.addFault, g.addScripts, g.changeSubject, g.changeOptions, dropStep,
+		}
 		g.addFault(d, &p)
 		for range d.Roll("changes", 3) {
 			verbs.Choose(d, "change", changes...)(d, &p)

@@ -20,7 +20,8 @@ func Of(s *model.Scenario, v *properties.Violation) Cause { return Cause{Symptom
 
 // MayExplain reports whether another run showed this symptom, and had all that it takes.
 func (c Cause) MayExplain(other Cause) bool {
-	return c.Symptom == other.Symptom && !slices.ContainsFunc(c.Triggers, func(t string) bool { return !slices.Contains(other.Triggers, t) })
+	lacks := func(trigger string) bool { return !slices.Contains(other.Triggers, trigger) }
+	return c.Symptom == other.Symptom && !slices.ContainsFunc(c.Triggers, lacks)
 }
 
 // Explains reports whether another run showed this symptom, and had nothing else that could have led to it.

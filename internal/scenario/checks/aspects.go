@@ -50,7 +50,7 @@ var (
 
 // bookkeeping names fields that count or date a controller's own efforts, which a fault rightly changes.
 var bookkeeping = regexp.MustCompile(`(?i)generation|revision|version$|retr(y|ie)|attempt|reconcil|error|message|` +
-	`^last|time|duration|heartbeat|(?-i:At|_at)$`)
+	`^last|time|duration|heartbeat|sync(s|Count)|(?-i:At|_at)$`)
 
 // historyKinds are kept by the control plane, one for each state that it happened to see.
 var historyKinds = []string{"ReplicaSet", "ControllerRevision", "Endpoints", "EndpointSlice"}
@@ -86,24 +86,24 @@ func (h *history) aspectsOf(l *life, owned []*trace.Object, m mask) aspects {
 func (h *history) addOwned(a aspects, o *trace.Object, m mask) {
 	kind, pod := o.GroupKind().Kind, o.Pod()
 	if pod == nil {
-		a.add(aspect{created, "the number of " + kind + " objects created"}, 1)
+		a.add(aspect{created, "the number of " + kind + " objects created"})
 	} else if h.startedPods[pod.UID] {
-		a.add(podsStarted, 1)
+		a.add(podsStarted)
 	}
 	switch _, exists := h.world.Last(o.Meta().UID); {
 	case !exists:
 	case pod == nil:
-		a.add(aspect{count, "the number of " + kind + " objects"}, 1)
+		a.add(aspect{count, "the number of " + kind + " objects"})
 		if name := o.String(); m.apply(o.Meta().Name) == o.Meta().Name && kind != secrets.Kind {
 			a.addTop(name+" spec", o.Fields()["spec"], m)
 			a.addTop(name+" data", o.Fields()["data"], m)
 		}
 	case podfacts.Ended(pod):
-		a.add(aspect{detail, "the number of ended pods"}, 1)
+		a.add(aspect{detail, "the number of ended pods"})
 	default:
-		a.add(runningPods, 1)
+		a.add(runningPods)
 		for _, c := range pod.Spec.Containers {
-			a.add(aspect{field, "the number of containers of " + c.Image}, 1)
+			a.add(aspect{field, "the number of containers of " + c.Image})
 		}
 	}
 }
@@ -119,7 +119,7 @@ func (a aspects) number(at aspect) int {
 	return n
 }
 
-func (a aspects) add(at aspect, n int) { a.set(at, strconv.Itoa(a.number(at)+n)) }
+func (a aspects) add(at aspect) { a.set(at, strconv.Itoa(a.number(at)+1)) }
 
 // addTop adds the plain values of a mapping.
 func (a aspects) addTop(path string, part any, m mask) {
@@ -156,7 +156,7 @@ func (a aspects) addStatus(subject *trace.Object, m mask) {
 			if text := m.apply(fmt.Sprint(v)); depth == 1 && !strings.Contains(text, " ") {
 				a.set(aspect{field, path}, text)
 			} else if !strings.ContainsAny(text, " "+masked) {
-				a.add(aspect{detail, "the number of " + path + " that are " + text}, 1)
+				a.add(aspect{detail, "the number of " + path + " that are " + text})
 			}
 		}
 	}

@@ -28,7 +28,7 @@ var table = map[string]check{
 	properties.NoMissedWakeup:   {"Once all is at rest, restarting the controller changes nothing.", (*judging).noMissedWakeup},
 	properties.NoticesDeadPods:  {"A subject does not go on claiming health long after its pods have died.", (*judging).noticesDeadPods},
 	properties.NoFalseSuccess:   {"A container that was killed or failed is not taken to have finished.", (*judging).noFalseSuccess},
-	properties.OutlivesItsPods:  {"Removing a pod that has ended, as a cluster may at any time, changes nothing.", (*judging).outlivesItsPods},
+	properties.OutlivesItsPods:  {"Removing a pod that has ended, as a cluster may, changes nothing.", (*judging).outlivesItsPods},
 	properties.ClearsFailures:   {"A condition that reports a failure is cleared once all is well again.", (*judging).clearsFailures},
 	properties.IgnoresNamesakes: {"How a subject ends does not depend on another of its name.", (*judging).ignoresNamesakes},
 }
@@ -142,7 +142,8 @@ func (j *judging) judge(r *result.Result, hooks runner.Hooks) (judged []string) 
 			continue
 		}
 		if err != nil {
-			r.Verdict, r.Failure = result.Errored, &result.Failure{Pos: r.Scenario.Pos, Summary: fmt.Sprintf("%s judged nothing: %v", name, err)}
+			r.Verdict = result.Errored
+			r.Failure = &result.Failure{Pos: r.Scenario.Pos, Summary: fmt.Sprintf("%s judged nothing: %v", name, err)}
 			return judged
 		}
 		if judged = append(judged, name); found == nil {
@@ -152,7 +153,8 @@ func (j *judging) judge(r *result.Result, hooks runner.Hooks) (judged []string) 
 		if failure := found.failure(name, shown); hooks.Tolerates == nil || !hooks.Tolerates(failure.Violation) {
 			failure.Pos, j.underWay = r.Scenario.Pos, name
 			scrub(failure, whole)
-			r.Verdict, r.Failure, r.Trace.Entries = result.Failed, failure, append(shown, failure.Violation.Entry)
+			shown = append(shown, failure.Violation.Entry)
+			r.Verdict, r.Failure, r.Trace.Entries = result.Failed, failure, shown
 			return judged
 		}
 	}
@@ -168,7 +170,8 @@ func (b *breach) failure(name string, entries []trace.Entry) *result.Failure {
 	return &result.Failure{
 		Summary: name + ": " + b.detail, Object: b.subject.object, Index: len(entries), Twin: b.twin,
 		Violation: &properties.Violation{
-			Invariant: name, Guarantee: table[name].guarantee, Detail: b.detail, Subject: b.subject.object, Entry: entry, Index: len(entries),
+			Invariant: name, Guarantee: table[name].guarantee, Detail: b.detail, Subject: b.subject.object,
+			Entry: entry, Index: len(entries),
 		},
 	}
 }

@@ -41,7 +41,7 @@ func TestEachCheckFindsItsFlawAndPassesTheSoundController(t *testing.T) {
 		check, pods, steps, says string
 	}{
 		{givesUp, properties.SameOutcome, "", failedCreate, "the phase ends as Failed, not Running"},
-		{randomNames, properties.SameOutcome, "", "{watch: {resource: pods, hold: true}}, {create: {}}, {wait: 7s}", "number of pods started"},
+		{randomNames, properties.SameOutcome, "", "{watch: {resource: pods, hold: true}}, {create: {}}, {wait: 7s}", "pods started"},
 		{
 			limitFirst, properties.SameOutcome, "",
 			"{controller: {action: stop, after: {verb: create, resource: pods}}}, {create: {}}, {wait: 6m}", "ends as TooSlow, not Running",
@@ -88,10 +88,12 @@ func TestWhatAFaultMayFairlyChangeIsNoFinding(t *testing.T) {
 		head, steps, ends string
 	}{
 		"tokens, times and a record of the trouble": {sound, "checks: [same-outcome]", failedCreate, "Running"},
-		"a time limit that the outage really trips": {sound, "checks: [same-outcome]", "{controller: stop}, {create: {}}, {wait: 6m}", "TooSlow"},
+		"a time limit that the outage really trips": {
+			sound, "checks: [same-outcome]", "{controller: stop}, {create: {}}, {wait: 6m}", "TooSlow",
+		},
 		"a step that now comes before the end": {
-			sound, "checks: [same-outcome]\n" + finishes, "{controller: stop}, {create: {}}, {wait: 30s}, {controller: start}, {wait: 3s}, " + cancel,
-			"Cancelled",
+			sound, "checks: [same-outcome]\n" + finishes,
+			"{controller: stop}, {create: {}}, {wait: 30s}, {controller: start}, {wait: 3s}, " + cancel, "Cancelled",
 		},
 		"a controller that polls": {
 			polls, "checks: [no-missed-wakeup, notices-dead-pods]\nsettle: 3m", "{create: {}}, {wait: 11m}, {kill: {}}", "Running",

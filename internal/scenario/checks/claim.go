@@ -39,7 +39,8 @@ func claimOf(target *model.Target, subject *trace.Object) claim {
 	slices.SortFunc(c.conditions, func(a, b trace.Condition) int { return strings.Compare(a.Type, b.Type) })
 	for _, name := range slices.Sorted(maps.Keys(status)) {
 		count, counts := status[name].(int64)
-		if flag, _ := status[name].(bool); flag || counts && count > 0 && c.phase == "" && len(c.conditions) == 0 && !bookkeeping.MatchString(name) {
+		counts = counts && count > 0 && c.phase == "" && len(c.conditions) == 0 && !bookkeeping.MatchString(name)
+		if flag, _ := status[name].(bool); flag || counts {
 			c.flags = append(c.flags, fmt.Sprint(name, "=", status[name]))
 		}
 	}
@@ -62,7 +63,7 @@ func withReason(status, reason string) string {
 // says reports whether the phase, a flag or a condition that holds is named by some word.
 func (c claim) says(word *regexp.Regexp) bool {
 	return word.MatchString(c.phase) || slices.ContainsFunc(c.flags, word.MatchString) ||
-		slices.ContainsFunc(c.conditions, func(condition trace.Condition) bool { return holds(condition) && word.MatchString(condition.Type) })
+		slices.ContainsFunc(c.conditions, func(one trace.Condition) bool { return holds(one) && word.MatchString(one.Type) })
 }
 
 func holds(condition trace.Condition) bool { return condition.Status == "True" }

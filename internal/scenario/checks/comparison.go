@@ -19,7 +19,8 @@ type comparison struct {
 // compare keeps the differences that counts picks. It returns nil if there are none.
 func compare(here, there *subject, t *twin, counts func(aspect) bool) *comparison {
 	c := &comparison{here: here, there: there, twin: t}
-	c.differences = slices.DeleteFunc(differing(here.aspects, there.aspects), func(at aspect) bool { return !counts(at) || c.allows(there, at) })
+	isFair := func(at aspect) bool { return !counts(at) || c.allows(there, at) }
+	c.differences = slices.DeleteFunc(differing(here.aspects, there.aspects), isFair)
 	if len(c.differences) == 0 {
 		return nil
 	}

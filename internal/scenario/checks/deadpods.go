@@ -32,7 +32,9 @@ func (j *judging) noticesDeadPods() (*breach, error) {
 		if s, lasted, found := deadFor(here, calm, run.at, learntHealth(there, t)); found {
 			shown := t.beside("undisturbed", here, there, nil)
 			healthy, _ := learntHealth(there, t)(s.claim)
-			shown.Differences = []result.Difference{{What: "pods, while it says " + s.claim.brief(), Here: s.pods.String(), There: healthy.pods.String()}}
+			shown.Differences = []result.Difference{
+				{What: "pods, while it says " + s.claim.brief(), Here: s.pods.String(), There: healthy.pods.String()},
+			}
 			detail := fmt.Sprintf("it goes on saying %s; for %s it has had %s, where an undisturbed run that says so has %s",
 				s.claim.brief(), timeline.Clock(lasted.Round(time.Second)), s.pods, healthy.pods)
 			return &breach{subject: here.life, detail: detail, twin: shown, entries: run.entries}, nil

@@ -18,6 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/podsim/podsim/internal/explore/campaign"
+	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/internal/scenario/checks"
 	"github.com/podsim/podsim/internal/scenario/runner"
 	"github.com/podsim/podsim/scenarios"
@@ -157,21 +159,36 @@ func TestWhatIsMadeNowAndThenIsNoMissedWakeup(t *testing.T) {
 	}).expect(t, "no-missed-wakeup", "{create: {}}", "")
 }
 
+// availableOnce says so when its Deployment first is, and never looks again.
+func availableOnce(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+	app := &appsv1.Deployment{ObjectMeta: childOf(task, "app")}
+	_, err := ctrl.CreateOrUpdate(ctx, c, app, func() error {
+		labels := map[string]string{"app": "a"}
+		app.Spec.Selector, app.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+		app.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Image: fmt.Sprint("app:", task.GetGeneration())}}
+		return nil
+	})
+	if err != nil || app.Status.ReadyReplicas == 0 {
+		return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, client.IgnoreNotFound(err)
+	}
+	task.Object["status"] = map[string]any{"phase": "Available"}
+	return ctrl.Result{}, c.Status().Update(ctx, task)
+}
+
 func TestTheExtraPodOfARolloutIsNotMissed(t *testing.T) {
-	design(func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
-		app := &appsv1.Deployment{ObjectMeta: childOf(task, "app")}
-		_, err := ctrl.CreateOrUpdate(ctx, c, app, func() error {
-			labels := map[string]string{"app": "a"}
-			app.Spec.Selector, app.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
-			app.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Image: fmt.Sprint("app:", task.GetGeneration())}}
-			return nil
-		})
-		if err != nil || app.Status.ReadyReplicas == 0 {
-			return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, client.IgnoreNotFound(err)
-		}
-		task.Object["status"] = map[string]any{"phase": "Available"}
-		return ctrl.Result{}, c.Status().Update(ctx, task)
-	}).expect(t, "notices-dead-pods", "{create: {}}, {wait: 1s}, {patch: {merge: {spec: {image: other}}}}", "")
+	design(availableOnce).expect(t, "notices-dead-pods", "{create: {}}, {wait: 1s}, {patch: {merge: {spec: {image: other}}}}", "")
+}
+
+func TestExplorationKeepsADeploymentsPodsAwayForLongEnough(t *testing.T) {
+	target := design(availableOnce).scenario(t, "", "{create: {}}").Target
+	target.Exploration.Avoid = []string{"api", "watch", "controller", "create"}
+	summary, err := campaign.Run(t.Context(), campaign.Options{
+		Start: campaign.InProcess(explorer.New(target, explorer.Options{})), Workers: 1,
+		Scope: campaign.Scope{FirstSeed: 1, Runs: 8}, FailFast: true,
+	})
+	if err != nil || len(summary.Findings) != 1 || summary.Findings[0].String() != "notices-dead-pods after delete and node/cordon" {
+		t.Errorf("%v:\n%s", err, summary.Text(target))
+	}
 }
 
 func TestASubjectWithAGeneratedNameIsFoundUnderOtherSeeds(t *testing.T) {

@@ -28,8 +28,9 @@ func (j *judging) noFalseSuccess() (*breach, error) {
 	}
 	died, here := j.run.deaths[0], run.subjects[0]
 	code, outOfMemory := died.end.ExitCode, died.end.Reason == oomKilled
+	isFailure := outOfMemory || slices.Contains([]int32{plainFailure, script.KilledCode, unknownEnd}, code)
 	// To a Job, exit 0 is success whatever was killed.
-	if died.retried || code == 0 && died.ofJob || !outOfMemory && !slices.Contains([]int32{plainFailure, script.KilledCode, unknownEnd}, code) {
+	if died.retried || code == 0 && died.ofJob || !isFailure {
 		return nil, nil
 	}
 	endsAlike := func(s *model.Scenario) (*twin, bool, error) {
@@ -59,7 +60,8 @@ func (j *judging) noFalseSuccess() (*breach, error) {
 	}
 	return &breach{
 		subject: here.life, twin: clean.beside("with a clean exit", here, clean.counterpart(here), nil),
-		detail: fmt.Sprintf("it ends as %s, just as after a clean exit; but the container %s %s", here.last().claim.brief(), died.container, how),
+		detail: fmt.Sprintf("it ends as %s, just as after a clean exit; but the container %s %s",
+			here.last().claim.brief(), died.container, how),
 	}, nil
 }
 

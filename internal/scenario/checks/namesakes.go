@@ -17,7 +17,8 @@ func (j *judging) ignoresNamesakes() (*breach, error) {
 	switch {
 	case len(creates) < 2 || len(creates) != len(run.subjects) || slices.ContainsFunc(run.subjects, isAnother):
 		return nil, inconclusive("it judges several subjects of one name")
-	case len(j.stepsOf(verbs.OnCluster, verbs.OnController))+len(j.scenario.Pods) > 0 || slices.ContainsFunc(j.stepsOf(verbs.ByUser), other):
+	case len(j.stepsOf(verbs.OnCluster, verbs.OnController))+len(j.scenario.Pods) > 0,
+		slices.ContainsFunc(j.stepsOf(verbs.ByUser), other):
 		return nil, inconclusive("it judges subjects that are only created and deleted, with no fault")
 	case run.quiet < restAfter:
 		return nil, inconclusive("the run did not come to rest")

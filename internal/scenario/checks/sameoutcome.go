@@ -87,7 +87,8 @@ func (j *judging) differsByFault(c *comparison, plain *model.Scenario, delay tim
 func (j *judging) troubleLasts() bool {
 	passes := func(s step) bool { return s.Exit == nil && s.Kill == nil && s.OOMKill == nil }
 	scriptPasses := func(script kubeletfake.PodScript) bool { return !podscripts.OnlyRuns(script) }
-	return !j.run.mayRestart && !slices.ContainsFunc(j.stepsOf(verbs.OnCluster), passes) && !slices.ContainsFunc(j.scenario.Pods, scriptPasses)
+	return !j.run.mayRestart && !slices.ContainsFunc(j.stepsOf(verbs.OnCluster), passes) &&
+		!slices.ContainsFunc(j.scenario.Pods, scriptPasses)
 }
 
 func (j *judging) failsAnswers() bool {
@@ -122,11 +123,13 @@ func (j *judging) tripsTimeLimit(c *comparison, plain *model.Scenario, delay tim
 		return false, conclusive(err)
 	}
 	other := t.counterpart(c.there)
-	return other == nil || slices.ContainsFunc(differing(c.there.aspects, other.aspects), func(at aspect) bool { return at.sort <= condition }), nil
+	isClaim := func(at aspect) bool { return at.sort <= condition }
+	return other == nil || slices.ContainsFunc(differing(c.there.aspects, other.aspects), isClaim), nil
 }
 
 // heldUp is false if all had become as it is to stay, but for the controller's saying so, by the time that it came back.
 func heldUp(c *comparison, faults faultTimes) bool {
 	atRest := c.there.last().pods
-	return atRest.ready == 0 || c.here.at(faults.ended).pods != atRest || c.there.helped > 0 && (c.here.helped == 0 || c.here.helped > faults.ended)
+	return atRest.ready == 0 || c.here.at(faults.ended).pods != atRest ||
+		c.there.helped > 0 && (c.here.helped == 0 || c.here.helped > faults.ended)
 }

@@ -67,7 +67,8 @@ func (s *snapshot) counterpart(of *subject) *subject {
 
 // lasting returns the subjects that exist and are not being deleted.
 func (s *snapshot) lasting() []*subject {
-	return slices.DeleteFunc(slices.Clone(s.subjects), func(o *subject) bool { return !o.exists || o.object.Meta().DeletionTimestamp != nil })
+	goes := func(o *subject) bool { return !o.exists || o.object.Meta().DeletionTimestamp != nil }
+	return slices.DeleteFunc(slices.Clone(s.subjects), goes)
 }
 
 // restAfter is how long a run must have stood still to be at rest.

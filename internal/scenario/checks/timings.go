@@ -20,11 +20,11 @@ func (j *judging) otherTimings(plain *model.Scenario) (others []*model.Scenario)
 			acts = append(acts, i)
 		}
 	}
-	const none = 1 // The first step has nothing to race with.
-	if len(acts) <= none {
+	if len(acts) < 2 { // One has nothing to race with.
 		return nil
 	}
-	stop, start := step{Controller: &runspec.ControllerFault{Action: runspec.Stop}}, step{Controller: &runspec.ControllerFault{Action: runspec.Start}}
+	stop := step{Controller: &runspec.ControllerFault{Action: runspec.Stop}}
+	start := step{Controller: &runspec.ControllerFault{Action: runspec.Start}}
 	// hurried plays the acts from one to another without a pause, and the rest as they are.
 	hurried := func(from, to int, before, after []step) *model.Scenario {
 		between := slices.DeleteFunc(slices.Clone(plain.Steps[from:to+1]), func(s step) bool { return j.role(s) == verbs.Waiting })

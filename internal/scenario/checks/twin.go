@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
@@ -39,7 +40,8 @@ func (j *judging) role(s step) verbs.Role { return verbs.RoleOf(s, j.scenario.Ta
 
 // stepsOf returns the scenario's steps that have one of some roles. Nothing is to be judged by a never among them.
 func (j *judging) stepsOf(roles ...verbs.Role) []step {
-	return slices.DeleteFunc(slices.Clone(j.scenario.Steps), func(s step) bool { return s.Never != nil || !slices.Contains(roles, j.role(s)) })
+	isOther := func(s step) bool { return s.Never != nil || !slices.Contains(roles, j.role(s)) }
+	return slices.DeleteFunc(slices.Clone(j.scenario.Steps), isOther)
 }
 
 // undisturbed plays the user's steps alone.
@@ -98,7 +100,7 @@ func isStep(entry trace.Entry) bool { return entry.Type == trace.StepBegan }
 
 // otherSeeds returns a scenario as it might also have gone, and at another time of day.
 func otherSeeds(s *model.Scenario) (others []*model.Scenario) {
-	const seeds, shift = 3, 1_300_000_000
+	const seeds, shift = 3, 1300 * time.Millisecond
 	for i := range uint64(seeds) {
 		other := *s
 		other.Seed, other.Vary = new(*s.Seed+i+1), s.Vary || i > 0

@@ -21,7 +21,8 @@ func Typical(c Container, nthPod int, kinds []Kind) (scripts []kubeletfake.PodSc
 		runs(kubeletfake.Run{WaitFor: c.Usual.WaitFor, After: time.Second, OOMKill: kubeletfake.OOMChild, Exit: new(int32(0))}),
 		{Pull: &kubeletfake.Pull{Error: kubeletfake.PullNotFound, Times: failedPulls}},
 	} {
-		whole := kubeletfake.PodScript{Match: kubeletfake.Match{Nth: nthPod}, Containers: map[string]kubeletfake.ContainerScript{c.Name: script}}
+		whole := kubeletfake.PodScript{Containers: map[string]kubeletfake.ContainerScript{c.Name: script}}
+		whole.Match.Nth = nthPod
 		if slices.ContainsFunc(kinds, func(k Kind) bool { return k.In(whole) }) {
 			scripts = append(scripts, whole)
 		}

@@ -63,7 +63,7 @@ func (a *app) exploreCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", defaultFindings, "the `folder` for findings and the summary")
 	flags.StringVar(&f.corpus, "corpus", "", "a `folder` in which the search is kept, for the next to resume")
-	flags.StringArrayVar(&f.expected, "expected", nil, "a `path` with scenarios of known defects, besides those in --out; repeat it for more")
+	flags.StringArrayVar(&f.expected, "expected", nil, "a `path` with scenarios of known defects, besides those in --out (repeatable)")
 	flags.Var(&f.shard, "shard", "try only every Nth seed, from the Ith, counted from 0")
 	flags.IntVar(&f.workers, "processes", 0, "how many processes explore (default: one a core on memory, else one)")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "stop at the first finding")
@@ -146,7 +146,8 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 	if can.VirtualClock {
 		env = []string{campaign.OneCore}
 	}
-	o.Start = campaign.Process(slices.Concat([]string{"explore", "--worker", "--target", f.scope.Target, "--out", f.out}, f.backend.words()), env)
+	args := []string{"explore", "--worker", "--target", f.scope.Target, "--out", f.out}
+	o.Start = campaign.Process(append(args, f.backend.words()...), env)
 	if o.TargetName, err = targetNameFrom(f.out, f.scope.Target); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ type flags struct {
 func main() {
 	log.SetFlags(0)
 	var f flags
-	flag.IntVar(&f.runs, "runs", 0, "how many runs an exploration gets (default 1,200, or 700 with no rules)")
+	flag.IntVar(&f.runs, "runs", 0, "how many runs an exploration gets (default 1,200, or 600 with no rules)")
 	flag.Uint64Var(&f.seed, "seed", 1, "the first seed of the first range")
 	flag.IntVar(&f.ranges, "ranges", 1, "how many ranges of seeds to hunt in")
 	flag.Func("rules", "all, or none to hunt with no rules and no hints but variants and actions", func(value string) error {
@@ -47,7 +47,7 @@ func main() {
 	flag.StringVar(&f.survive, "survive", "", "explore this unchanged `controller`, and fail at a finding")
 	flag.Parse()
 	if f.runs == 0 {
-		f.runs = map[bool]int{false: 1200, true: 700}[f.ruleFree] // With no rules half of the hunts use them all.
+		f.runs = map[bool]int{false: 1200, true: 600}[f.ruleFree] // With no rules half of the hunts use them all.
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := f.run(ctx)

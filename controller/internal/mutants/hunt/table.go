@@ -57,7 +57,8 @@ func (h ranges) scores() (caught []int) {
 
 // print shows, for each mutant, the median of the ranges that caught it.
 func (h ranges) print(w io.Writer) {
-	fmt.Fprintln(w, "| Mutant | Mistake | Invariant | Ranges | Runs | Steps | CPU s | Catalog scenario |\n|---|---|---|--:|--:|--:|--:|---|")
+	fmt.Fprintln(w, "| Mutant | Mistake | Invariant | Ranges | Runs | Steps | CPU s | Catalog scenario |")
+	fmt.Fprintln(w, "|---|---|---|--:|--:|--:|--:|---|")
 	for i, r := range h[0] {
 		var catches []result
 		for _, results := range h {

@@ -37,7 +37,8 @@ func TestJudge(t *testing.T) {
 }
 
 func TestOnlyAnExpectationOrAnInvariantCatchesAMutant(t *testing.T) {
-	for step, want := range map[string]bool{"expect: {phase: Running}": true, "api: {verb: create}": false, "never: {phase: Failed}": false} {
+	counts := map[string]bool{"expect: {phase: Running}": true, "api: {verb: create}": false, "never: {phase: Failed}": false}
+	for step, want := range counts {
 		if got := failsOnItsMerits(&scenarios.Result{Verdict: scenarios.Failed, Failure: &scenarios.Failure{StepText: step}}); got != want {
 			t.Errorf("a failure of %s with no object counts: %t", step, got)
 		}
