@@ -56,7 +56,7 @@ func (noTracing) GetTraceContext(context.Context) string              { return "
 func (noTracing) AddEvent(context.Context, string, map[string]string) {}
 func (noTracing) IsRecording(context.Context) bool                    { return false }
 
-func TestScenarios(t *testing.T) { newSuite(t).RunFiles(t, "testdata/scenarios.yaml") }
+func TestScenarios(t *testing.T) { newSuite(t).RunFiles(t, "testdata/scenarios.yaml", "testdata/findings") }
 
 // Each file in testdata/defects is named after the guarantee that the controller breaks in it. See README.md.
 func TestKnownDefects(t *testing.T) {

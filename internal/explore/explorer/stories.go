@@ -52,8 +52,6 @@ func (e *Explorer) firstCases(ctx context.Context, order uint64) (cases []Case) 
 			t.rank = rankOfStories
 			t.add(rankOfSample, 0, nil, t.create)
 			t.addInOtherOrders(e.followUps([]step{t.create}, nil, 1, t.life.writes, rankOfItsFollowUps))
-			t.tellNamesakes()
-			t.tellLongLoss()
 		} else {
 			t.add(t.rank, 1, nil, t.create)
 		}
@@ -61,7 +59,10 @@ func (e *Explorer) firstCases(ctx context.Context, order uint64) (cases []Case) 
 			t.tell(f)
 		}
 		t.tellScripts()
-		t.tellUndoneEdits()
+		if t.tellUndoneEdits(); i == 0 {
+			t.tellLongLoss()
+			t.tellNamesakes()
+		}
 		cases = append(cases, t.cases...)
 	}
 	return cases

@@ -169,7 +169,8 @@ func availableOnce(ctx context.Context, c client.Client, task *unstructured.Unst
 		return nil
 	})
 	if err != nil || app.Status.ReadyReplicas == 0 {
-		return ctrl.Result{RequeueAfter: 100 * time.Millisecond}, client.IgnoreNotFound(err)
+		pause := max(100*time.Millisecond, time.Since(task.GetCreationTimestamp().Time)-10*time.Second)
+		return ctrl.Result{RequeueAfter: pause}, client.IgnoreNotFound(err)
 	}
 	task.Object["status"] = map[string]any{"phase": "Available"}
 	return ctrl.Result{}, c.Status().Update(ctx, task)
@@ -181,10 +182,10 @@ func TestTheExtraPodOfARolloutIsNotMissed(t *testing.T) {
 
 func TestExplorationKeepsADeploymentsPodsAwayForLongEnough(t *testing.T) {
 	target := design(availableOnce).scenario(t, "", "{create: {}}").Target
-	target.Exploration.Avoid = []string{"api", "watch", "controller", "create"}
+	target.Exploration.Avoid = []string{"api", "watch", "controller", "create", "exit", "kill", "oomKill", "evict", "pods"}
 	summary, err := campaign.Run(t.Context(), campaign.Options{
 		Start: campaign.InProcess(explorer.New(target, explorer.Options{})), Workers: 1,
-		Scope: campaign.Scope{FirstSeed: 1, Runs: 8}, FailFast: true,
+		Scope: campaign.Scope{FirstSeed: 1, Runs: 40}, FailFast: true,
 	})
 	if err != nil || len(summary.Findings) != 1 || summary.Findings[0].String() != "notices-dead-pods after delete and node/cordon" {
 		t.Errorf("%v:\n%s", err, summary.Text(target))

@@ -119,6 +119,13 @@ func (j *judging) noMissedWakeup() (*breach, error) {
 
 func (j *judging) outlivesItsPods() (*breach, error) {
 	counts := func(at aspect) bool { return at.sort <= created }
+	// Where a failure is reported, removing the pod is a customary way to ask for another try.
+	retries := func(c *comparison) bool {
+		return c.there.last().claim.says(failureWord) && c.here.aspects.number(podsStarted) > c.there.aspects.number(podsStarted)
+	}
+	if j.cleanUp != nil && slices.ContainsFunc(j.cleanUp.changes(counts), retries) {
+		return nil, nil
+	}
 	return j.judgeProbe(j.cleanUp, properties.OutlivesItsPods, counts, "removing its ended pods", "with the pods left there")
 }
 

@@ -40,6 +40,9 @@ func (r *BackupReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	if apierrors.IsNotFound(err) {
 		err = r.createPod(ctx, &backup)
 	}
+	if pod.UID != "" && !metav1.IsControlledBy(&pod, &backup) { // It is of an earlier Backup of this name, and will go.
+		return ctrl.Result{}, nil
+	}
 	if err != nil || !meta.SetStatusCondition(&backup.Status.Conditions, outcome(&pod)) {
 		return ctrl.Result{}, err
 	}

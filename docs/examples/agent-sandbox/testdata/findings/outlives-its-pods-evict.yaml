@@ -1,0 +1,10 @@
+apiVersion: podsim/v1
+kind: Scenario
+name: outlives-its-pods-evict
+description: "Removing a pod that has ended, as a cluster may, changes nothing."
+seed: 1
+checks: [outlives-its-pods]
+expectFailure: outlives-its-pods
+steps:
+  - create: {}
+  - evict: {by: kubelet, outcome: succeeded}
