@@ -25,7 +25,7 @@ OPERATORS = docs/examples/kuberay/source docs/examples/tekton/source docs/exampl
 RENDERED = docs/examples/jobset/rendered
 PROGRAM_TESTS = GOGC=400 go test -vet=off -count 1 -timeout 0 ./scenarios/internal/programtests
 
-.PHONY: operators operators-envtest operators-replay operators-bench $(OPERATORS) $(RENDERED)
+.PHONY: operators operators-envtest operators-replay operators-bench operators-explore $(OPERATORS) $(RENDERED)
 
 operators: $(OPERATORS) $(RENDERED) ## Run the production operators' scenarios; the first builds take seven minutes
 	$(PROGRAM_TESTS) -tags operators -run 'OperatorsPass|OperatorsFail'
@@ -38,6 +38,14 @@ operators-replay: $(OPERATORS) $(RENDERED) ## Run 500 seeds of each in two proce
 
 operators-bench: $(OPERATORS) $(RENDERED) ## Compare their generated runs a minute on memory and on envtest
 	$(PROGRAM_TESTS) -tags operators -run '^$$' -bench Operators -benchtime 1x
+
+operators-explore: $(OPERATORS) build ## Explore KubeRay and Tekton for five minutes each, without their rules
+	for operator in kuberay tekton; do \
+		awk '/^[a-z]/ { drop = /^(phase|transitions|terminal|settled|settle|sticky|invariants):/ } !drop' \
+			docs/examples/$$operator/target.yaml >docs/examples/$$operator/no-rules.yaml; \
+		bin/podsim explore --target docs/examples/$$operator/no-rules.yaml --duration 5m --processes 2 --out bin/findings/$$operator; \
+		[ $$? = 1 ] || exit 1; \
+	done
 
 # The targets take their manifests from the module that holds the program.
 $(OPERATORS):

@@ -1,6 +1,7 @@
 package campaign
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/podsim/podsim/internal/explore/explorer"
 	"github.com/podsim/podsim/internal/outfile"
@@ -63,7 +67,10 @@ func loadCorpus(folder string, shard Shard) (*corpus, error) {
 		return nil, err
 	}
 	text, err := os.ReadFile(file.Path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
 		return c, nil
 	}
 	if err == nil {

@@ -30,7 +30,7 @@ func (e *Explorer) doCase(ctx context.Context, job Job, given *scenarios.Scenari
 		first = cmp.Or(first, result)
 		return result
 	})
-	if job.Focus > 0 && first.Verdict == scenarios.Passed && len(first.Scenario.Steps) >= job.Focus {
+	if job.Focus > 0 && first.Verdict == scenarios.Passed && min(len(first.Scenario.Steps), len(given.Steps)) >= job.Focus {
 		rank := rankOfFollowUps
 		if job.Rank > rankOfStories {
 			rank += variantsLater
