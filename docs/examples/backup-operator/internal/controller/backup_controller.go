@@ -68,6 +68,11 @@ func outcome(pod *corev1.Pod) metav1.Condition {
 	switch pod.Status.Phase {
 	case corev1.PodSucceeded:
 		condition.Status, condition.Reason = metav1.ConditionTrue, "Copied"
+		for _, c := range pod.Status.ContainerStatuses {
+			if end := c.State.Terminated; end != nil && end.Reason == "OOMKilled" { // A child was killed, though the script went on.
+				condition.Status, condition.Reason = metav1.ConditionFalse, "OutOfMemory"
+			}
+		}
 	case corev1.PodFailed:
 		// This is the bug to find: a pod can fail with no container status, or with one that is not Terminated.
 		code := pod.Status.ContainerStatuses[0].State.Terminated.ExitCode
