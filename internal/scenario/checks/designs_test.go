@@ -182,7 +182,7 @@ func TestTheExtraPodOfARolloutIsNotMissed(t *testing.T) {
 
 func TestExplorationKeepsADeploymentsPodsAwayForLongEnough(t *testing.T) {
 	target := design(availableOnce).scenario(t, "", "{create: {}}").Target
-	target.Exploration.Avoid = []string{"api", "watch", "controller", "create", "exit", "kill", "oomKill", "evict", "pods"}
+	target.Exploration.Avoid = []string{"api", "watch", "controller", "create", "exit", "kill", "oomKill", "evict", "pods", "delete/owned"}
 	summary, err := campaign.Run(t.Context(), campaign.Options{
 		Start: campaign.InProcess(explorer.New(target, explorer.Options{})), Workers: 1,
 		Scope: campaign.Scope{FirstSeed: 1, Runs: 40}, FailFast: true,

@@ -14,6 +14,7 @@ import (
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
+	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -27,10 +28,16 @@ type controlCheck struct {
 	prepared  *model.Prepared
 	// served says that something has acted on a subject.
 	served bool
+	// missedCall says that a webhook was called after a fault had stopped the controller.
+	stopped, missedCall bool
 }
 
 func (c *controlCheck) observe(entry *trace.Entry) {
 	c.served = c.served || !model.Controlled(c.scenario.Target) && actsOnSubject(entry, c.scenario.Target.Kind())
+	if fault := entry.Fault; fault != nil {
+		c.stopped = c.stopped || fault.Kind == "controller/stop"
+		c.missedCall = c.missedCall || c.stopped && fault.Kind == webhooks.UnreachableFault
+	}
 }
 
 // check returns an error if the run had no controller at work. outcome is how it ended otherwise.
@@ -40,6 +47,9 @@ func (c *controlCheck) check(ctx context.Context, outcome error, interactive boo
 	}
 	if !model.Controlled(c.scenario.Target) {
 		return c.checkSubjectsServed(outcome != nil || interactive)
+	}
+	if interactive && c.missedCall { // A generated run may keep one that only serves webhooks down for all of its calls.
+		return nil
 	}
 	// A controller that never wins its leader election asks for nothing but its Lease.
 	asked := func() bool {
