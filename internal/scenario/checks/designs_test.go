@@ -201,3 +201,29 @@ func TestASubjectWithAGeneratedNameIsFoundUnderOtherSeeds(t *testing.T) {
 		return ctrl.Result{}, c.Status().Update(ctx, task)
 	}).expect(t, "same-outcome", "{api: {verb: update, resource: tasks/status}}, {create: {metadata: {generateName: a-}}}, {wait: 5s}", "")
 }
+
+// failsAs reports that its pod has failed by one of two conditions, according to whether it had seen the pod run.
+func failsAs(seen, unseen string) design {
+	return func(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+		pod, next := &corev1.Pod{ObjectMeta: childOf(task, "a"), Spec: runsOnce()}, ctrl.Result{RequeueAfter: time.Second}
+		if err := c.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil {
+			return next, c.Create(ctx, pod)
+		}
+		switch phase, _, _ := unstructured.NestedString(task.Object, "status", "phase"); {
+		case phase == "Stopped":
+			return ctrl.Result{}, nil
+		case pod.Status.Phase == corev1.PodFailed:
+			says := map[bool]string{true: seen, false: unseen}[phase == "Running"]
+			task.Object["status"] = map[string]any{"phase": "Stopped", "conditions": []any{map[string]any{"type": says, "status": "True"}}}
+		default:
+			task.Object["status"] = map[string]any{"phase": string(pod.Status.Phase)}
+		}
+		return next, c.Status().Update(ctx, task)
+	}
+}
+
+func TestALateControllerMayNameAFailureOtherwiseButMustReportIt(t *testing.T) {
+	const steps = "{controller: {action: stop, after: {verb: create, resource: pods}}}, " + running + "{exit: {code: 1}}, {wait: 5s}"
+	failsAs("RunFailed", "StartFailed").expect(t, "same-outcome", steps, "")
+	failsAs("RunFailed", "Ended").expect(t, "same-outcome", steps, "RunFailed ends as unset")
+}

@@ -64,7 +64,10 @@ func (j *judging) sameOutcome() (*breach, error) {
 func isOutcome(here, there *subject, at aspect, troubled bool) bool {
 	if at.sort == condition && troubled { // How far the subject had got when the trouble came depends on the controller's speed.
 		name := strings.TrimPrefix(at.what, conditionPrefix)
-		return failureWord.MatchString(name) || successWord.MatchString(name) || readyWord.MatchString(name)
+		if failureWord.MatchString(name) { // So does what fails along with it, or what the failure is called.
+			return !here.last().claim.says(failureWord) || !there.last().claim.says(failureWord)
+		}
+		return successWord.MatchString(name) || readyWord.MatchString(name)
 	}
 	if at.sort != field {
 		return at.sort != detail
