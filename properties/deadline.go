@@ -36,7 +36,7 @@ func (d *Deadline) Check(s *State, within time.Duration, wrong error) error {
 //
 // The count starts again after each disturbance: the controller was down, its cache was behind, a request
 // was failed, or the trace has a gap. But for a gap, the controller first gets 20 seconds to recover.
-// After a long series of failed requests it gets as long as controller-runtime would back off.
+// After a long series of failed requests it gets as long as controller-runtime, or an informer, would back off.
 func (s *State) Overdue(due time.Duration) time.Duration {
 	return max(0, min(s.Entry.At-due, s.judge.clock.counted))
 }
@@ -67,15 +67,19 @@ const (
 	// controller-runtime's delay before a retry doubles from firstRetry to longestRetry.
 	firstRetry   = 5 * time.Millisecond
 	longestRetry = 1000 * time.Second
+	// An informer's, with the most jitter, doubles from firstRelist to longestRelist. It starts again after relistReset.
+	firstRelist   = 1600 * time.Millisecond
+	longestRelist = time.Minute
+	relistReset   = 2 * time.Minute
 )
 
-// recoveryAfter returns how long a controller may stay silent after a series of failed requests.
-func recoveryAfter(failures int) time.Duration {
-	retry := firstRetry
-	for ; failures > 1 && retry < longestRetry; failures-- {
+// recoveryAfter returns how long a controller may stay silent after a series of failed requests, if its delay doubles.
+func recoveryAfter(failures int, first, longest time.Duration) time.Duration {
+	retry := first
+	for ; failures > 1 && retry < longest; failures-- {
 		retry *= 2
 	}
-	return max(shortestRecovery, slowestFailure+min(retry, longestRetry))
+	return max(shortestRecovery, slowestFailure+min(retry, longest))
 }
 
 // A deadlineClock measures the time that counts against deadlines.
@@ -87,6 +91,9 @@ type deadlineClock struct {
 	failures int
 	// outage is when the first of those found a webhook down, if one did.
 	outage *time.Duration
+	// failedReads counts the lists and watches that an informer may still hold against the server.
+	failedReads    int
+	lastFailedRead time.Duration
 	// counted is the time up to the last entry. A disturbance in that entry does not excuse what was late before it.
 	counted time.Duration
 }
@@ -107,10 +114,21 @@ func (j *Judge) advanceClock(entry *trace.Entry) {
 		}
 	case entry.Fault != nil && verbs.EffectOf(*entry.Fault).FailsRequest:
 		c.failures++
-		c.start = max(c.start, entry.At+recoveryAfter(c.failures))
+		c.start = max(c.start, entry.At+recoveryAfter(c.failures, firstRetry, longestRetry))
+		if verbs.EffectOf(*entry.Fault).FailsRead {
+			c.noteFailedRead(entry.At)
+		}
 		if c.outage == nil && verbs.EffectOf(*entry.Fault).BeginsOutage {
 			c.outage = new(entry.At)
 		}
 	}
 	c.paused = j.impaired || j.inGap
+}
+
+func (c *deadlineClock) noteFailedRead(at time.Duration) {
+	if at-c.lastFailedRead > relistReset {
+		c.failedReads = 0
+	}
+	c.failedReads, c.lastFailedRead = c.failedReads+1, at
+	c.start = max(c.start, at+recoveryAfter(c.failedReads, firstRelist, longestRelist))
 }

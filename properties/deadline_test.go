@@ -23,6 +23,12 @@ func TestWithin(t *testing.T) {
 		}
 		return s
 	}
+	failLists := func(s *testTrace, n int) *testTrace {
+		for range n {
+			s.add(trace.Entry{Change: trace.Change{Type: trace.FaultFired}, Fault: &trace.Fault{Kind: "api/error", Detail: "list pods"}})
+		}
+		return s
+	}
 	const late, onTime = "without disturbance", ""
 	for name, c := range map[string]struct {
 		trace *testTrace
@@ -54,6 +60,15 @@ func TestWithin(t *testing.T) {
 		"old failures are forgotten": {
 			failRequests(failRequests(newTrace().phases("Ready"), 16).after(time.Hour).phases("Starting"), 1).
 				after(81 * time.Second).phases("Ready"),
+			late,
+		},
+
+		// After seven failed lists, an informer waits for up to a minute.
+		"in an informer's back-off": {failLists(starting(), 7).after(125 * time.Second).phases("Ready"), onTime},
+		"after an informer's":       {failLists(starting(), 7).after(126 * time.Second).phases("Ready"), late},
+		"after seven failed writes": {failRequests(starting(), 7).after(81 * time.Second).phases("Ready"), late},
+		"old lists are forgotten": {
+			failLists(failLists(newTrace().phases("Ready"), 7).after(time.Hour).phases("Starting"), 1).after(81 * time.Second).phases("Ready"),
 			late,
 		},
 

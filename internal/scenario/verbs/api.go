@@ -3,6 +3,7 @@ package verbs
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/yamlfile"
@@ -41,7 +42,10 @@ func init() {
 				with(f, func(f *apiFault) { f.Fault = runspec.Error }),
 			}
 		},
-		effect: func(trace.Fault) Effect { return Effect{FailsRequest: true} },
+		effect: func(f trace.Fault) Effect {
+			verb, _, _ := strings.Cut(f.Detail, " ")
+			return Effect{FailsRequest: true, FailsRead: verb == string(runspec.List) || verb == string(runspec.Watch)}
+		},
 	})
 }
 

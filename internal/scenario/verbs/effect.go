@@ -27,6 +27,8 @@ type Effect struct {
 	Undoes bool
 	// FailsRequest says that the controller has reason to back off.
 	FailsRequest bool
+	// FailsRead says that the request was a list or a watch, so that an informer may back off too.
+	FailsRead bool
 	// BeginsOutage says that more requests fail unrecorded, until the controller is back.
 	BeginsOutage bool
 	// Begins and Ends are outages of the fault's object, which is a node.
