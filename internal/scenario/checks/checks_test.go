@@ -156,3 +156,23 @@ func TestMistakesInChecksAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultThatStrikesAnotherPodIsNoFinding(t *testing.T) {
+	const (
+		two     = "{create: {}}, {create: {metadata: {name: b}}}, {wait: 10s}"
+		reorder = "{api: {verb: create, resource: pods}}, "
+		inOrder = "{api: {verb: create, resource: pods, after: {verb: create, resource: pods}}}, "
+	)
+	for pods, steps := range map[string]string{
+		"pods: [{match: {nth: 1}, containers: {app: {runs: [{after: 5s, exit: 1}]}}}]": two,
+		"": two + ", {exit: {pod: {nth: 1}, code: 1}}",
+	} {
+		head := "checks: [same-outcome]\n" + pods
+		if r := run(t, sound, head, reorder+steps); r.Verdict != scenarios.Errored || !strings.Contains(r.Failure.Summary, "another pod") {
+			t.Error(r.Report(""))
+		}
+		if r := run(t, sound, head, inOrder+steps); r.Verdict != scenarios.Passed {
+			t.Error(r.Report(""))
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -23,6 +24,9 @@ type history struct {
 	lives   []*life // in order of creation
 	// loose are what the controller has made with no owner.
 	loose []types.UID
+	// pods are in order of creation, and struck is what faults on the cluster have struck.
+	pods   []placedPod
+	struck []types.UID
 	// starts holds each container that has started, by its ID, and startedPods the pods of those.
 	starts      map[string]bool
 	startedPods map[types.UID]bool
@@ -105,6 +109,8 @@ func (h *history) read(entries []trace.Entry) {
 			h.steps = append(h.steps, entry.At)
 		case entry.Type == trace.Settling:
 			h.settling = entry.At
+		case entry.Fault != nil && !verbs.EffectOf(*entry.Fault).FailsRequest:
+			h.struck = append(h.struck, entry.Fault.UID)
 		case entry.Object != nil && !entry.Object.IsChatter():
 			h.noteWrite(entry)
 			h.lastWrite = entry.At
@@ -124,6 +130,9 @@ func (h *history) noteWrite(entry *trace.Entry) {
 		h.loose = append(h.loose, meta.UID)
 	}
 	if pod := o.Pod(); pod != nil {
+		if entry.Type == trace.Added {
+			h.pods = append(h.pods, h.place(pod))
+		}
 		h.noteContainers(pod, trace.As[corev1.Pod](entry.Previous))
 		for _, owner := range h.world.Owners(meta.UID) {
 			if l := h.life(owner); l != nil {

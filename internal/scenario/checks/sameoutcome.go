@@ -42,6 +42,9 @@ func (j *judging) sameOutcome() (*breach, error) {
 	if t.quiet < restAfter+delay {
 		return nil, inconclusive("without the faults, the run was not at rest for as long as they lasted")
 	}
+	if troubles > 0 && !slices.Equal(run.victims(plain.Pods), t.victims(plain.Pods)) {
+		return nil, inconclusive("without the faults on the controller, the fault on the cluster struck another pod")
+	}
 	for _, here := range run.subjects {
 		there := t.counterpart(here)
 		if there == nil {

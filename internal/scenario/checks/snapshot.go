@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -16,6 +18,8 @@ type snapshot struct {
 	quiet    time.Duration
 	subjects []*subject
 
+	pods      []placedPod
+	struck    []types.UID
 	faults    faultTimes
 	lastOrder time.Duration
 }
@@ -38,6 +42,7 @@ func (s *subject) hasChildWith(at aspect) bool {
 func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
 	h.read(entries)
 	s := &snapshot{at: now, entries: len(entries), quiet: now - h.lastChange, faults: h.faults, lastOrder: h.lastOrder}
+	s.pods, s.struck = h.pods, h.struck
 	mask := h.newMask()
 	for i, l := range h.lives {
 		owned := h.world.EverOwned(l.object.Meta().UID)
