@@ -85,9 +85,10 @@ func (h *history) aspectsOf(l *life, owned []*trace.Object, m mask) aspects {
 
 func (h *history) addOwned(a aspects, o *trace.Object, m mask) {
 	kind, pod := o.GroupKind().Kind, o.Pod()
-	if pod == nil {
+	// No controller can help making something for a subject that has just gone. Only a pod that starts does harm by it.
+	if pod == nil && !slices.Contains(h.belated, o.Meta().UID) {
 		a.add(aspect{created, "the number of " + kind + " objects created"})
-	} else if h.startedPods[pod.UID] {
+	} else if h.startedPods[o.Meta().UID] {
 		a.add(podsStarted)
 	}
 	switch _, exists := h.world.Last(o.Meta().UID); {

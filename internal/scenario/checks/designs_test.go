@@ -227,3 +227,22 @@ func TestALateControllerMayNameAFailureOtherwiseButMustReportIt(t *testing.T) {
 	failsAs("RunFailed", "StartFailed").expect(t, "same-outcome", steps, "")
 	failsAs("RunFailed", "Ended").expect(t, "same-outcome", steps, "RunFailed ends as unset")
 }
+
+// startsOver takes a while over a create that failed, and then removes whatever it left and makes it again.
+func startsOver(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+	config := &corev1.ConfigMap{ObjectMeta: childOf(task, "config")}
+	if task.GetDeletionTimestamp() != nil || client.IgnoreAlreadyExists(c.Create(ctx, config.DeepCopy())) == nil {
+		return ctrl.Result{}, nil
+	}
+	time.Sleep(2 * time.Second)
+	if err := c.Delete(ctx, config.DeepCopy()); client.IgnoreNotFound(err) != nil {
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, c.Create(ctx, config)
+}
+
+func TestWhatIsMadeForASubjectThatHasJustGoneIsNotCounted(t *testing.T) {
+	const lost = "{api: {verb: create, resource: configmaps, fault: lostResponse}}, {create: {}}, "
+	design(startsOver).expect(t, "same-outcome", lost+"{wait: 1s}, {delete: {}}, {wait: 5s}", "")
+	design(startsOver).expect(t, "same-outcome", lost+"{wait: 5s}", "ConfigMap objects created ends as 2, not 1")
+}

@@ -24,6 +24,8 @@ type history struct {
 	lives   []*life // in order of creation
 	// loose are what the controller has made with no owner.
 	loose []types.UID
+	// belated were made for a subject whose objects the garbage collector was removing by then.
+	belated []types.UID
 	// pods are in order of creation, and struck is what faults on the cluster have struck.
 	pods   []placedPod
 	struck []types.UID
@@ -129,6 +131,9 @@ func (h *history) noteWrite(entry *trace.Entry) {
 	} else if entry.Type == trace.Added && entry.Actor == trace.ActorController && len(meta.OwnerReferences) == 0 {
 		h.loose = append(h.loose, meta.UID)
 	}
+	if entry.Type == trace.Added && slices.ContainsFunc(h.world.Owners(meta.UID), h.isCollected) {
+		h.belated = append(h.belated, meta.UID)
+	}
 	if pod := o.Pod(); pod != nil {
 		if entry.Type == trace.Added {
 			h.pods = append(h.pods, h.place(pod))
@@ -143,6 +148,12 @@ func (h *history) noteWrite(entry *trace.Entry) {
 			}
 		}
 	}
+}
+
+// isCollected reports whether a UID is of a subject that is gone, or waits only for its objects to go.
+func (h *history) isCollected(uid types.UID) bool {
+	l := h.life(uid)
+	return l != nil && (!l.exists || slices.Contains(l.object.Meta().Finalizers, metav1.FinalizerDeleteDependents))
 }
 
 func (h *history) noteSubject(entry *trace.Entry) {
