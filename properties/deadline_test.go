@@ -68,7 +68,8 @@ func TestWithin(t *testing.T) {
 		"after an informer's":       {failLists(starting(), 7).after(126 * time.Second).phases("Ready"), late},
 		"after seven failed writes": {failRequests(starting(), 7).after(81 * time.Second).phases("Ready"), late},
 		"old lists are forgotten": {
-			failLists(failLists(newTrace().phases("Ready"), 7).after(time.Hour).phases("Starting"), 1).after(81 * time.Second).phases("Ready"),
+			failLists(failLists(newTrace().phases("Ready"), 7).after(time.Hour).phases("Starting"), 1).
+				after(81 * time.Second).phases("Ready"),
 			late,
 		},
 

@@ -113,10 +113,12 @@ func (c *coordinator) run(ctx context.Context) error {
 }
 
 func unlessInterrupted(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 // begin does what all runs depend on: it learns the known defects, and what the target does and breaks undisturbed.
