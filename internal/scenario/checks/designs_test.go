@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/rand"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -245,4 +246,24 @@ func TestWhatIsMadeForASubjectThatHasJustGoneIsNotCounted(t *testing.T) {
 	const lost = "{api: {verb: create, resource: configmaps, fault: lostResponse}}, {create: {}}, "
 	design(startsOver).expect(t, "same-outcome", lost+"{wait: 1s}, {delete: {}}, {wait: 5s}", "")
 	design(startsOver).expect(t, "same-outcome", lost+"{wait: 5s}", "ConfigMap objects created ends as 2, not 1")
+}
+
+// startsOverBesideClaim has another object as well, whose finalizer keeps a foreground deletion waiting for ten seconds.
+func startsOverBesideClaim(ctx context.Context, c client.Client, task *unstructured.Unstructured) (ctrl.Result, error) {
+	claim := &corev1.Secret{ObjectMeta: childOf(task, "claim")}
+	if task.GetDeletionTimestamp() != nil {
+		time.Sleep(10 * time.Second)
+		release := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
+		return ctrl.Result{}, client.IgnoreNotFound(c.Patch(ctx, claim, release))
+	}
+	claim.Finalizers = []string{"test.podsim.test/claim"}
+	if err := c.Create(ctx, claim); client.IgnoreAlreadyExists(err) != nil {
+		return ctrl.Result{}, err
+	}
+	return startsOver(ctx, c, task)
+}
+
+func TestWhatIsMadeDuringAForegroundDeletionIsNotCounted(t *testing.T) {
+	design(startsOverBesideClaim).expect(t, "same-outcome", "{api: {verb: create, resource: configmaps, fault: lostResponse}}, "+
+		"{create: {}}, {wait: 1s}, {delete: {propagation: foreground}}, {wait: 1m}", "")
 }
