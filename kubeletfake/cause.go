@@ -124,6 +124,8 @@ const (
 	Reboot NodeAction = "reboot"
 	// Down stops the kubelet. Containers go on.
 	Down NodeAction = "down"
+	// Shutdown is a graceful one: the kubelet stops its pods within 30 s, and then the node is off until Up or Reboot.
+	Shutdown NodeAction = "shutdown"
 	// Up starts the kubelet with empty memory, and registers the Node again if it was deleted.
 	Up NodeAction = "up"
 	// StopRuntime stops the container runtime. Containers go on, unseen.

@@ -11,6 +11,12 @@ type PodScript struct {
 	Match Match `json:"match,omitempty"`
 	// Reject makes the kubelet refuse to admit the pod with this reason, such as "OutOfcpu".
 	Reject string `json:"reject,omitempty"`
+	// RejectMessage is what the kubelet says of it, after "Pod was rejected: ". Each reason that a kubelet has, has a default.
+	RejectMessage string `json:"rejectMessage,omitempty"`
+	// Sandbox makes the pod's network fail to be set up.
+	Sandbox *Setup `json:"sandbox,omitempty"`
+	// Volumes is keyed by a volume's name or a glob, and makes those fail to mount.
+	Volumes map[string]Setup `json:"volumes,omitempty"`
 	// Containers is keyed by a container's name or a glob. A bare "*" leaves init containers out.
 	Containers map[string]ContainerScript `json:"containers,omitempty"`
 	// Images is keyed by an image or a glob. It wins over Containers, and follows an image swap.
@@ -35,10 +41,14 @@ type Match struct {
 
 // How one container behaves. These are aliases, since the kind backend's real containers read the same types.
 type (
-	// ContainerScript says how one container behaves: Pull, Runs, OnTerm, PreStop, PostStart, RunsAsRoot and Answers.
+	// ContainerScript says how one container behaves: Pull, Runs, OnTerm, PreStop, PostStart, RunsAsRoot, Uses and Answers.
 	ContainerScript = script.ContainerScript
 	// Pull says how pulling a container's image goes: Error, Times and Takes.
 	Pull = script.Pull
+	// Setup says how a sandbox or a volume fails: Error and Times.
+	Setup = script.Setup
+	// Usage is how much of its node a container uses: Memory and Disk.
+	Usage = script.Usage
 	// PullError is a way for a registry to fail a pull.
 	PullError = script.PullError
 	// Run says how one start of a container goes: whether it ends, when and how, and what its probes answer.
@@ -65,6 +75,8 @@ const (
 	PullUnauthorized = script.PullUnauthorized
 	PullRefused      = script.PullRefused
 	PullUnavailable  = script.PullUnavailable
+	PullCertificate  = script.PullCertificate
+	PullRateLimited  = script.PullRateLimited
 )
 
 // The processes that can be killed for want of memory.

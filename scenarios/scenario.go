@@ -74,6 +74,9 @@ const (
 const (
 	NodeReboot       = verbs.NodeReboot
 	NodeDown         = verbs.NodeDown
+	NodeShutdown     = verbs.NodeShutdown
+	NodePressure     = verbs.NodePressure
+	NodeRelieve      = verbs.NodeRelieve
 	NodeUp           = verbs.NodeUp
 	NodeDelete       = verbs.NodeDelete
 	NodeCordon       = verbs.NodeCordon

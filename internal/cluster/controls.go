@@ -61,7 +61,7 @@ func (c Controls) Node(ctx context.Context, name string, action kubeletfake.Node
 	if action == kubeletfake.StopRuntime || action == kubeletfake.StartRuntime {
 		return nil
 	}
-	if action == kubeletfake.Down {
+	if action == kubeletfake.Down || action == kubeletfake.Shutdown {
 		c.outageNoticed = time.Now().Add(outageNoticeTime)
 	}
 	if len(c.standIns) == 0 {
@@ -78,6 +78,16 @@ func (c Controls) Node(ctx context.Context, name string, action kubeletfake.Node
 		}
 	}
 	return nil
+}
+
+// Pressure makes a node short of a resource.
+func (c Controls) Pressure(ctx context.Context, name string, p kubeletfake.Pressure) error {
+	return c.nodes.Pressure(ctx, name, p)
+}
+
+// Relieve ends a node's shortage of a resource, or with "" of all.
+func (c Controls) Relieve(ctx context.Context, name string, r kubeletfake.Resource) error {
+	return c.nodes.Relieve(ctx, name, r)
 }
 
 // FaultAPI arms a fault on the controller's requests.

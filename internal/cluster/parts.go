@@ -25,6 +25,9 @@ type Nodes interface {
 	Inject(ctx context.Context, pod *corev1.Pod, container string, c kubeletfake.Cause) error
 	// Node makes something happen to a node now.
 	Node(ctx context.Context, name string, a kubeletfake.NodeAction) error
+	// Pressure makes a node short of a resource until Relieve, for which "" is every resource.
+	Pressure(ctx context.Context, name string, p kubeletfake.Pressure) error
+	Relieve(ctx context.Context, name string, r kubeletfake.Resource) error
 	// Unmatched returns the indexes of the spec's scripts that no pod got.
 	Unmatched() []int
 }

@@ -65,3 +65,8 @@ func RunsAsRoot(s ContainerScript, image string) bool {
 func PullFails(p Pull, failures int) bool {
 	return p.Error != "" && (p.Times <= 0 || failures < p.Times)
 }
+
+// SetupFails reports whether the next attempt fails, given how many have failed.
+func SetupFails(s Setup, failures int) bool {
+	return s.Error != "" && (s.Times <= 0 || failures < s.Times)
+}

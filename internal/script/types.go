@@ -14,8 +14,24 @@ type ContainerScript struct {
 	// RunsAsRoot says whether the image's user is root, which runAsNonRoot refuses. The default is
 	// true of the stock images alpine, busybox, debian and ubuntu, and false of all others.
 	RunsAsRoot *bool `json:"runsAsRoot,omitempty"`
+	// Uses is what it takes of its node while it runs. Under pressure, that decides when its pod is evicted.
+	Uses *Usage `json:"uses,omitempty"`
 	// Answers say what it replies to HTTP calls and commands while it runs. The first that matches wins.
 	Answers []Answer `json:"answers,omitempty"`
+}
+
+// Usage is how much a container uses, as quantities such as "900Mi". Each is 1Mi by default.
+type Usage struct {
+	Memory string `json:"memory,omitempty"`
+	Disk   string `json:"disk,omitempty"`
+}
+
+// Setup says how a part of a pod's setup fails: the making of its sandbox, or the mounting of a volume.
+type Setup struct {
+	// Error is what the network plugin or the volume's driver says.
+	Error string `json:"error"`
+	// Times is how many attempts fail before one works. Zero means all of them.
+	Times int `json:"times,omitempty"`
 }
 
 // PullError is a way for a registry to fail a pull.
@@ -27,11 +43,16 @@ const (
 	PullUnauthorized PullError = "unauthorized"
 	PullRefused      PullError = "refused"
 	PullUnavailable  PullError = "unavailable"
+	PullCertificate  PullError = "certificate"
+	PullRateLimited  PullError = "rateLimited"
 )
 
 // Values lists the valid values.
 func (PullError) Values() []string {
-	return []string{string(PullNotFound), string(PullUnauthorized), string(PullRefused), string(PullUnavailable)}
+	return []string{
+		string(PullNotFound), string(PullUnauthorized), string(PullRefused), string(PullUnavailable),
+		string(PullCertificate), string(PullRateLimited),
+	}
 }
 
 // Pull says how pulling a container's image goes. Without one, the image is on the node already.

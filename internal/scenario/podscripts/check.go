@@ -14,9 +14,21 @@ func Check(c verbs.Problems, at yamlfile.Path, scripts []kubeletfake.PodScript) 
 	for i, script := range scripts {
 		at := at.At(i)
 		verbs.CheckGlob(c, at.To("match.name"), script.Match.Name)
+		c.Need(script.RejectMessage == "" || script.Reject != "", at.To("reject"), `"rejectMessage" needs a reason in "reject"`)
+		if script.Sandbox != nil {
+			checkSetup(c, at.To("sandbox"), *script.Sandbox)
+		}
+		for _, key := range slices.Sorted(maps.Keys(script.Volumes)) {
+			verbs.CheckGlob(c, at.To("volumes").To(key), key)
+			checkSetup(c, at.To("volumes").To(key), script.Volumes[key])
+		}
 		checkContainers(c, at.To("containers"), script.Containers)
 		checkContainers(c, at.To("images"), script.Images)
 	}
+}
+
+func checkSetup(c verbs.Problems, at yamlfile.Path, setup kubeletfake.Setup) {
+	c.Need(setup.Error != "", at.To("error"), `it needs an "error" to fail with`)
 }
 
 func checkContainers(c verbs.Problems, at yamlfile.Path, scripts map[string]kubeletfake.ContainerScript) {
@@ -25,6 +37,10 @@ func checkContainers(c verbs.Problems, at yamlfile.Path, scripts map[string]kube
 		verbs.CheckGlob(c, at, key)
 		if pull := script.Pull; pull != nil {
 			c.Need(pull.Times == 0 || pull.Error != "", at.To("pull.error"), `"times" counts failed pulls, so it needs an "error"`)
+		}
+		if uses := script.Uses; uses != nil {
+			verbs.CheckQuantity(c, at.To("uses.memory"), uses.Memory)
+			verbs.CheckQuantity(c, at.To("uses.disk"), uses.Disk)
 		}
 		for i, run := range script.Runs {
 			checkRun(c, at.To("runs").At(i), run)

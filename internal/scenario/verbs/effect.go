@@ -16,7 +16,12 @@ const (
 	KubeletStopped Outage = 1 << iota
 	RuntimeStopped
 	Cordoned
+	ShortOfMemory
+	ShortOfDisk
+	ShortOfPIDs
 
+	// UnderPressure is any shortage for which a kubelet evicts.
+	UnderPressure = ShortOfMemory | ShortOfDisk | ShortOfPIDs
 	// Frozen is what makes the statuses of a node's pods stand still.
 	Frozen = KubeletStopped | RuntimeStopped
 )

@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ type Node struct {
 	Action NodeAction `json:"action"`
 	Name   string     `json:"name,omitempty"`
 	Of     *Selector  `json:"of,omitempty"`
+	// Pressure is for that action. Its Resource is also for NodeRelieve, which without one ends every shortage.
+	kubeletfake.Pressure
 }
 
 // A NodeAction is something that happens to a node.
@@ -40,11 +43,14 @@ const (
 	NodeUncordon     NodeAction = "uncordon"
 	NodeStopRuntime  NodeAction = "stopRuntime"
 	NodeStartRuntime NodeAction = "startRuntime"
+	NodeShutdown     NodeAction = "shutdown"
+	NodePressure     NodeAction = "pressure"
+	NodeRelieve      NodeAction = "relieve"
 )
 
 // Values lists the valid values.
 func (NodeAction) Values() []string {
-	return []string{"reboot", "down", "up", "delete", "cordon", "uncordon", "stopRuntime", "startRuntime"}
+	return []string{"reboot", "down", "up", "delete", "cordon", "uncordon", "stopRuntime", "startRuntime", "shutdown", "pressure", "relieve"}
 }
 
 var nodeEffects = map[NodeAction]Effect{
@@ -56,6 +62,25 @@ var nodeEffects = map[NodeAction]Effect{
 	NodeUncordon:     {Ends: Cordoned, Undoes: true},
 	NodeStopRuntime:  {Begins: RuntimeStopped},
 	NodeStartRuntime: {Ends: RuntimeStopped, Undoes: true},
+	NodeShutdown:     {Begins: KubeletStopped},
+}
+
+// effect is what the step leaves in force.
+func (n *Node) effect() Effect {
+	switch n.Action {
+	case NodePressure:
+		return Effect{Begins: shortages[cmp.Or(n.Resource, kubeletfake.Memory)].outage}
+	case NodeRelieve:
+		return Effect{Ends: cmp.Or(shortages[n.Resource].outage, UnderPressure), Undoes: true}
+	default:
+		return nodeEffects[n.Action]
+	}
+}
+
+func nodeEffect(f trace.Fault) Effect {
+	step := Node{Action: NodeAction(strings.TrimPrefix(f.Kind, "node/"))}
+	step.Resource = kubeletfake.Resource(f.Detail)
+	return step.effect()
 }
 
 func init() {
@@ -68,6 +93,7 @@ func init() {
 			if n.Name != "" {
 				c.Node(at.To("name"), n.Name)
 			}
+			checkPressure(c, at, n)
 		},
 		shared:  func(*Node) bool { return true },
 		play:    playNode,
@@ -80,11 +106,11 @@ func init() {
 		},
 		faults: nodeFaults,
 		undo:   undoNode,
-		effect: func(f trace.Fault) Effect { return nodeEffects[NodeAction(strings.TrimPrefix(f.Kind, "node/"))] },
+		effect: nodeEffect,
 	})
 }
 
-func nodeFaults(*Knowledge) []Fault {
+func nodeFaults(k *Knowledge) []Fault {
 	// This outlasts the control plane's grace for a silent node.
 	const outage = 80 * time.Second
 	of := func(action NodeAction, f Fault) Fault {
@@ -97,6 +123,8 @@ func nodeFaults(*Knowledge) []Fault {
 		of(NodeDown, Fault{Weight: 2, SoakWeight: 3, SoakLasts: outage}),
 		of(NodeReboot, Fault{Weight: 2, SoakWeight: 4}),
 		of(NodeStopRuntime, Fault{Weight: 1, SoakWeight: 2, SoakLasts: 40 * time.Second}),
+		of(NodeShutdown, Fault{Weight: 0, SoakWeight: 2, SoakLasts: outage}),
+		{Name: "node/pressure", Weight: 0, SoakWeight: 2, SoakLasts: 40 * time.Second, Aim: AtNode, Draw: drawing(k.drawPressure)},
 	}
 }
 
@@ -104,6 +132,9 @@ func nodeFaults(*Knowledge) []Fault {
 func BringsNodeUp(step Step) bool { return step.Node != nil && step.Node.Action == NodeUp }
 
 func undoNode(n *Node) []Step {
+	if n.Action == NodePressure {
+		return []Step{{Node: &Node{Action: NodeRelieve, Name: n.Name}}}
+	}
 	for action, effect := range nodeEffects {
 		if effect.Undoes && effect.Ends == nodeEffects[n.Action].Begins {
 			return []Step{{Node: &Node{Action: action, Name: n.Name}}}
@@ -118,7 +149,8 @@ func playNode(ctx context.Context, r *Run, step *Node) error {
 		return err
 	}
 	running := r.podsRunningOn(name)
-	r.record(trace.Fault{Kind: "node/" + string(step.Action), Object: nodeInTrace(name)})
+	wasFrozen := r.Outages.Has(name, Frozen)
+	r.record(trace.Fault{Kind: "node/" + string(step.Action), Object: nodeInTrace(name), Detail: string(step.Resource)})
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	switch step.Action {
 	case NodeCordon, NodeUncordon:
@@ -130,6 +162,10 @@ func playNode(ctx context.Context, r *Run, step *Node) error {
 		return r.stored(ctx, node)
 	case NodeDelete:
 		return r.deleteNode(ctx, node)
+	case NodePressure, NodeRelieve:
+		return r.setPressure(ctx, name, step)
+	case NodeShutdown:
+		return r.shutDown(ctx, name, wasFrozen)
 	case NodeReboot:
 		if err := r.Cluster.Node(ctx, name, kubeletfake.Reboot); err != nil {
 			return err
@@ -159,6 +195,33 @@ func (r *Run) deleteNode(ctx context.Context, node *corev1.Node) error {
 	return r.written(ctx, known)
 }
 
+// shutDown ends once the kubelet has said that it is going, so that the next step meets a node that refuses pods.
+func (r *Run) shutDown(ctx context.Context, name string, wasFrozen bool) error {
+	if err := r.Cluster.Node(ctx, name, kubeletfake.Shutdown); err != nil {
+		return err
+	}
+	if wasFrozen {
+		return r.catchUp(ctx)
+	}
+	return r.awaitNode(ctx, name, corev1.NodeReady, false)
+}
+
+// awaitNode waits until a node has a condition, or no longer has it.
+func (r *Run) awaitNode(ctx context.Context, name string, condition corev1.NodeConditionType, holds bool) error {
+	if err := r.catchUp(ctx); err != nil {
+		return err
+	}
+	shown, err := r.Reader.Await(ctx, r.Patience, func(*trace.Entry) (bool, error) {
+		known := r.Scope.World.Get(schema.GroupKind{Kind: "Node"}, client.ObjectKey{Name: name})
+		isTrue := func(c trace.Condition) bool { return c.Type == string(condition) && c.Status == string(corev1.ConditionTrue) }
+		return known == nil || slices.ContainsFunc(known.Conditions(), isTrue) == holds, nil
+	})
+	if err == nil && !shown {
+		err = r.failf("the fault never fired: the condition %s of Node/%s did not change within %s", condition, name, r.Patience)
+	}
+	return err
+}
+
 // nodeName defaults to the only node or, for an action that undoes another, the only one that needs it.
 func (r *Run) nodeName(ctx context.Context, step *Node) (string, error) {
 	if step.Name != "" {
@@ -171,7 +234,7 @@ func (r *Run) nodeName(ctx context.Context, step *Node) (string, error) {
 	for n := range r.Nodes {
 		name := runspec.NodeName(n + 1)
 		all = append(all, name)
-		if effect := nodeEffects[step.Action]; effect.Undoes && r.Outages.Has(name, effect.Ends) {
+		if effect := step.effect(); effect.Undoes && r.Outages.Has(name, effect.Ends) {
 			affected = append(affected, name)
 		}
 	}

@@ -55,6 +55,8 @@ type Cluster interface {
 	AwaitAdmission(ctx context.Context, kind string) error
 	Inject(ctx context.Context, pod *corev1.Pod, container string, cause kubeletfake.Cause) error
 	Node(ctx context.Context, name string, action kubeletfake.NodeAction) error
+	Pressure(ctx context.Context, name string, p kubeletfake.Pressure) error
+	Relieve(ctx context.Context, name string, r kubeletfake.Resource) error
 	FaultAPI(runspec.APIFault) runspec.Armed
 	FaultWatch(runspec.WatchFault) runspec.Armed
 	FaultController(runspec.ControllerFault) runspec.Armed
