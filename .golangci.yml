@@ -50,6 +50,7 @@ linters:
           allow:
             - github.com/podsim/podsim/kubeletfake
             - github.com/podsim/podsim/internal/podresources
+            - github.com/podsim/podsim/internal/release
             - github.com/podsim/podsim/internal/script
           deny: [{pkg: github.com/podsim/podsim, desc: kubeletfake stands alone}]
         leaves:
@@ -60,6 +61,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/podsim/podsim/internal/outside
+            - github.com/podsim/podsim/internal/release
             - github.com/podsim/podsim/kubeletfake
             - github.com/podsim/podsim/sim/trace
           deny: [{pkg: github.com/podsim/podsim, desc: a spec knows no backend}]

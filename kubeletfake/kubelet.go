@@ -12,11 +12,17 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
 
+// A Release is a minor release of Kubernetes, such as "1.37".
+type Release = release.Release
+
 // Options configure a Kubelet. The zero value serves one node, on which every pod simply runs.
 type Options struct {
+	// Kubernetes is the release to follow, from "1.34", which is the default, to "1.37".
+	Kubernetes Release
 	// Nodes names the nodes to serve. The default is one, node-1.
 	Nodes []string
 	// Capacity is each node's. What it leaves out is 4 CPUs, 16Gi of memory, 100Gi of storage and 110 pods.
@@ -80,6 +86,9 @@ func New(client kubernetes.Interface, o Options) *Kubelet {
 	}
 	for i, name := range o.Nodes {
 		k.nodes[name] = k.newNode(name, i)
+	}
+	if err := o.Kubernetes.Check(); err != nil {
+		k.withdraw(err)
 	}
 	return k
 }

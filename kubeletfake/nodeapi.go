@@ -17,11 +17,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-const (
-	// version is that of the kubelet whose recordings this one is checked against.
-	version      = "v1.34.3"
-	leaseSeconds = 40
-)
+const leaseSeconds = 40
 
 const nodeConflictTries = 10
 
@@ -46,7 +42,8 @@ func (k *Kubelet) nodeObject(n *node) *corev1.Node {
 			},
 			NodeInfo: corev1.NodeSystemInfo{
 				MachineID:      fakeMachineID,
-				KubeletVersion: version, ContainerRuntimeVersion: "containerd://1.6.20", OperatingSystem: "linux", Architecture: "amd64",
+				KubeletVersion: k.options.Kubernetes.Version(), ContainerRuntimeVersion: k.options.Kubernetes.Runtime(),
+				OperatingSystem: "linux", Architecture: "amd64",
 			},
 		},
 	}

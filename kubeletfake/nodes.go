@@ -72,6 +72,9 @@ func (k *Kubelet) newNode(name string, index int) *node {
 // If a name is that of any other Node, or pods are bound to it and it has no Node, the error
 // wraps [ErrRealNode] and nothing has been written.
 func (k *Kubelet) Register(ctx context.Context) error {
+	if err := k.Err(); err != nil {
+		return err
+	}
 	if err := k.checkCluster(ctx); err != nil {
 		return err
 	}

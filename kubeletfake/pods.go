@@ -91,7 +91,8 @@ func (k *Kubelet) place(p *pod) {
 		p.node, n.pods[p] = n, struct{}{}
 		p.machine = machine.NewPod(now, p.api, machine.Config{
 			Node: &n.shared, Script: p.script, Reject: p.script.Reject, Vary: k.options.Vary, Fast: k.options.Fast,
-			Rand: rand.New(rand.NewPCG(k.options.Seed, id.Sum64())), //nolint:gosec // It must replay from the seed.
+			Release: k.options.Kubernetes,
+			Rand:    rand.New(rand.NewPCG(k.options.Seed, id.Sum64())), //nolint:gosec // It must replay from the seed.
 		})
 		p.machine.SetRuntimeDown(now, n.runtimeDown)
 		if !n.down {

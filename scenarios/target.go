@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 )
@@ -9,6 +10,8 @@ type (
 	// A Target is what is under test and what must hold of it. It has the fields of a Target file.
 	// Its files are read on first use, so make one and share it; do not change it afterwards.
 	Target = model.Target
+	// A Release is a minor release of Kubernetes, from "1.34" to "1.37".
+	Release = release.Release
 	// A Param is an option of a target or a parameter of an action.
 	Param = verbs.Param
 	// A ParamType says how a parameter's text must parse.

@@ -120,7 +120,7 @@ func (c *Cluster) addNodes(ctx context.Context) (err error) {
 	}
 	c.kubelet = kubeletfake.New(c.parts.Clients.Typed(trace.ActorKubelet), kubeletfake.Options{
 		Nodes: names, Scripts: c.spec.Scripts, Seed: c.spec.Seed, Vary: c.spec.Vary, Fast: c.spec.FastKubelet,
-		QuietLeases: c.parts.virtual() && !c.spec.Heartbeats, Untainted: true,
+		QuietLeases: c.parts.virtual() && !c.spec.Heartbeats, Untainted: true, Kubernetes: c.spec.Kubernetes,
 	})
 	c.nodes = c.kubelet
 	c.driver.add(trace.ActorKubelet, kubeletStepper{c.kubelet})
@@ -139,7 +139,7 @@ func (c *Cluster) addStandIns(context.Context) error {
 	if c.parts.RealControlPlane {
 		without = standin.Names()
 	}
-	clients := standin.Clients{Typed: c.parts.Clients.Typed, Dynamic: c.parts.Clients.Dynamic, Mapper: c.parts.Mapper}
+	clients := standin.Clients{Typed: c.parts.Clients.Typed, Dynamic: c.parts.Clients.Dynamic, Mapper: c.parts.Mapper, Release: c.spec.Kubernetes}
 	c.plane = standin.New(clients, without)
 	c.driver.add("control plane", c.plane)
 	for _, s := range c.spec.StandIns {

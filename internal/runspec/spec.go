@@ -8,12 +8,15 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/kubeletfake"
 )
 
 // A Spec describes the cluster of one run.
 type Spec struct {
 	Seed uint64
+	// Kubernetes is the release that the run asks for. Empty means a real server's own, else the default.
+	Kubernetes release.Release
 	// Nodes is how many nodes there are, named by [NodeName].
 	Nodes int
 	// Scripts say how pods behave; the first that matches wins.

@@ -15,6 +15,8 @@ type Options struct {
 	// TargetName is what a finding's file gives as its target. Leave it empty for a
 	// target that is given in Go.
 	TargetName string
+	// Kubernetes, if set, wins over the target's release.
+	Kubernetes scenarios.Release
 	// Narrate, if set, is called before each step with the scenario so far. It tells
 	// what was running when a controller takes the whole process down.
 	Narrate func(*scenarios.Scenario)
@@ -41,5 +43,5 @@ type Options struct {
 }
 
 func (o Options) ofExplorer() explorer.Options {
-	return explorer.Options{Backend: o.Backend, TargetName: o.TargetName, Narrate: o.Narrate}
+	return explorer.Options{Backend: o.Backend, TargetName: o.TargetName, Kubernetes: o.Kubernetes, Narrate: o.Narrate}
 }

@@ -15,11 +15,8 @@ import (
 
 const aggregatedDiscovery = runtime.ContentTypeJSON + ";g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
 
-// serverVersion is that of the kube-apiserver whose behaviour this one follows.
-var serverVersion = version.Info{Major: "1", Minor: "34", GitVersion: "v1.34.3+podsim", Platform: "linux/amd64"}
-
 // discover serves every path that names no resource.
-func discover(r *request, catalog *kinds.Catalog) (reply, error) {
+func (s *Server) discover(r *request, catalog *kinds.Catalog) (reply, error) {
 	path := strings.Trim(r.http.URL.Path, "/")
 	root, rest, _ := strings.Cut(path, "/")
 	core, named := catalog.Groups()[:1], catalog.Groups()[1:]
@@ -30,7 +27,8 @@ func discover(r *request, catalog *kinds.Catalog) (reply, error) {
 	case root == "openapi" || root == "metrics" || root == "openid" || root == ".well-known":
 		return reply{}, refuse("/" + root)
 	case path == "version":
-		return document(serverVersion, runtime.ContentTypeJSON)
+		info := version.Info{Major: "1", Minor: s.release.Minor(), GitVersion: s.release.Version() + "+podsim", Platform: "linux/amd64"}
+		return document(info, runtime.ContentTypeJSON)
 	case path == "api" && aggregated:
 		return aggregate(core)
 	case path == "apis" && aggregated:

@@ -16,12 +16,15 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
 	"github.com/podsim/podsim/internal/cluster/rbac"
 	"github.com/podsim/podsim/internal/cluster/route"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
 )
 
 // Options configure a Server.
 type Options struct {
+	// Release is that of the kube-apiserver whose behaviour this one follows.
+	Release release.Release
 	// Schemas are the CRDs that exist from the start. Nil is none.
 	Schemas *Schemas
 	// Seed decides UIDs, generated names, cluster IPs and node ports.
@@ -40,6 +43,7 @@ type Options struct {
 
 // Server is an API server with its storage. It is safe for concurrent use.
 type Server struct {
+	release     release.Release
 	onChange    func(trace.Change)
 	onRefusal   func(*http.Request, string)
 	onUnordered func(string)
@@ -60,7 +64,7 @@ type Server struct {
 
 // New returns a server that holds the system's namespaces and priority classes, and the CRDs.
 func New(o Options) *Server {
-	s := &Server{onChange: o.OnChange, onRefusal: o.OnRefusal, onUnordered: o.OnUnordered, webhooks: o.Webhooks}
+	s := &Server{release: o.Release, onChange: o.OnChange, onRefusal: o.OnRefusal, onUnordered: o.OnUnordered, webhooks: o.Webhooks}
 	s.random, s.reviews = rand.New(rand.NewPCG(o.Seed, 0)), rand.New(rand.NewPCG(o.Seed, 1)) //nolint:gosec // They must replay.
 	s.catalog.Store(kinds.Builtin())
 	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
@@ -123,7 +127,7 @@ func (s *Server) serve(r *request) (reply, error) {
 		return reply{}, err
 	}
 	if r.kind == nil {
-		return discover(r, catalog)
+		return s.discover(r, catalog)
 	}
 	handle, err := s.handler(r)
 	if err != nil {

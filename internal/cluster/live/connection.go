@@ -27,6 +27,9 @@ type connection struct {
 	// plane is the control plane, if podsim started it.
 	plane *controlplane.ControlPlane
 
+	// version is the server's, such as "v1.34.3".
+	version string
+
 	registering sync.Mutex
 
 	crdsMu sync.Mutex
@@ -53,6 +56,10 @@ func connect(ctx context.Context, config *rest.Config) (*connection, error) {
 	}
 	c.clients = &clients.Factory{Host: strings.TrimSuffix(server.String(), "/"), Transport: c.watcher.Attribute(transport)}
 	c.anonymous = c.watcher.Attribute(c.anonymous)
+	if err := c.readVersion(ctx); err != nil {
+		c.watcher.Stop()
+		return nil, err
+	}
 	return c, nil
 }
 

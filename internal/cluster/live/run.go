@@ -21,6 +21,9 @@ import (
 func (c *connection) run(
 	ctx context.Context, options Options, spec *runspec.Spec, drive func(context.Context, *cluster.Cluster) error,
 ) (err error) {
+	if spec, err = c.onRelease(spec); err != nil {
+		return err
+	}
 	if c.plane == nil && options.Nodes == nil {
 		if err := c.checkObjects(func(object *trace.Object) error { return checkNoRealKubelet(object, "a run's fake nodes") }); err != nil {
 			return err

@@ -64,7 +64,8 @@ func (c *connection) startServing(ctx context.Context, o ServeOptions) (*kubelet
 	if err := kubelet.Start(ctx); err != nil {
 		return nil, err
 	}
-	go c.serve(ctx, standin.New(standin.Clients{Typed: c.clients.Typed, Dynamic: c.clients.Dynamic, Mapper: mapper}, o.Without), kubelet)
+	clients := standin.Clients{Typed: c.clients.Typed, Dynamic: c.clients.Dynamic, Mapper: mapper, Release: o.Kubelet.Kubernetes}
+	go c.serve(ctx, standin.New(clients, o.Without), kubelet)
 	return kubelet, nil
 }
 

@@ -87,6 +87,7 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	gate := ordering.New(spec.Seed, spec.Controller != nil && spec.Controller.WholeReconciles, entries.Wake)
 	server := apiserver.New(apiserver.Options{
 		Schemas: schemas, Seed: spec.Seed, OnChange: entries.AddChange, Webhooks: caller, OnUnordered: gate.NoteUnordered,
+		Release:   spec.Kubernetes,
 		OnRefusal: func(req *http.Request, why string) { entries.Fail(refused.note(req, why)) },
 	})
 	currentServer.Store(server)

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/podsim/podsim/internal/cluster/duequeue"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -24,6 +25,8 @@ type Clients struct {
 	Typed   func(actor string) kubernetes.Interface
 	Dynamic func(actor string) dynamic.Interface
 	Mapper  meta.RESTMapper
+	// Release is that of the API server.
+	Release release.Release
 }
 
 // A change is a new version of an object, or its last one if it is gone.

@@ -24,6 +24,8 @@ type Options struct {
 	Backend sim.Backend
 	// TargetName is what a finding's file gives as its target.
 	TargetName string
+	// Kubernetes, if set, wins over the target's release.
+	Kubernetes scenarios.Release
 	// Narrate, if set, is called before each step with the scenario so far.
 	Narrate func(*scenarios.Scenario)
 	// ShrinkTime, if set, bounds the shrinking of one finding.

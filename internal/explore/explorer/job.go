@@ -104,6 +104,9 @@ func (e *Explorer) Do(ctx context.Context, job Job) (reply Reply, err error) {
 	} else if err != nil {
 		return reply, err
 	}
+	if job.Kind != Expect || e.options.Kubernetes != "" { // A corpus may have been kept under another release.
+		given.Kubernetes = e.release()
+	}
 	switch job.Kind {
 	case Systematic:
 		return e.doCase(ctx, job, given)

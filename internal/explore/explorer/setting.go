@@ -64,7 +64,12 @@ func newSetting(target *scenarios.Target, o Options) *setting {
 }
 
 func (s *setting) blank() *scenarios.Scenario {
-	return &scenarios.Scenario{Name: "generated", Target: s.target, TargetName: s.options.TargetName}
+	return &scenarios.Scenario{Name: "generated", Target: s.target, TargetName: s.options.TargetName, Kubernetes: s.release()}
+}
+
+// release is written into each scenario, so that a finding replays whatever its target says later.
+func (s *setting) release() scenarios.Release {
+	return cmp.Or(s.options.Kubernetes, s.target.Kubernetes)
 }
 
 // expect returns a step that waits for a state, for as long as the backend can afford.

@@ -6,6 +6,7 @@ var fieldHelp = map[string]map[string]string{
 		"name":          "Defaults to the file's name.",
 		"description":   "What the scenario shows.",
 		"target":        "A built-in target's name, or the path of a Target file. Leave it out for bare pods.",
+		"kubernetes":    "The release that the cluster follows, in quotes. Defaults to the target's. --kubernetes wins over it.",
 		"seed":          "The seed that the scenario needs. --seed wins over it.",
 		"nodes":         "How many nodes there are: node-1, node-2, ...",
 		"options":       "Handed to the target.",
@@ -19,6 +20,7 @@ var fieldHelp = map[string]map[string]string{
 		"steps":         "What happens and what is expected, one verb a step.",
 	},
 	"targetFile": {
+		"kubernetes":     "The release that the cluster follows unless a scenario says, in quotes. Defaults to 1.34.",
 		"crds":           "Manifest files, folders or globs, relative to this file.",
 		"setup":          "Manifests that are created before the controller starts.",
 		"processes":      "The programs under test. Each gets KUBECONFIG.",

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/inputfs"
 	"github.com/podsim/podsim/internal/scenario/manifest"
@@ -34,6 +35,7 @@ type targetFile struct {
 	Processes      []runspec.Process       `json:"processes,omitempty"`
 	Webhooks       webhookPorts            `json:"webhooks,omitempty"`
 	ServiceAccount string                  `json:"serviceAccount,omitempty"`
+	Kubernetes     release.Release         `json:"kubernetes,omitempty"`
 	Nodes          int                     `json:"nodes,omitempty"`
 	Without        []string                `json:"without,omitempty"`
 	Options        []optionEntry           `json:"options,omitempty"`
@@ -92,7 +94,7 @@ func (f *targetFile) target(d *document) *model.Target {
 		Name: cmp.Or(f.Name, inputfs.Stem(d.File)), Controller: f.controller(d),
 		CRDs: manifestPaths(d, "crds", f.CRDs), Setup: manifestPaths(d, "setup", f.Setup), FS: d.Files.FS,
 		Sample: f.Sample, Rules: f.rules(d), Settle: f.Settle, Nodes: f.Nodes, Without: f.Without, Pods: f.Pods,
-		Actions: map[string]verbs.Action{}, Exploration: f.Exploration,
+		Actions: map[string]verbs.Action{}, Exploration: f.Exploration, Kubernetes: f.Kubernetes,
 	}
 	var c validate.Problems
 	c.Values("options", f.Options)

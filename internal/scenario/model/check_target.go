@@ -26,6 +26,9 @@ func NewChecker(t *Target) *validate.Checker {
 // CheckTarget has the target's own checker find its mistakes.
 func CheckTarget(c *validate.Checker, t *Target) {
 	c.Cluster(t.Nodes, t.Without)
+	if t.Kubernetes != "" {
+		c.Values("kubernetes", t.Kubernetes)
+	}
 	c.Values("nodes", t.Nodes)
 	c.Values("settle", t.Settle)
 	c.Values("pods", t.Pods)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/kubeletfake"
 )
@@ -15,6 +16,8 @@ type Scenario struct {
 	Description string `json:"description,omitempty"`
 	// TargetName is a built-in target's name or the path of a Target file, as the file gives it.
 	TargetName string `json:"target,omitempty"`
+	// Kubernetes is the release that the cluster follows, such as "1.37". Empty means the target's.
+	Kubernetes release.Release `json:"kubernetes,omitempty"`
 	// Seed, if set, is the seed that the scenario needs. It wins over the run's default seed.
 	Seed *uint64 `json:"seed,omitempty"`
 	// Nodes is how many nodes there are. Zero means the target's default, else one.
@@ -50,6 +53,14 @@ func NodeCount(s *Scenario) int {
 		return max(1, s.Target.Nodes)
 	}
 	return max(1, s.Nodes)
+}
+
+// ReleaseOf returns the release that a scenario or its target asks for, which may be none.
+func ReleaseOf(s *Scenario) release.Release {
+	if s.Kubernetes == "" && s.Target != nil {
+		return s.Target.Kubernetes
+	}
+	return s.Kubernetes
 }
 
 // SettleTime returns how long a scenario goes on after its last step.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/verbs"
@@ -37,6 +38,9 @@ type Target struct {
 	// Settle is how long a subject may take to come to rest once faults stop. Zero means [DefaultSettle].
 	Settle time.Duration
 
+	// Kubernetes is the release that the cluster follows unless a scenario says, such as "1.37".
+	// Empty means a real server's own, else 1.34.
+	Kubernetes release.Release
 	// Nodes is how many nodes a scenario has unless it says. Zero means one.
 	Nodes int
 	// Without names control-plane stand-ins to turn off, such as one that the controller replaces.

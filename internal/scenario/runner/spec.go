@@ -14,7 +14,7 @@ import (
 func specOf(s *model.Scenario, p *model.Prepared) *runspec.Spec {
 	spec := &runspec.Spec{
 		Nodes: model.NodeCount(s), Scripts: slices.Clone(s.Pods), Vary: s.Vary, Heartbeats: s.Heartbeats, Without: s.Without,
-		CRDs: p.CRDs, Setup: p.Setup, Scheme: p.Scheme,
+		CRDs: p.CRDs, Setup: p.Setup, Scheme: p.Scheme, Kubernetes: model.ReleaseOf(s),
 	}
 	for step := range allSteps(s) {
 		spec.Exclusive = spec.Exclusive || verbs.Of(step).Shared()

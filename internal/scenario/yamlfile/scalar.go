@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,10 @@ func (d *Decoder) decodeScalar(n *yaml.Node, path Path, v reflect.Value) {
 		}
 	case v.Kind() == reflect.String:
 		v.SetString(n.Value)
+		// Other tools would read a version as a number, and write 1.40 back as 1.4.
+		if set, ok := reflect.TypeAssert[ClosedSet](v); ok && n.ShortTag() == "!!float" && slices.Contains(set.Values(), n.Value) {
+			d.Fail(path, "%s takes text, and YAML reads %s as a number; write %q", nameOf(path), n.Value, n.Value)
+		}
 	case v.Kind() == reflect.Bool:
 		value, ok := Bool(n.Value)
 		if v.SetBool(value); !ok {

@@ -28,7 +28,9 @@ func (c *Cluster) addFakeNodes(ctx context.Context, spec *sim.Spec) (*fakeNodes,
 	for n := len(c.workers) + 1; n <= spec.Nodes; n++ {
 		f.names = append(f.names, runspec.NodeName(n))
 	}
-	f.Kubelet = kubeletfake.New(c.Client, kubeletfake.Options{Nodes: f.names, Scripts: spec.Scripts, Seed: spec.Seed, Vary: spec.Vary})
+	f.Kubelet = kubeletfake.New(c.Client, kubeletfake.Options{
+		Nodes: f.names, Scripts: spec.Scripts, Seed: spec.Seed, Vary: spec.Vary, Kubernetes: spec.Kubernetes,
+	})
 	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if err := f.Start(ctx); err != nil {
 		if errors.Is(err, kubeletfake.ErrRealNode) { // It has made nothing, and what has those names is not podsim's.

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // Config is what a Pod is given for life.
@@ -20,6 +22,8 @@ type Config struct {
 	Vary bool
 	// Fast makes the node's own latencies a hundred times shorter.
 	Fast bool
+	// Release decides what differs between kubelets.
+	Release release.Release
 }
 
 // Pod is one pod on one node. It is not safe for concurrent use.

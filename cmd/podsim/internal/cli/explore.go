@@ -34,6 +34,7 @@ const (
 type exploreFlags struct {
 	scope        campaign.Scope
 	backend      *backendFlags
+	kubernetes   scenarios.Release
 	out, corpus  string
 	expected     []string
 	shard        campaign.Shard
@@ -60,6 +61,7 @@ func (a *app) exploreCommand() *cobra.Command {
 	}
 	addScopeFlags(cmd, &f.scope)
 	f.backend = addBackendFlags(cmd, "memory")
+	addReleaseFlag(cmd, &f.kubernetes, "the target's, else 1.34")
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", defaultFindings, "the `folder` for findings and the summary")
 	flags.StringVar(&f.corpus, "corpus", "", "a `folder` in which the search is kept, for the next to resume")
@@ -147,7 +149,7 @@ func (a *app) explore(cmd *cobra.Command, f *exploreFlags) error {
 		env = []string{campaign.OneCore}
 	}
 	args := []string{"explore", "--worker", "--target", f.scope.Target, "--out", f.out}
-	o.Start = campaign.Process(append(args, f.backend.words()...), env)
+	o.Start = campaign.Process(slices.Concat(args, f.backend.words(), releaseWords(f.kubernetes)), env)
 	if o.TargetName, err = targetNameFrom(f.out, f.scope.Target); err != nil {
 		return err
 	}
@@ -193,7 +195,7 @@ func (a *app) serveExploration(ctx context.Context, f *exploreFlags, target *sce
 	if err != nil {
 		return err
 	}
-	return campaign.Serve(ctx, target, explorer.Options{Backend: backend, TargetName: name}, requests)
+	return campaign.Serve(ctx, target, explorer.Options{Backend: backend, TargetName: name, Kubernetes: f.kubernetes}, requests)
 }
 
 // targetNameFrom returns how a scenario in a folder names a target: a path is relative to the scenario.

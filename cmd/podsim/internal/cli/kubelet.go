@@ -34,6 +34,7 @@ func (a *app) kubeletCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.kubelet(cmd.Context(), f) },
 	}
+	addReleaseFlag(cmd, &f.options.Kubernetes, "1.34")
 	flags := cmd.Flags()
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "the `file` whose current context is the cluster; there is no default")
 	flags.StringVar(&f.pods, "pods", "", "a `file` with a scenario's \"pods\", which say how pods behave")

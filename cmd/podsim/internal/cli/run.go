@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -24,6 +26,7 @@ type runRequest struct {
 	outputs outputs
 
 	target                   string
+	kubernetes               scenarios.Release
 	names                    []string
 	seed                     *uint64
 	parallel                 uint
@@ -53,12 +56,14 @@ func (a *app) runCommand() *cobra.Command {
 			for _, name := range r.names {
 				r.selection = append(r.selection, "--name="+name)
 			}
+			r.selection = append(r.selection, releaseWords(r.kubernetes)...)
 			r.selection = append(append(r.selection, "--target="+r.target, "--"), paths...)
 			return r.run(cmd.Context(), paths)
 		},
 	}
 	r.backend = addBackendFlags(cmd, "memory")
 	addTargetFlag(cmd, &r.target, "the target of scenarios that give none")
+	addReleaseFlag(cmd, &r.kubernetes, "the scenario's, else the target's, else 1.34")
 	flags := cmd.Flags()
 	flags.Uint64Var(&seed, "seed", 0, "the seed of every run (default: the scenario's, else 1)")
 	flags.StringArrayVar(&r.names, "name", nil, "run only scenarios with this name or `glob`; may be repeated")
@@ -82,6 +87,9 @@ func (r *runRequest) run(ctx context.Context, paths []string) error {
 	all, err := loadScenarios(paths, r.target)
 	if err != nil {
 		return err
+	}
+	for _, s := range all {
+		s.Kubernetes = cmp.Or(r.kubernetes, s.Kubernetes)
 	}
 	picked, err := pickByName(all, r.names)
 	if err != nil {
@@ -170,7 +178,7 @@ func (r *runRequest) replayer(all []*scenarios.Scenario) func(*scenarios.Result)
 	}
 	return func(result *scenarios.Result) string {
 		s := result.Scenario
-		args := append([]string{"run", pathArgument(s.Pos.File)}, r.backend.words()...)
+		args := slices.Concat([]string{"run", pathArgument(s.Pos.File)}, r.backend.words(), releaseWords(r.kubernetes))
 		if inFile[s.Pos.File] > 1 {
 			args = append(args, "--name", s.Name)
 		}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/podsim/podsim/internal/explore/campaign"
 	"github.com/podsim/podsim/internal/outfile"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -37,6 +38,8 @@ func (a *app) jobCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	addScopeFlags(cmd, &o.Scope)
+	var kubernetes release.Release
+	addReleaseFlag(cmd, &kubernetes, "the target's, else 1.34")
 	flags := cmd.Flags()
 	backend := flags.String("backend", "memory", "where each pod runs the target: "+strings.Join(backendsInPods(), " or "))
 	flags.StringVar(&o.Image, "image", "", "the pods' `image`")
@@ -49,7 +52,7 @@ func (a *app) jobCommand() *cobra.Command {
 	_ = cmd.MarkFlagRequired("image") // it was just added
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		o.Parallelism, o.CPU, o.Memory = cmp.Or(o.Parallelism, o.Shards), cpu.Quantity, memory.Quantity
-		o.Flags = []string{"--backend=" + *backend}
+		o.Flags = append([]string{"--backend=" + *backend}, releaseWords(kubernetes)...)
 		if err := cmp.Or(checkJob(o, *backend), completeScope(cmd.Flags(), &o.Scope, int(o.Shards))); err != nil {
 			return err
 		}
