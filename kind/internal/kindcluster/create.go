@@ -23,6 +23,10 @@ kind: KubeletConfiguration
 # A slow pull must not hold up the pods of other scenarios.
 serializeImagePulls: false
 registryPullQPS: 0
+# From 1.35 a kubelet refuses to start on cgroup v1. kind skips kubeadm's preflight, which refuses too.
+failCgroupV1: false
+# On cgroup v2 the kernel would otherwise kill a whole container along with its child.
+singleProcessOOMKill: true
 `, `
 kind: ClusterConfiguration
 controllerManager: {extraArgs: {leader-elect: "false"}}

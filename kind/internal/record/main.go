@@ -29,6 +29,7 @@ const (
 	same    outcome = "same"
 	differs outcome = "DIFFERS"
 	skipped outcome = "skipped"
+	first   outcome = "new"
 )
 
 func main() {
@@ -41,7 +42,8 @@ func main() {
 	counts, err := recordAll(ctx, backend, flag.Args(), *out, max(1, *parallel), os.Stdout)
 	err = errors.Join(err, backend.Close())
 	stop()
-	fmt.Printf("\n%d the same, %d different, %d skipped; the recordings are in %s\n", counts[same], counts[differs], counts[skipped], *out)
+	fmt.Printf("\n%d the same, %d different, %d new, %d skipped; the recordings are in %s\n",
+		counts[same], counts[differs], counts[first], counts[skipped], *out)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
@@ -93,12 +95,18 @@ func recordCase(ctx context.Context, backend sim.Backend, dir, out string) (_ ou
 	case scenarios.Errored:
 		return "", "", result.Failure
 	}
-	fresh := recordingOf(result.Trace, result.Simulated)
+	fresh, err := recordingOf(result.Trace, filepath.Base(dir), result.Simulated)
+	if err != nil {
+		return "", "", err
+	}
 	if err := fresh.save(out); err != nil {
 		return "", "", err
 	}
 	if result.Failure != nil {
 		return differs, ": " + result.Failure.Summary, nil //nolint:nilerr // A case that fails is a difference to show.
+	}
+	if len(stored) == 0 {
+		return first, "", nil
 	}
 	if diff := difference(stored, fresh); diff != "" {
 		return differs, " (- on file, + now)\n" + diff, nil

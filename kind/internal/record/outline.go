@@ -53,11 +53,22 @@ func describe(w write) string {
 	for _, c := range w.Status.Conditions {
 		words = append(words, because(string(c.Type)+"="+string(c.Status), c.Reason))
 	}
-	for _, c := range slices.Concat(w.Status.InitContainerStatuses, w.Status.ContainerStatuses) {
+	for _, c := range slices.Concat(w.Status.InitContainerStatuses, w.Status.ContainerStatuses, w.Status.EphemeralContainerStatuses) {
 		words = append(words, fmt.Sprintf("[%s %s last=%s restarts=%d started=%t ready=%t]",
 			c.Name, state(c.State), state(c.LastTerminationState), c.RestartCount, c.Started != nil && *c.Started, c.Ready))
 	}
 	return strings.Join(words, " ") + "\n"
+}
+
+func describeNode(w nodeWrite) string {
+	words := []string{fmt.Sprint("gone=", w.Type == trace.Deleted)}
+	for _, c := range w.Conditions {
+		words = append(words, because(string(c.Type)+"="+string(c.Status), c.Reason))
+	}
+	for _, taint := range w.Taints {
+		words = append(words, taint.ToString())
+	}
+	return strings.Join(words, " ")
 }
 
 func state(s corev1.ContainerState) string {

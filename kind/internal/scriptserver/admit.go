@@ -22,6 +22,9 @@ import (
 // webhookCalled marks the answer to a dry run, which shows that the API server calls the webhook.
 const webhookCalled = "podsim.test/webhook-called"
 
+// ephemeralContainers is the subresource through which they are added to a pod.
+const ephemeralContainers = "ephemeralcontainers"
+
 func (s *Server) admit(ctx context.Context, request admission.Request) admission.Response {
 	namespace := s.namespace(request.Namespace)
 	if namespace == nil {
@@ -47,11 +50,16 @@ func (n *Namespace) mutate(ctx context.Context, request admission.Request) (befo
 	if before, err = json.Marshal(&pod); err != nil {
 		return nil, nil, err
 	}
-	switch {
-	case request.Operation == admissionv1.Update:
-		if err = json.Unmarshal(request.OldObject.Raw, &old); err == nil {
-			err = n.admitUpdate(ctx, &pod, &old)
+	if request.Operation == admissionv1.Update {
+		if err := json.Unmarshal(request.OldObject.Raw, &old); err != nil {
+			return nil, nil, err
 		}
+	}
+	switch {
+	case request.SubResource == ephemeralContainers:
+		err = n.admitEphemeral(ctx, &pod, &old)
+	case request.Operation == admissionv1.Update:
+		err = n.admitUpdate(ctx, &pod, &old)
 	case request.DryRun != nil && *request.DryRun:
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, webhookCalled, "true")
 	default:
@@ -112,7 +120,7 @@ func (n *Namespace) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error
 	}
 	written := pod.DeepCopy()
 	for i, c := range containers(pod) {
-		if !runsStub(was[i]) {
+		if !runsStub(was[i]) || i >= len(was)-len(old.Spec.EphemeralContainers) {
 			continue
 		}
 		keepStub(c, was[i])
@@ -123,6 +131,34 @@ func (n *Namespace) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error
 			return err
 		}
 		c.ImagePullPolicy = was[i].ImagePullPolicy
+	}
+	return nil
+}
+
+// admitEphemeral puts the stub into the ephemeral containers that are new. The others may not change.
+func (n *Namespace) admitEphemeral(ctx context.Context, pod, old *corev1.Pod) error {
+	p, written := n.pod(pod.Name), pod.DeepCopy()
+	if p == nil {
+		return nil
+	}
+	for i := range pod.Spec.EphemeralContainers {
+		c := (*corev1.Container)(&pod.Spec.EphemeralContainers[i].EphemeralContainerCommon)
+		isSame := func(was *corev1.Container) bool { return was.Name == c.Name }
+		if was := slices.IndexFunc(containers(old), isSame); was >= 0 {
+			if runsStub(containers(old)[was]) {
+				*c = *containers(old)[was]
+			}
+			continue
+		}
+		scripted := p.script.For(written, c.Name)
+		if n.server.IsReal(c.Image) && reflect.ValueOf(scripted).IsZero() {
+			continue
+		}
+		useStub(c, 0, scripted, n.server.stubURL(pod, c.Name))
+		c.Resources = written.Spec.EphemeralContainers[i].Resources // It may have no limit.
+		if err := n.provideImage(ctx, p, c, scripted); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -30,13 +30,16 @@ const (
 	ownScheduler = "podsim"
 )
 
-// containers lists init containers, then the others.
+// containers lists init containers, then the regular ones, then ephemeral ones.
 func containers(pod *corev1.Pod) []*corev1.Container {
 	var all []*corev1.Container
 	for _, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i := range list {
 			all = append(all, &list[i])
 		}
+	}
+	for i := range pod.Spec.EphemeralContainers {
+		all = append(all, (*corev1.Container)(&pod.Spec.EphemeralContainers[i].EphemeralContainerCommon))
 	}
 	return all
 }

@@ -187,7 +187,9 @@ func (s *Server) serveWebhook(ctx context.Context) error {
 			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{namespaceLabel: s.name}},
 			Rules: []admissionv1.RuleWithOperations{{
 				Operations: []admissionv1.OperationType{admissionv1.Create, admissionv1.Update},
-				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
+				Rule: admissionv1.Rule{
+					APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods", "pods/" + ephemeralContainers},
+				},
 			}, {
 				Operations: []admissionv1.OperationType{admissionv1.Connect},
 				Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods/exec"}},

@@ -22,6 +22,9 @@ const (
 	AwaitOOM = "await-oom"
 )
 
+// VolumePrefix begins the name of a volume that podsim adds to a pod, to fail in the place of the pod's own.
+const VolumePrefix = "podsim-"
+
 // ExitCodeParam is in the query of a NoteExit.
 const ExitCodeParam = "code"
 
