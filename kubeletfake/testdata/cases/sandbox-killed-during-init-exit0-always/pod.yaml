@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: sandbox-killed-during-init-exit0-always
+spec:
+  restartPolicy: Always
+  initContainers:
+  - name: init
+    image: 127.0.0.1:5000/app:1
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/app:1

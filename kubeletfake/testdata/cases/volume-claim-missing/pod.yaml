@@ -1,0 +1,15 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: volume-claim-missing
+spec:
+  restartPolicy: Always
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/app:1
+    volumeMounts:
+    - {name: data, mountPath: /data}
+  nodeName: node-1
+  volumes:
+  - name: data
+    persistentVolumeClaim: {claimName: data}

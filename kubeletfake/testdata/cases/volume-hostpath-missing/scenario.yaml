@@ -1,0 +1,8 @@
+apiVersion: podsim/v1
+kind: Scenario
+name: volume-hostpath-missing
+description: >-
+  A hostPath of the type Directory is not on the node.
+steps:
+  - apply: {file: pod.yaml}
+  - wait: 140s
