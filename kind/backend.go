@@ -143,9 +143,13 @@ func (b *Backend) Run(ctx context.Context, spec *sim.Spec, drive func(context.Co
 func attach(ctx context.Context, c *kindcluster.Cluster, spec *sim.Spec, drive func(context.Context, *sim.Cluster) error) (err error) {
 	var nodes *kindcluster.Nodes
 	defer func() {
-		if nodes != nil {
-			err = cmp.Or(err, nodes.Close())
+		if nodes == nil {
+			return
 		}
+		if reason := nodes.Unrealised(); reason != "" {
+			err = runspec.Unsupported("%s", reason)
+		}
+		err = cmp.Or(err, nodes.Close())
 	}()
 	return live.Attach(ctx, c.Config, live.Options{
 		RealControlPlane: true,

@@ -73,7 +73,7 @@ func (s *soak) controllerIsImpaired() bool {
 
 func (s *soak) anyNodeIsOut() bool {
 	for n := range s.Nodes {
-		if s.session.Outages().Has(runspec.NodeName(n+1), verbs.Frozen|verbs.Cordoned) {
+		if s.session.Outages().Has(runspec.NodeName(n+1), verbs.Frozen|verbs.Cordoned|verbs.UnderPressure) {
 			return true
 		}
 	}

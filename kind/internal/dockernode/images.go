@@ -3,6 +3,8 @@ package dockernode
 import (
 	"context"
 	"strings"
+
+	"github.com/podsim/podsim/kind/internal/stub/protocol"
 )
 
 const (
@@ -44,14 +46,14 @@ func (n *Node) OwnImages(ctx context.Context) ([]string, error) {
 	return strings.Fields(names), err
 }
 
-// Trust lets the runtime pull over plain HTTP from the registry at host.
+// Trust lets the runtime pull over plain HTTP from the registry at host, and has the agent ask there.
 func (n *Node) Trust(ctx context.Context, host string) error {
 	hosts := "server = \"http://" + host + "\"\n[host]\n"
-	return n.shell(ctx, []byte(hosts), `mkdir -p "$1"; cat >"$1/hosts.toml"`, hostsDir+host)
+	return n.shell(ctx, []byte(hosts), `mkdir -p "$1" "$2"; cat >"$1/hosts.toml"; touch "$2/$3"`, hostsDir+host, protocol.ServersDir, host)
 }
 
 // CleanUp undoes Provide and Trust, and removes what was pulled from host.
 func (n *Node) CleanUp(ctx context.Context, host string) error {
-	return n.shell(ctx, nil, `rm -rf "$1"; `+ctr+`images list --quiet "$2" "$3" | xargs -r `+ctr+`images remove`,
-		hostsDir+host, `labels."`+imageLabel+`"==true`, `name~="^`+host+`/"`)
+	return n.shell(ctx, nil, `rm -rf "$1" "$4"; `+ctr+`images list --quiet "$2" "$3" | xargs -r `+ctr+`images remove`,
+		hostsDir+host, `labels."`+imageLabel+`"==true`, `name~="^`+host+`/"`, protocol.ServersDir+"/"+host)
 }

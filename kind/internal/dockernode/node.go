@@ -57,6 +57,17 @@ func (n *Node) shell(ctx context.Context, stdin []byte, script string, args ...s
 	return err
 }
 
+// test reports whether a shell's condition holds on the node.
+func (n *Node) test(ctx context.Context, condition string) (bool, error) {
+	answer, err := n.Run(ctx, "sh", "-c", "if "+condition+"; then echo yes; fi")
+	return answer == "yes", err
+}
+
+// KillsChildAlone reports whether a container outlives the OOM kill of a child.
+func (n *Node) KillsChildAlone(ctx context.Context) (bool, error) {
+	return n.test(ctx, "[ ! -e /sys/fs/cgroup/cgroup.controllers ] || grep -q '^singleProcessOOMKill: true' /var/lib/kubelet/config.yaml")
+}
+
 // Gateway returns the host's address on the node's network.
 func (n *Node) Gateway(ctx context.Context) (string, error) {
 	return Docker(ctx, nil, "inspect", "--format", "{{range .NetworkSettings.Networks}}{{.Gateway}}{{break}}{{end}}", n.container)
@@ -68,7 +79,9 @@ func (n *Node) Do(ctx context.Context, action kubeletfake.NodeAction) error {
 	case kubeletfake.Down:
 		return n.systemctl(ctx, "stop", "kubelet")
 	case kubeletfake.Up:
-		return n.systemctl(ctx, "restart", "kubelet")
+		return n.up(ctx)
+	case kubeletfake.Shutdown:
+		return n.shutDown(ctx)
 	case kubeletfake.StopRuntime:
 		n.noteRuntimeDown()
 		return n.systemctl(ctx, "stop", "containerd")
@@ -85,8 +98,15 @@ func (n *Node) Recover(ctx context.Context) error {
 	if _, err := Docker(ctx, nil, "start", n.container); err != nil {
 		return err
 	}
+	shutDown, err := n.isShutDown(ctx)
+	if err != nil {
+		return err
+	}
+	if shutDown {
+		return n.reboot(ctx)
+	}
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, bootPollInterval, bootTimeout, true, func(ctx context.Context) (bool, error) {
+	err = wait.PollUntilContextTimeout(ctx, bootPollInterval, bootTimeout, true, func(ctx context.Context) (bool, error) {
 		last = n.startRuntime(ctx)
 		return last == nil, nil
 	})

@@ -50,12 +50,20 @@ func (n *Nodes) Inspect(pod *corev1.Pod, state kubeletfake.PodState) kubeletfake
 	state.Containers = append(state.Containers, n.Stubs(pod)...)
 	outage := n.outages.of(pod.Spec.NodeName)
 	state.NodeDown, state.RuntimeDown = outage.down, outage.runtimeDown
+	if outage.shutDown { // Containers answer for as long as the shutdown lets them run.
+		state.NodeDown = state.NodeDown || !slices.ContainsFunc(state.Containers, isRunning)
+	}
 	for i, c := range state.Containers {
 		if start, runs := c.Running(); runs && start.StartedAt.Before(outage.rebooted) {
 			state.Containers[i].Starts = nil
 		}
 	}
 	return state
+}
+
+func isRunning(c kubeletfake.ContainerState) bool {
+	_, runs := c.Running()
+	return runs
 }
 
 // outages holds what a run has done to each node. The zero value is nothing.
@@ -65,8 +73,8 @@ type outages struct {
 }
 
 type outage struct {
-	down, runtimeDown bool
-	rebooted          time.Time
+	down, runtimeDown, shutDown bool
+	rebooted                    time.Time
 }
 
 func (o *outages) of(node string) outage {
@@ -79,7 +87,12 @@ func (o *outages) note(node string, action kubeletfake.NodeAction) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	now := o.byNode[node]
+	if action == kubeletfake.Up && now.shutDown {
+		action = kubeletfake.Reboot
+	}
 	switch action {
+	case kubeletfake.Shutdown:
+		now.shutDown = true
 	case kubeletfake.Down, kubeletfake.Up:
 		now.down = action == kubeletfake.Down
 	case kubeletfake.StopRuntime, kubeletfake.StartRuntime:

@@ -53,6 +53,8 @@ type Cluster struct {
 	server   *scriptserver.Server
 	// workers are the nodes that run pods, by their names in the API.
 	workers map[string]*dockernode.Node
+	// What the workers can bring about.
+	hasAgents, killsChildAlone bool
 }
 
 // Open adopts the named cluster if it exists, and creates it otherwise.
@@ -71,7 +73,8 @@ func Open(ctx context.Context, o Options) (*Cluster, error) {
 	if c.stub, err = stub.Build(ctx); err != nil {
 		return nil, err
 	}
-	if slices.Contains(existing, c.name) {
+	exists := slices.Contains(existing, c.name)
+	if exists {
 		fmt.Fprintln(o.Log, "using the kind cluster", c.name)
 	} else {
 		fmt.Fprintln(o.Log, "creating the kind cluster", c.name)
@@ -80,13 +83,13 @@ func Open(ctx context.Context, o Options) (*Cluster, error) {
 		}
 		c.owned = !o.Keep
 	}
-	if err := c.prepare(ctx, o); err != nil {
+	if err := c.prepare(ctx, o, !exists); err != nil {
 		return nil, errors.Join(fmt.Errorf("kind cluster %s: %w", c.name, err), c.Close())
 	}
 	return c, nil
 }
 
-func (c *Cluster) prepare(ctx context.Context, o Options) error {
+func (c *Cluster) prepare(ctx context.Context, o Options, created bool) error {
 	if err := c.checkLabel(ctx); err != nil {
 		return err
 	}
@@ -94,6 +97,9 @@ func (c *Cluster) prepare(ctx context.Context, o Options) error {
 		return err
 	}
 	if err := c.findWorkers(ctx); err != nil {
+		return err
+	}
+	if err := c.installAgents(ctx, created); err != nil {
 		return err
 	}
 	if err := c.awaitReady(ctx); err != nil {

@@ -27,6 +27,9 @@ func (c *Cluster) OpenNodes(ctx context.Context, namespace string, spec *sim.Spe
 	if reason := scriptserver.Unrealisable(spec.Scripts); reason != "" {
 		return nil, runspec.Unsupported("%s", reason)
 	}
+	if err := c.checkScripts(spec.Scripts); err != nil {
+		return nil, err
+	}
 	workers := min(max(spec.Nodes, 1), len(c.workers))
 	scripted, err := c.server.Open(ctx, scriptserver.Options{
 		Namespace: namespace, Scripts: spec.Scripts, Nodes: c.Workers()[:workers], Confine: workers < len(c.workers),
@@ -84,17 +87,30 @@ func (n *Nodes) Inject(ctx context.Context, pod *corev1.Pod, container string, c
 
 // Node makes something happen to a node now.
 func (n *Nodes) Node(ctx context.Context, name string, action kubeletfake.NodeAction) error {
-	worker := n.cluster.workers[name]
-	switch {
-	case n.fakes.has(name):
+	if n.fakes.has(name) {
 		return n.fakes.Node(ctx, name, action)
-	case worker == nil:
-		return runspec.Unsupported("the kind cluster's workers are %s, not %s", strings.Join(n.cluster.Workers(), ", "), name)
-	case strings.HasSuffix(name, "-control-plane"):
-		return runspec.Unsupported("the kind cluster's only node is its control plane, which podsim leaves running")
+	}
+	worker, err := n.worker(name)
+	if err != nil {
+		return err
+	}
+	if action == kubeletfake.Shutdown && !n.cluster.hasAgents {
+		return needsAgent("a graceful shutdown")
 	}
 	n.outages.note(name, action)
 	return worker.Do(ctx, action)
+}
+
+// worker returns a real node that faults may strike.
+func (n *Nodes) worker(name string) (*dockernode.Node, error) {
+	worker := n.cluster.workers[name]
+	switch {
+	case worker == nil:
+		return nil, runspec.Unsupported("the kind cluster's workers are %s, not %s", strings.Join(n.cluster.Workers(), ", "), name)
+	case strings.HasSuffix(name, "-control-plane"):
+		return nil, runspec.Unsupported("the kind cluster's only node is its control plane, which podsim leaves running")
+	}
+	return worker, nil
 }
 
 // LimitMemory gives a running container a small memory limit.

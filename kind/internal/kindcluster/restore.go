@@ -52,6 +52,9 @@ func (c *Cluster) restart(ctx context.Context, name string, uid types.UID) error
 	if err := worker.Recover(ctx); err != nil {
 		return err
 	}
+	if err := worker.Relieve(ctx, ""); err != nil {
+		return err
+	}
 	if node, err := c.Client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{}); err == nil && node.UID == uid {
 		return nil
 	}
@@ -91,12 +94,19 @@ func takesPods(node *corev1.Node) error {
 	if i := slices.IndexFunc(node.Spec.Taints, isCondition); i >= 0 {
 		return fmt.Errorf("it has the taint %s", node.Spec.Taints[i].Key)
 	}
+	ready := false
 	for _, condition := range node.Status.Conditions {
-		if condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue {
-			return nil
+		switch holds := condition.Status == corev1.ConditionTrue; {
+		case condition.Type == corev1.NodeReady:
+			ready = holds
+		case holds && strings.HasSuffix(string(condition.Type), "Pressure"):
+			return fmt.Errorf("it has %s", condition.Type)
 		}
 	}
-	return errors.New("it is not Ready")
+	if !ready {
+		return errors.New("it is not Ready")
+	}
+	return nil
 }
 
 func (c *Cluster) await(ctx context.Context, name string, check func(*corev1.Node) error) error {

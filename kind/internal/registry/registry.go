@@ -30,8 +30,8 @@ var route = regexp.MustCompile(`^/v2/(([^/]+)/.+)/(manifests|blobs)/([^/]+)$`)
 // Registry is the read side of the OCI distribution API. A request for a pull does not say which
 // pod it is for, so each offer has a repository prefix of its own.
 type Registry struct {
-	host   string
-	images *Images
+	host, untrustedHost string
+	images              *Images
 
 	mu     sync.Mutex
 	offers map[string]*offer
@@ -44,9 +44,9 @@ type offer struct {
 	lastFailed time.Time
 }
 
-// New returns a Registry that nodes reach at host.
-func New(host string, images *Images) *Registry {
-	return &Registry{host: host, images: images, offers: map[string]*offer{}}
+// New returns a Registry that nodes reach at host. At untrustedHost they must find a certificate of an unknown authority.
+func New(host, untrustedHost string, images *Images) *Registry {
+	return &Registry{host: host, untrustedHost: untrustedHost, images: images, offers: map[string]*offer{}}
 }
 
 // Offer returns a name like image's, pulls of which go as scripted until it is withdrawn.
@@ -121,6 +121,11 @@ func (r *Registry) admit(w http.ResponseWriter, req *http.Request, prefix string
 		w.WriteHeader(http.StatusUnauthorized)
 	case script.PullUnavailable:
 		w.WriteHeader(http.StatusServiceUnavailable)
+	case script.PullRateLimited:
+		w.WriteHeader(http.StatusTooManyRequests)
+	case script.PullCertificate:
+		// A handshake does not say which pull it is for, so only those that are to fail get to one.
+		http.Redirect(w, req, "https://"+r.untrustedHost+req.URL.Path, http.StatusTemporaryRedirect) //nolint:gosec // The host is podsim's.
 	case script.PullRefused:
 		// A closed port could neither count nor delay pulls, so hang up instead.
 		panic(http.ErrAbortHandler)

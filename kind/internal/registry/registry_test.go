@@ -25,7 +25,7 @@ func offerOf(t *testing.T, script script.Pull) (r *Registry, repository string, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	r = New(host, NewImages([]byte("program")))
+	r = New(host, "untrusted.test", NewImages([]byte("program")))
 	name, withdraw := r.Offer(image, false, script)
 	if want := host + "/pull-1/team/app:7"; name != want {
 		t.Fatalf("offered %s, want %s", name, want)

@@ -99,6 +99,13 @@ func (n *Namespace) admitNew(ctx context.Context, pod *corev1.Pod) error {
 			return err
 		}
 	}
+	p.addFailingVolumes(pod)
+	if p.script.Sandbox != nil {
+		p.addSetup(sandbox, *p.script.Sandbox)
+		if pod.Spec.HostNetwork {
+			n.noteUnrealised("pod " + pod.Name + " uses its node's network, so no network plugin can fail its sandbox")
+		}
+	}
 	if p.script.Reject != "" {
 		makeUnfit(pod, p.script.Reject)
 	} else {
@@ -115,6 +122,7 @@ func (n *Namespace) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error
 	if p == nil || len(was) != len(containers(pod)) {
 		return nil
 	}
+	keepFailingVolumes(pod, old)
 	if len(n.onlyNodes) > 0 && len(old.Spec.SchedulingGates) == 0 {
 		pod.Spec.Affinity = old.Spec.Affinity
 	}

@@ -52,6 +52,8 @@ type Namespace struct {
 	matcher *kubeletfake.Matcher
 	pods    map[string]*scriptedPod
 	answers Answerer
+	// unrealised says why a pod could not be given its script.
+	unrealised string
 }
 
 // Open claims a namespace, creating it if need be, and returns once pods that are made there get their scripts.
@@ -129,6 +131,19 @@ func (n *Namespace) Unmatched() []int {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.matcher.Unmatched()
+}
+
+// Unrealised says why some pod did not follow its script, or nothing if all did. Only the pod's spec could tell.
+func (n *Namespace) Unrealised() string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.unrealised
+}
+
+func (n *Namespace) noteUnrealised(reason string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.unrealised = reason
 }
 
 // Tell has the stub in a container bring about an Exit, an OOMKill, a Probe or an Evict.

@@ -44,7 +44,7 @@ func testNamespace(t *testing.T, scripts ...kubeletfake.PodScript) (*Namespace, 
 		Client: fake.NewSimpleClientset(), Nodes: nodes,
 		IsReal: func(image string) bool { return strings.HasPrefix(image, "own.test/") },
 	}}
-	s.registry = registry.New(s.host, s.images)
+	s.registry = registry.New(s.host, "untrusted.test", s.images)
 	n := s.newNamespace(t.Context(), Options{Namespace: "ns", Scripts: scripts, Nodes: []string{"node-1"}})
 	t.Cleanup(n.Close)
 	return n, nodes

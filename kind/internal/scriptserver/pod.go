@@ -28,6 +28,8 @@ type scriptedPod struct {
 	aliases     map[containerImage]string
 	withdrawals []func()
 	starts      map[containerImage]int
+	// setups are keyed by the name of a volume that podsim added, or by sandbox.
+	setups map[string]*failingSetup
 	// The rest is keyed by a container's name.
 	probeAnswers map[string]map[script.ProbeKind]bool
 	exits        script.Exits
@@ -46,7 +48,7 @@ type connection struct {
 
 func newScriptedPod(s kubeletfake.PodScript) *scriptedPod {
 	return &scriptedPod{
-		script: s, aliases: map[containerImage]string{}, starts: map[containerImage]int{},
+		script: s, aliases: map[containerImage]string{}, starts: map[containerImage]int{}, setups: map[string]*failingSetup{},
 		probeAnswers: map[string]map[script.ProbeKind]bool{}, running: map[string]*connection{},
 	}
 }

@@ -140,6 +140,27 @@ var unfit = map[string]func(*corev1.Pod){
 	"OutOfmemory":            requestTooMuch(corev1.ResourceMemory, "1Pi"),
 	"OutOfephemeral-storage": requestTooMuch(corev1.ResourceEphemeralStorage, "1Pi"),
 	"NodeAffinity":           func(pod *corev1.Pod) { pod.Spec.NodeSelector = map[string]string{"podsim.test/nowhere": "true"} },
+	"SysctlForbidden":        setForbiddenSysctl,
+	"PodOSNotSupported":      askForWindows,
+}
+
+func setForbiddenSysctl(pod *corev1.Pod) {
+	pod.Spec.SecurityContext = cmp.Or(pod.Spec.SecurityContext, &corev1.PodSecurityContext{})
+	pod.Spec.SecurityContext.Sysctls = []corev1.Sysctl{{Name: "kernel.msgmax", Value: "8192"}}
+	pod.Spec.HostIPC = false // The API server would refuse the sysctl.
+}
+
+// askForWindows also takes away what the API server allows only for Linux.
+func askForWindows(pod *corev1.Pod) {
+	pod.Spec.OS = &corev1.PodOS{Name: corev1.Windows}
+	pod.Spec.SecurityContext, pod.Spec.ShareProcessNamespace, pod.Spec.HostUsers, pod.Spec.Resources = nil, nil, nil, nil
+	pod.Spec.HostPID, pod.Spec.HostIPC = false, false
+	for _, c := range containers(pod) {
+		c.SecurityContext = nil
+		for i := range c.VolumeMounts {
+			c.VolumeMounts[i].MountPropagation = nil
+		}
+	}
 }
 
 func requestTooMuch(name corev1.ResourceName, amount string) func(*corev1.Pod) {
@@ -191,8 +212,14 @@ func Unrealisable(scripts []kubeletfake.PodScript) string {
 		if s.Reject != "" && unfit[s.Reject] == nil {
 			return fmt.Sprintf("a real kubelet cannot be made to reject a pod with %s", s.Reject)
 		}
+		if s.RejectMessage != "" {
+			return "a real kubelet rejects a pod in its own words, not those of rejectMessage"
+		}
 		for _, byKey := range []map[string]script.ContainerScript{s.Containers, s.Images} {
 			for _, c := range byKey {
+				if c.Uses != nil {
+					return "a real container uses what the stub does, not what its script says"
+				}
 				unlikeFirst := func(run script.Run) bool { return (run.StartError == "") != (c.Runs[0].StartError == "") }
 				if slices.ContainsFunc(c.Runs, unlikeFirst) {
 					return "a real container's command cannot be missing on some starts only"

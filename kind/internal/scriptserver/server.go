@@ -107,6 +107,23 @@ func (s *Server) listen(ctx context.Context) (net.Listener, error) {
 	return listener, nil
 }
 
+// listenTLS makes a certificate that nobody trusts yet.
+func (s *Server) listenTLS(ctx context.Context) (_ net.Listener, certificate []byte, _ error) {
+	certificate, key, err := cert.GenerateSelfSignedCertKey(s.IP, nil, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	pair, err := tls.X509KeyPair(certificate, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	listener, err := s.listen(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS13}), certificate, nil
+}
+
 func (s *Server) serve(listener net.Listener, handler http.Handler) {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	s.servers = append(s.servers, server)
@@ -119,13 +136,20 @@ func (s *Server) serveNodes(ctx context.Context) error {
 		return err
 	}
 	s.host = listener.Addr().String()
-	s.registry = registry.New(s.host, s.images)
+	untrusted, _, err := s.listenTLS(ctx)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	s.serve(untrusted, http.NotFoundHandler())
+	s.registry = registry.New(s.host, untrusted.Addr().String(), s.images)
 	mux := http.NewServeMux()
 	mux.Handle("GET /v2/", s.registry)
 	mux.Handle("GET /stub/{namespace}/{pod}/{container}", s.forStub((*Namespace).serveScript))
 	mux.Handle("POST /stub/{namespace}/{pod}/{container}/{request}", s.forStub((*Namespace).serveRequest))
 	mux.Handle("POST /stub/{namespace}/{pod}/{container}/"+protocol.Exec, s.forStub((*Namespace).serveExec))
 	mux.Handle("POST /stub/{namespace}/{pod}/{container}/"+protocol.Connect, s.forStub((*Namespace).serveConnection))
+	mux.HandleFunc("POST "+protocol.SetupPath+"/{namespace}/{pod}/sandbox", s.serveSetup)
+	mux.HandleFunc("POST "+protocol.SetupPath+"/{namespace}/{pod}/volumes/{volume}", s.serveSetup)
 	s.serve(listener, mux)
 	return nil
 }
@@ -159,25 +183,17 @@ func (s *Server) namespace(name string) *Namespace {
 }
 
 func (s *Server) serveWebhook(ctx context.Context) error {
-	certificate, key, err := cert.GenerateSelfSignedCertKey(s.IP, nil, nil)
-	if err != nil {
-		return err
-	}
-	pair, err := tls.X509KeyPair(certificate, key)
-	if err != nil {
-		return err
-	}
 	// logr.Discard would count as no logger, and bring in controller-runtime's global one.
 	webhook, err := admission.StandaloneWebhook(&admission.Webhook{Handler: admission.HandlerFunc(s.admit)},
 		admission.StandaloneOptions{Logger: logr.New(ctrllog.NullLogSink{})})
 	if err != nil {
 		return err
 	}
-	listener, err := s.listen(ctx)
+	listener, certificate, err := s.listenTLS(ctx)
 	if err != nil {
 		return err
 	}
-	s.serve(tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS13}), webhook)
+	s.serve(listener, webhook)
 
 	_, err = s.Client.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(ctx, &admissionv1.MutatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: s.name},

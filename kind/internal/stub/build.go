@@ -2,9 +2,12 @@ package stub
 
 import (
 	"context"
+	"crypto/sha256"
 	"embed"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +16,7 @@ import (
 	"github.com/podsim/podsim/internal/script"
 )
 
-//go:embed protocol/*.go program/*.go
+//go:embed protocol/*.go program/*.go agent/*.go
 var source embed.FS
 
 // The sources are laid out as they are in podsim's module, so that their imports resolve.
@@ -25,7 +28,23 @@ const (
 
 // Build compiles the stub as a static Linux program for this machine's architecture. It needs the
 // go command, whose cache makes every build after the first quick, and no network.
-func Build(ctx context.Context) ([]byte, error) {
+func Build(ctx context.Context) ([]byte, error) { return build(ctx, "program") }
+
+// AgentVersion changes with the agent's source. The program itself differs from build to build.
+func AgentVersion() string {
+	hash := sha256.New()
+	names, _ := fs.Glob(source, "*/*.go") // The pattern is well formed, and an embedded file can be read.
+	for _, name := range names {
+		text, _ := source.ReadFile(name)
+		hash.Write(text)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// BuildAgent compiles the nodes' agent in the same way.
+func BuildAgent(ctx context.Context) ([]byte, error) { return build(ctx, "agent") }
+
+func build(ctx context.Context, folder string) ([]byte, error) {
 	dir, remove, err := atexit.TempDir("podsim-stub-")
 	if err != nil {
 		return nil, err
@@ -39,10 +58,10 @@ func Build(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", "stub", "./"+stubDir+"/program")
-	build.Dir = dir
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH=", "GOFLAGS=", "GOWORK=off")
-	if output, err := build.CombinedOutput(); err != nil {
+	command := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", "stub", "./"+stubDir+"/"+folder)
+	command.Dir = dir
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH=", "GOFLAGS=", "GOWORK=off")
+	if output, err := command.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the containers' stub, which takes Go 1.24 or later on the PATH: %w\n%s", err, output)
 	}
 	return os.ReadFile(filepath.Join(dir, "stub"))

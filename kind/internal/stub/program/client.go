@@ -1,16 +1,33 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"time"
 
 	"github.com/podsim/podsim/kind/internal/stub/protocol"
 )
 
 // direct ignores the proxy settings that a pod's environment may hold.
-var direct = &http.Client{Transport: &http.Transport{}}
+var direct = &http.Client{Transport: &http.Transport{DialContext: dial}}
+
+// dial begins afresh every few seconds. Just after a boot, a connection may be made before the pod network's
+// daemon has set up address translation, and would never be answered.
+func dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
+	const attempts, patience = 60, 2 * time.Second
+	for range attempts {
+		conn, err = (&net.Dialer{Timeout: patience}).DialContext(ctx, network, address)
+		if failed := new(net.OpError); !errors.As(err, &failed) || !failed.Timeout() {
+			break
+		}
+	}
+	return conn, err
+}
 
 // fetch returns the Start and the Commands that follow it. If podsim goes away, no more come.
 func fetch(url string) (protocol.Start, <-chan protocol.Command, error) {
