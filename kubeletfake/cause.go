@@ -1,6 +1,7 @@
 package kubeletfake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -10,6 +11,10 @@ import (
 
 // ErrNotRunning is returned by [Kubelet.Inject] when the container is not running, or not yet.
 var ErrNotRunning = errors.New("the container is not running")
+
+// ErrNotModelled is wrapped by an error of [Kubelet.Step], for a pod whose fate a real kubelet decides by
+// something that this one does not follow. The pod is served as if that were in order.
+var ErrNotModelled = errors.New("the fake kubelet cannot tell what becomes of it")
 
 // Cause is something that happens to a running container or its pod: an [Exit], [Kill], [OOMKill],
 // [LoseContainer], [Probe] or [Evict].
@@ -102,17 +107,26 @@ func (c Probe) applyTo(t machine.Target) error {
 }
 
 func (c Evict) applyTo(t machine.Target) error {
-	switch c.Outcome {
-	case "", EvictKilled:
-		t.Evict(machine.EvictedKilled)
-	case EvictUnknown:
-		t.Evict(machine.EvictedUnknown)
-	case EvictSucceeded:
-		t.Evict(machine.EvictedSucceeded)
-	default:
-		return fmt.Errorf("unknown eviction outcome %q: want one of %v", c.Outcome, c.Outcome.Values())
+	outcome, err := cmp.Or(c.Outcome, EvictKilled).forMachine()
+	if err == nil {
+		t.Evict(outcome)
 	}
-	return nil
+	return err
+}
+
+func (o EvictOutcome) forMachine() (machine.EvictionOutcome, error) {
+	switch o {
+	case "":
+		return machine.EvictedAsScripted, nil
+	case EvictKilled:
+		return machine.EvictedKilled, nil
+	case EvictUnknown:
+		return machine.EvictedUnknown, nil
+	case EvictSucceeded:
+		return machine.EvictedSucceeded, nil
+	default:
+		return 0, fmt.Errorf("unknown eviction outcome %q: want one of %v", o, o.Values())
+	}
 }
 
 // NodeAction is something that happens to a node.

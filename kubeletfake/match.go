@@ -78,12 +78,12 @@ func (s PodScript) For(pod *corev1.Pod, container string) ContainerScript {
 }
 
 func (s PodScript) answers(pod *corev1.Pod, container string) []Answer {
-	spec, isInit := findContainer(pod, container)
+	spec, list := findContainer(pod, container)
 	if spec == nil {
 		return nil
 	}
 	ofImage, _ := lookUp(s.Images, spec.Image, true)
-	ofName, _ := lookUp(s.Containers, container, !isInit)
+	ofName, _ := lookUp(s.Containers, container, list == mainList)
 	return slices.Concat(ofImage.Answers, ofName.Answers)
 }
 
@@ -94,13 +94,13 @@ func (s PodScript) NextRun(pod *corev1.Pod, container string, starts, startsOfIm
 	if byImage {
 		starts = startsOfImage
 	}
-	spec, isInit := findContainer(pod, container)
-	return script.NextRun(found, starts, isInit && !machine.IsSidecar(spec))
+	spec, list := findContainer(pod, container)
+	return script.NextRun(found, starts, list == initList && !machine.IsSidecar(spec))
 }
 
 func (s PodScript) resolve(pod *corev1.Pod, container string) (found ContainerScript, byImage bool) {
 	base := cmp.Or(s.base, &PodScript{})
-	spec, isInit := findContainer(pod, container)
+	spec, list := findContainer(pod, container)
 	if spec != nil {
 		own, hasOwn := lookUp(s.Images, spec.Image, true)
 		inherited, inherits := lookUp(base.Images, spec.Image, true)
@@ -108,39 +108,40 @@ func (s PodScript) resolve(pod *corev1.Pod, container string) (found ContainerSc
 			return script.Inherit(own, inherited), true
 		}
 	}
-	own, _ := lookUp(s.Containers, container, !isInit)
-	inherited, _ := lookUp(base.Containers, container, !isInit)
+	own, _ := lookUp(s.Containers, container, list == mainList)
+	inherited, _ := lookUp(base.Containers, container, list == mainList)
 	return script.Inherit(own, inherited), false
 }
 
+// containerList is one of the lists of containers in a pod's spec.
+type containerList int
+
+const (
+	mainList containerList = iota
+	initList
+	ephemeralList
+)
+
 // findContainer returns the pod's container of that name, or nil.
-func findContainer(pod *corev1.Pod, name string) (spec *corev1.Container, isInit bool) {
-	for kind, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-		for i := range list {
-			if list[i].Name == name {
-				return &list[i], kind == 0
+func findContainer(pod *corev1.Pod, name string) (*corev1.Container, containerList) {
+	for list, specs := range [][]corev1.Container{mainList: pod.Spec.Containers, initList: pod.Spec.InitContainers} {
+		for i := range specs {
+			if specs[i].Name == name {
+				return &specs[i], containerList(list)
 			}
 		}
 	}
-	return nil, false
+	for i := range pod.Spec.EphemeralContainers {
+		if spec := &pod.Spec.EphemeralContainers[i]; spec.Name == name {
+			return (*corev1.Container)(&spec.EphemeralContainerCommon), ephemeralList
+		}
+	}
+	return nil, mainList
 }
 
 func lookUp(scripts map[string]ContainerScript, name string, bareStar bool) (ContainerScript, bool) {
-	if key, ok := bestKey(scripts, name); ok && (bareStar || key != "*") {
+	if key, ok := script.BestKey(scripts, name); ok && (bareStar || key != "*") {
 		return scripts[key], true
 	}
 	return ContainerScript{}, false
-}
-
-func bestKey(scripts map[string]ContainerScript, name string) (best string, found bool) {
-	if _, ok := scripts[name]; ok {
-		return name, true
-	}
-	for key := range scripts {
-		better := !found || len(key) > len(best) || len(key) == len(best) && key < best
-		if better && script.GlobMatches(key, name) {
-			best, found = key, true
-		}
-	}
-	return best, found
 }

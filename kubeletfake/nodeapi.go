@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -15,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	clientretry "k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/kubeletfake/internal/machine"
 )
 
 const leaseSeconds = 40
@@ -52,22 +55,47 @@ func (k *Kubelet) nodeObject(n *node) *corev1.Node {
 }
 
 func (n *node) conditions() []corev1.NodeCondition {
-	fine := func(t corev1.NodeConditionType, reason, message string) corev1.NodeCondition {
-		return corev1.NodeCondition{Type: t, Status: corev1.ConditionFalse, Reason: reason, Message: message}
-	}
 	ready := corev1.NodeCondition{
 		Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status",
 	}
+	var problems []string
 	if n.notReady {
-		ready.Status, ready.Reason, ready.Message = corev1.ConditionFalse, "KubeletNotReady", "container runtime is down"
+		problems = append(problems, "container runtime is down")
 	}
-	return []corev1.NodeCondition{
-		fine(corev1.NodeMemoryPressure, "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
-		fine(corev1.NodeDiskPressure, "KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
-		fine(corev1.NodePIDPressure, "KubeletHasSufficientPID", "kubelet has sufficient PID available"),
-		ready,
+	if n.shared.ShuttingDown {
+		problems = append(problems, "node is shutting down")
 	}
+	if len(problems) > 0 {
+		ready.Status, ready.Reason, ready.Message = corev1.ConditionFalse, "KubeletNotReady", strings.Join(problems, ", ")
+	}
+	var all []corev1.NodeCondition
+	for _, words := range pressureWords {
+		c := corev1.NodeCondition{Type: words.condition, Status: corev1.ConditionFalse, Reason: words.fine[0], Message: words.fine[1]}
+		if slices.ContainsFunc(n.shared.Shortages, func(s machine.Shortage) bool { return s.Condition == c.Type }) {
+			c.Status, c.Reason, c.Message = corev1.ConditionTrue, words.short[0], words.short[1]
+		}
+		all = append(all, c)
+	}
+	return append(all, ready)
 }
+
+// pressureWords has the reason and the message of each condition, for when all is well and when it is not.
+var pressureWords = []struct {
+	condition   corev1.NodeConditionType
+	fine, short [2]string
+}{{
+	corev1.NodeMemoryPressure,
+	[2]string{"KubeletHasSufficientMemory", "kubelet has sufficient memory available"},
+	[2]string{"KubeletHasInsufficientMemory", "kubelet has insufficient memory available"},
+}, {
+	corev1.NodeDiskPressure,
+	[2]string{"KubeletHasNoDiskPressure", "kubelet has no disk pressure"},
+	[2]string{"KubeletHasDiskPressure", "kubelet has disk pressure"},
+}, {
+	corev1.NodePIDPressure,
+	[2]string{"KubeletHasSufficientPID", "kubelet has sufficient PID available"},
+	[2]string{"KubeletHasInsufficientPID", "kubelet has insufficient PID available"},
+}}
 
 // isReported reports whether the Node, as last seen, has the conditions that are true of it.
 func (n *node) isReported() bool {

@@ -51,6 +51,9 @@ type node struct {
 	retry             retry
 	reportedAt        time.Time
 	lease             *coordinationv1.Lease
+
+	evictions evictions
+	shutdown  shutdown
 }
 
 // pendingWrites is what a node has yet to write.
@@ -63,6 +66,9 @@ func (k *Kubelet) newNode(name string, index int) *node {
 	n.shared.Object = k.nodeObject(n)
 	n.report = k.newTask(func(ctx context.Context) error { return k.reportNode(ctx, n) })
 	n.heartbeat = k.newTask(func(ctx context.Context) error { return k.sendHeartbeat(ctx, n) })
+	n.evictions.shortages = map[Resource]machine.Shortage{}
+	n.evictions.task = k.newTask(func(context.Context) error { k.evict(n); return nil })
+	n.shutdown.task = k.newTask(func(context.Context) error { k.continueShutdown(n); return nil })
 	return n
 }
 
@@ -93,28 +99,43 @@ func (k *Kubelet) Register(ctx context.Context) error {
 
 // Node makes something happen to a node now. What follows from it is written by later steps.
 func (k *Kubelet) Node(_ context.Context, name string, action NodeAction) error {
+	return k.changeNode(name, func(n *node) error { return k.act(n, action) })
+}
+
+func (k *Kubelet) changeNode(name string, change func(*node) error) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	n, now := k.nodes[name], time.Now()
+	n := k.nodes[name]
 	if n == nil {
 		return fmt.Errorf("node %q is not served by this kubelet", name)
 	}
 	if k.err != nil {
 		return k.err
 	}
-	switch action {
+	defer k.scheduleNode(n)
+	return change(n)
+}
+
+func (k *Kubelet) scheduleNode(n *node) {
+	k.scheduleReport(n)
+	k.scheduleHeartbeat(n)
+	k.scheduleEvictions(n)
+}
+
+func (k *Kubelet) act(n *node, action NodeAction) error {
+	switch now := time.Now(); action {
 	case Down:
-		if !n.down {
-			n.down, n.stoppedAt, n.pending = true, now, pendingWrites{lease: k.options.QuietLeases}
-			k.eachPod(n, func(m *machine.Pod) { m.StopKubelet(now) })
+		if k.stopKubelet(n); n.shared.ShuttingDown { // Only the kubelet was holding the shutdown back.
+			k.powerOff(n)
 		}
 	case Up:
-		if n.down {
+		if n.shutdown.returns = n.shared.ShuttingDown; n.down {
 			k.startKubelet(n, kubeletStartTakes)
 		}
+	case Shutdown:
+		k.shutDown(n)
 	case Reboot:
-		k.eachPod(n, func(m *machine.Pod) { m.PowerOff(now) })
-		k.setRuntimeDown(n, false)
+		k.powerOff(n)
 		k.startKubelet(n, rebootTakes)
 	case StopRuntime:
 		if n.runtimeReturnsAt = (time.Time{}); !n.runtimeDown {
@@ -128,10 +149,18 @@ func (k *Kubelet) Node(_ context.Context, name string, action NodeAction) error 
 	default:
 		return fmt.Errorf("unknown node action %q", action)
 	}
-	k.scheduleReport(n)
-	k.scheduleHeartbeat(n)
 	return nil
 }
+
+func (k *Kubelet) stopKubelet(n *node) {
+	if now := time.Now(); !n.down {
+		n.down, n.stoppedAt, n.pending = true, now, pendingWrites{lease: k.options.QuietLeases}
+		k.eachPod(n, func(m *machine.Pod) { m.StopKubelet(now) })
+	}
+}
+
+// scaled shortens one of the node's own delays, as [Options.Fast] asks.
+func (k *Kubelet) scaled(d time.Duration) time.Duration { return machine.Scaled(d, k.options.Fast) }
 
 func (k *Kubelet) startKubelet(n *node, takes time.Duration) {
 	now := time.Now()
@@ -143,6 +172,7 @@ func (k *Kubelet) setRuntimeDown(n *node, down bool) {
 	n.runtimeDown, n.runtimeFailsAt, n.runtimeReturnsAt = down, time.Time{}, time.Time{}
 	n.setNotReady(false)
 	k.eachPod(n, func(m *machine.Pod) { m.SetRuntimeDown(time.Now(), down) })
+	k.scheduleEvictions(n)
 }
 
 func (n *node) setNotReady(notReady bool) {
@@ -151,8 +181,19 @@ func (n *node) setNotReady(notReady bool) {
 	}
 }
 
+func (n *node) podsInOrder() []*pod {
+	return slices.SortedFunc(maps.Keys(n.pods), func(x, y *pod) int { return cmp.Compare(x.order, y.order) })
+}
+
+func (n *node) machines() (all []*machine.Pod) {
+	for _, p := range n.podsInOrder() {
+		all = append(all, p.machine)
+	}
+	return all
+}
+
 func (k *Kubelet) eachPod(n *node, do func(*machine.Pod)) {
-	for _, p := range slices.SortedFunc(maps.Keys(n.pods), func(x, y *pod) int { return cmp.Compare(x.order, y.order) }) {
+	for _, p := range n.podsInOrder() {
 		do(p.machine)
 		k.schedulePod(p)
 	}

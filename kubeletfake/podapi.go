@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -122,33 +120,6 @@ func (k *Kubelet) writeStatus(ctx context.Context, p *pod, status *corev1.PodSta
 	return nil
 }
 
-func (k *Kubelet) readSources(ctx context.Context, namespace string, sources []machine.Source, into machine.Contents) error {
-	for _, source := range sources {
-		keys, err := k.keysOf(ctx, namespace, source)
-		if err == nil {
-			into[source] = keys
-		} else if !apierrors.IsNotFound(err) {
-			return err
-		}
-	}
-	return nil
-}
-
-func (k *Kubelet) keysOf(ctx context.Context, namespace string, source machine.Source) ([]string, error) {
-	if source.Kind == machine.Secret {
-		s, err := k.client.CoreV1().Secrets(namespace).Get(ctx, source.Name, metav1.GetOptions{})
-		if err != nil {
-			return nil, err
-		}
-		return slices.AppendSeq(slices.Collect(maps.Keys(s.Data)), maps.Keys(s.StringData)), nil
-	}
-	c, err := k.client.CoreV1().ConfigMaps(namespace).Get(ctx, source.Name, metav1.GetOptions{})
-	if err != nil {
-		return nil, err
-	}
-	return slices.AppendSeq(slices.Collect(maps.Keys(c.Data)), maps.Keys(c.BinaryData)), nil
-}
-
 func (k *Kubelet) bind(ctx context.Context, p *pod) error {
 	api, name := p.api, k.options.Nodes[k.bound%len(k.options.Nodes)]
 	k.bound++
@@ -190,8 +161,15 @@ func (k *Kubelet) recordEvents(ctx context.Context, p *pod) error {
 func (k *Kubelet) recordEvent(ctx context.Context, event *corev1.Event, repeat bool) error {
 	events := k.client.CoreV1().Events(event.Namespace)
 	if repeat {
-		patch := fmt.Appendf(nil, `{"count":%d,"lastTimestamp":%q}`, event.Count, event.LastTimestamp.UTC().Format(time.RFC3339))
-		_, err := events.Patch(ctx, event.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: component})
+		patch, err := json.Marshal(struct {
+			Count         int32       `json:"count"`
+			LastTimestamp metav1.Time `json:"lastTimestamp"`
+			Message       string      `json:"message"`
+		}{event.Count, event.LastTimestamp, event.Message})
+		if err != nil {
+			return err
+		}
+		_, err = events.Patch(ctx, event.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: component})
 		if !apierrors.IsNotFound(err) {
 			return err
 		}

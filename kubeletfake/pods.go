@@ -90,7 +90,8 @@ func (k *Kubelet) place(p *pod) {
 		now := time.Now()
 		p.node, n.pods[p] = n, struct{}{}
 		p.machine = machine.NewPod(now, p.api, machine.Config{
-			Node: &n.shared, Script: p.script, Reject: p.script.Reject, Vary: k.options.Vary, Fast: k.options.Fast,
+			Node: &n.shared, Script: p.script, Vary: k.options.Vary, Fast: k.options.Fast,
+			Reject: p.script.Reject, RejectMessage: p.script.RejectMessage, Sandbox: p.script.Sandbox, Volumes: p.script.Volumes,
 			Release: k.options.Kubernetes,
 			Rand:    rand.New(rand.NewPCG(k.options.Seed, id.Sum64())), //nolint:gosec // It must replay from the seed.
 		})
@@ -98,6 +99,7 @@ func (k *Kubelet) place(p *pod) {
 		if !n.down {
 			p.machine.StartKubelet(now, max(0, n.servesAt.Sub(now)))
 		}
+		k.scheduleEvictions(n)
 	}
 	k.schedulePod(p)
 }
@@ -158,6 +160,9 @@ func (k *Kubelet) stepPod(ctx context.Context, p *pod) error {
 		err = k.serve(ctx, p)
 		p.retry.note(err)
 		err = errors.Join(lost, err)
+		if why := m.TakeUnmodelled(); why != "" {
+			err = errors.Join(fmt.Errorf("%w: %s", ErrNotModelled, why), err)
+		}
 	} else if k.needsBinding(p) {
 		err = k.bind(ctx, p)
 		p.retry.note(err)

@@ -103,6 +103,8 @@ var masks = []struct {
 	{regexp.MustCompile(`sha256:[0-9a-f]{64}`), "DIGEST"},
 	{regexp.MustCompile(`kube-api-access-\w{5}`), "TOKEN"},
 	{regexp.MustCompile(`([a-z])\d{10}\b`), "${1}NONCE"},
+	{regexp.MustCompile(`sandbox "[0-9a-f]{64}"`), "sandbox ID"},
+	{regexp.MustCompile(`(Threshold quantity:|available:|was using) \w+`), "$1 N"},
 	{regexp.MustCompile(`capacity: \d+`), "capacity: N"},
 	{regexp.MustCompile(`in \S+ \(\S+ including waiting\)\. Image size: \d+`), "in D. Image size: N"},
 }

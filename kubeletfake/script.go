@@ -17,7 +17,7 @@ type PodScript struct {
 	Sandbox *Setup `json:"sandbox,omitempty"`
 	// Volumes is keyed by a volume's name or a glob, and makes those fail to mount.
 	Volumes map[string]Setup `json:"volumes,omitempty"`
-	// Containers is keyed by a container's name or a glob. A bare "*" leaves init containers out.
+	// Containers is keyed by a container's name or a glob. A bare "*" leaves init and ephemeral containers out.
 	Containers map[string]ContainerScript `json:"containers,omitempty"`
 	// Images is keyed by an image or a glob. It wins over Containers, and follows an image swap.
 	Images map[string]ContainerScript `json:"images,omitempty"`
@@ -43,7 +43,7 @@ type Match struct {
 type (
 	// ContainerScript says how one container behaves: Pull, Runs, OnTerm, PreStop, PostStart, RunsAsRoot, Uses and Answers.
 	ContainerScript = script.ContainerScript
-	// Pull says how pulling a container's image goes: Error, Times and Takes.
+	// Pull says how pulling a container's image goes: Error, Times, Secret and Takes.
 	Pull = script.Pull
 	// Setup says how a sandbox or a volume fails: Error and Times.
 	Setup = script.Setup

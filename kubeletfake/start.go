@@ -2,6 +2,7 @@ package kubeletfake
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -79,7 +80,11 @@ func (k *Kubelet) serveUntilDone(ctx context.Context) {
 		at, ok := k.Due()
 		if ok && !at.After(time.Now()) {
 			if err := k.Step(ctx); err != nil && ctx.Err() == nil && k.Err() == nil {
-				klog.FromContext(ctx).Error(err, "The fake kubelet will try again")
+				next := "The fake kubelet will try again"
+				if errors.Is(err, ErrNotModelled) {
+					next = "The fake kubelet serves the pod all the same"
+				}
+				klog.FromContext(ctx).Error(err, next)
 			}
 			continue
 		}

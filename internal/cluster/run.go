@@ -123,7 +123,7 @@ func (c *Cluster) addNodes(ctx context.Context) (err error) {
 		QuietLeases: c.parts.virtual() && !c.spec.Heartbeats, Untainted: true, Kubernetes: c.spec.Kubernetes,
 	})
 	c.nodes = c.kubelet
-	c.driver.add(trace.ActorKubelet, kubeletStepper{c.kubelet})
+	c.driver.add(trace.ActorKubelet, kubeletStepper{c.kubelet, c.parts.Journal})
 	if shared := c.parts.Registering; shared != nil {
 		shared.Lock()
 		defer shared.Unlock()

@@ -2,12 +2,14 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/podsim/podsim/internal/cluster/duequeue"
+	"github.com/podsim/podsim/internal/cluster/journal"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
@@ -23,7 +25,19 @@ type stepper interface {
 	Step(context.Context) error
 }
 
-type kubeletStepper struct{ *kubeletfake.Kubelet }
+type kubeletStepper struct {
+	*kubeletfake.Kubelet
+	journal *journal.Journal
+}
+
+// Step skips the run if the kubelet has met a pod of which it would tell a guess.
+func (k kubeletStepper) Step(ctx context.Context) error {
+	err := k.Kubelet.Step(ctx)
+	if errors.Is(err, kubeletfake.ErrNotModelled) {
+		k.journal.Fail(runspec.Unsupported("%v", err))
+	}
+	return err
+}
 
 func (k kubeletStepper) Observe(c trace.Change) {
 	k.Kubelet.Observe(watch.EventType(c.Type), c.Object.Value())

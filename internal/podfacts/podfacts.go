@@ -16,6 +16,15 @@ func Containers(pod *corev1.Pod) []corev1.ContainerStatus {
 	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 }
 
+// Specs returns a new list of all of the pod's containers: the main ones, the init ones, and then the ephemeral ones.
+func Specs(pod *corev1.Pod) []corev1.Container {
+	all := slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers)
+	for _, c := range pod.Spec.EphemeralContainers {
+		all = append(all, corev1.Container(c.EphemeralContainerCommon))
+	}
+	return all
+}
+
 // Condition returns the zero condition if the pod has none of that type.
 func Condition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
 	for _, c := range pod.Status.Conditions {

@@ -18,3 +18,17 @@ func GlobMatches(glob, text string) bool {
 func GlobOf(text string) string {
 	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace(text)
 }
+
+// BestKey picks among keys that are names or globs: the name itself, else the longest glob that matches it.
+func BestKey[S any](scripts map[string]S, name string) (best string, found bool) {
+	if _, ok := scripts[name]; ok {
+		return name, true
+	}
+	for key := range scripts {
+		better := !found || len(key) > len(best) || len(key) == len(best) && key < best
+		if better && GlobMatches(key, name) {
+			best, found = key, true
+		}
+	}
+	return best, found
+}

@@ -60,6 +60,8 @@ type Pull struct {
 	Error PullError `json:"error,omitempty"`
 	// Times is how many pulls fail with Error before one works. Zero means all of them.
 	Times int `json:"times,omitempty"`
+	// Secret is the pull secret that the registry wants. A pull is unauthorized unless the pod lists it, and it exists.
+	Secret string `json:"secret,omitempty"`
 	// Takes is how long each pull lasts.
 	Takes time.Duration `json:"takes,omitempty"`
 }

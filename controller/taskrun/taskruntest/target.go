@@ -33,6 +33,7 @@ func Target() *scenarios.Target {
 		Exploration: scenarios.Exploration{
 			Variants:      []scenarios.Fields{spec("timeout", "15s"), spec("imagePullGrace", "1m"), spec("sidecars", nil)},
 			NodesStayDown: true,
+			ChildOOMKills: true,
 		},
 	}
 }

@@ -47,6 +47,7 @@ func Target() *scenarios.Target {
 				`{"message":"retrying","error":"timeout"}` + "\n" + `{"message":"giving up"}`,
 			},
 			NodesStayDown: true,
+			ChildOOMKills: true,
 		},
 	}
 }

@@ -93,9 +93,7 @@ var podKind = schema.GroupKind{Kind: "Pod"}
 func (s *setting) settleFor(scripts []kubeletfake.PodScript) *time.Duration {
 	var lasting time.Duration
 	for _, script := range scripts {
-		for _, container := range script.Containers {
-			lasting += podscripts.Lasts(container)
-		}
+		lasting += podscripts.Lasts(script)
 	}
 	settle := cmp.Or(s.target.Settle, scenarios.DefaultSettle)
 	const negligible = 10 // times less than the time to settle

@@ -121,7 +121,7 @@ func isAnswer(f verbs.Fault) bool { return verbs.Forms(f, 1)[0][0].Answer != nil
 
 func (t *teller) tellScripts() {
 	for nth, c := range t.life.containers {
-		for _, script := range podscripts.Typical(c.Container, max(1, c.pod.Nth), t.scriptKinds) {
+		for _, script := range podscripts.Typical(c.Container, max(1, c.pod.Nth), t.scriptKinds, t.target.Exploration.ChildOOMKills) {
 			t.add(t.rankOf(nth), 1, []kubeletfake.PodScript{script}, t.create)
 		}
 	}

@@ -38,16 +38,19 @@ func (c *Choices) Draw(d verbs.Dice, kinds []Kind) kubeletfake.PodScript {
 		weighted = append(weighted, slices.Repeat([]Kind{kind}, kind.Weight)...)
 	}
 	kind := verbs.Choose(d, "script", weighted...)
-	if kind.draw == nil {
-		script.Reject = verbs.Choose(d, "rejection", "OutOfcpu", "OutOfmemory", "NodeAffinity")
-		return script
-	}
 	container := verbs.Choose(d, "container", c.Containers...)
-	script.Containers = map[string]kubeletfake.ContainerScript{container.Name: kind.draw(&drawer{d, c, container, persists})}
+	kind.draw(&drawer{d, c, container, persists}, &script)
 	return script
 }
 
-// A drawer draws one container's script.
+// ofContainer is the draw of a kind that scripts one container.
+func ofContainer(draw func(*drawer) kubeletfake.ContainerScript) func(*drawer, *kubeletfake.PodScript) {
+	return func(d *drawer, script *kubeletfake.PodScript) {
+		script.Containers = map[string]kubeletfake.ContainerScript{d.container.Name: draw(d)}
+	}
+}
+
+// A drawer draws one script.
 type drawer struct {
 	verbs.Dice
 	*Choices
@@ -58,20 +61,50 @@ type drawer struct {
 
 func (d *drawer) delay(label string) time.Duration { return verbs.Choose(d, label, d.Delays...) }
 
+func (d *drawer) reject(script *kubeletfake.PodScript) {
+	script.Reject = verbs.Choose(d, "rejection", "OutOfcpu", "OutOfmemory", "NodeAffinity")
+}
+
+// failures is how often something fails before it works, where zero is always.
+func (d *drawer) failures(label string) int {
+	if d.persists {
+		return 0
+	}
+	return verbs.Choose(d, label, d.Repeats...)
+}
+
+func (d *drawer) sandbox(script *kubeletfake.PodScript) {
+	script.Sandbox = &kubeletfake.Setup{Error: noAddresses, Times: d.failures("failed sandboxes")}
+}
+
+func (d *drawer) volumes(script *kubeletfake.PodScript) {
+	// A mount is tried again much sooner than all else, so it takes more failures to be as late.
+	const moreTries = 2
+	script.Volumes = map[string]kubeletfake.Setup{"*": {Error: mountTimesOut, Times: moreTries * d.failures("failed mounts")}}
+}
+
+// These are common causes, in the words of a network plugin, a volume's driver and a runtime.
+const (
+	noAddresses   = "no IP addresses available in range set"
+	mountTimesOut = "context deadline exceeded"
+	nameReserved  = "failed to reserve container name"
+)
+
 func (d *drawer) pull() kubeletfake.ContainerScript {
-	failure := verbs.Choose(d, "pull error", kubeletfake.PullNotFound, kubeletfake.PullUnauthorized, kubeletfake.PullRefused, "")
+	failure := verbs.Choose(d, "pull error", kubeletfake.PullNotFound, kubeletfake.PullUnauthorized, kubeletfake.PullRefused,
+		kubeletfake.PullCertificate, kubeletfake.PullRateLimited, "")
 	pull := &kubeletfake.Pull{Error: failure}
 	if failure == "" {
 		pull.Takes = verbs.Choose(d, "pull takes", d.Pauses...)
-	} else if !d.persists {
-		pull.Times = verbs.Choose(d, "failed pulls", d.Repeats...)
+	} else {
+		pull.Times = d.failures("failed pulls")
 	}
 	return kubeletfake.ContainerScript{Pull: pull}
 }
 
 func (d *drawer) runs() kubeletfake.ContainerScript {
 	runs := []kubeletfake.Run{d.run()}
-	if d.container.Restarts && !d.persists {
+	if triedAgain := d.container.Restarts || runs[0].CreateError != ""; triedAgain && !d.persists {
 		runs = append(slices.Repeat(runs, verbs.Choose(d, "failed runs", d.Repeats...)), d.container.Usual)
 	}
 	return kubeletfake.ContainerScript{Runs: runs}
@@ -82,7 +115,11 @@ func (d *drawer) run() kubeletfake.Run {
 	if !verbs.OneIn(d, 4, "ends at once") {
 		run.After = d.delay("runs for")
 	}
-	switch verbs.Choose(d, "run", "exit", "exit", "exit", "logs", "oomKill", "childOOM", "childOOM", "startError", "slow") {
+	ways := []string{"exit", "exit", "exit", "logs", "oomKill", "startError", "createError", "slow"}
+	if d.ChildOOMKills {
+		ways = append(ways, "childOOM", "childOOM")
+	}
+	switch verbs.Choose(d, "run", ways...) {
 	case "exit":
 		run.Exit, run.Message = new(d.DrawExitCode(d)), d.DrawMessage(d)
 	case "logs":
@@ -93,6 +130,8 @@ func (d *drawer) run() kubeletfake.Run {
 		run.OOMKill, run.Exit = kubeletfake.OOMChild, new(verbs.Choose[int32](d, "exit after a child's OOM", 0, 0, 1))
 	case "startError":
 		run = kubeletfake.Run{StartError: "no such file or directory"}
+	case "createError":
+		run = kubeletfake.Run{CreateError: nameReserved}
 	default:
 		run = d.container.Usual
 		if slow := verbs.Choose(d, "ready after", d.Pauses...); run.CreateError == "" {

@@ -19,9 +19,8 @@ type Kind struct {
 	// SoakForms are the fixed scripts of this kind that a soak gives to new objects.
 	SoakForms []SoakForm
 
-	// draw is nil for a script of the whole pod.
-	draw func(*drawer) kubeletfake.ContainerScript
-	in   func(kubeletfake.ContainerScript) bool
+	draw func(*drawer, *kubeletfake.PodScript)
+	in   func(kubeletfake.PodScript) bool
 }
 
 // Name returns what a target avoids the kind by, and what the summary of an exploration calls it.
@@ -29,20 +28,33 @@ func (k Kind) Name() string { return Verb + "/" + k.Variety }
 
 // Kinds is the table. Shrinking moves towards its start.
 var Kinds = []Kind{{
-	Variety: "runs", Weight: 3, draw: (*drawer).runs,
-	in: func(s kubeletfake.ContainerScript) bool { return s.Runs != nil },
+	Variety: "runs", Weight: 6, draw: ofContainer((*drawer).runs),
+	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.Runs != nil }),
 }, {
-	Variety: "pull", Weight: 2, draw: (*drawer).pull, SoakForms: []SoakForm{failedPull, slowPull},
-	in: func(s kubeletfake.ContainerScript) bool { return s.Pull != nil },
+	Variety: "pull", Weight: 4, draw: ofContainer((*drawer).pull), SoakForms: []SoakForm{failedPull, slowPull},
+	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.Pull != nil }),
 }, {
-	Variety: "onTerm", Weight: 1, draw: (*drawer).onTerm, SoakForms: []SoakForm{slowStop},
-	in: func(s kubeletfake.ContainerScript) bool { return s.OnTerm != nil },
+	Variety: "onTerm", Weight: 2, draw: ofContainer((*drawer).onTerm), SoakForms: []SoakForm{slowStop},
+	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.OnTerm != nil }),
 }, {
-	Variety: "reject", Weight: 1,
+	Variety: "reject", Weight: 2, draw: (*drawer).reject,
+	in: func(s kubeletfake.PodScript) bool { return s.Reject != "" },
 }, {
-	Variety: "hook", Weight: 1, draw: (*drawer).hook,
-	in: func(s kubeletfake.ContainerScript) bool { return s.PostStart != nil || s.PreStop != nil },
+	Variety: "hook", Weight: 2, draw: ofContainer((*drawer).hook),
+	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.PostStart != nil || s.PreStop != nil }),
+}, {
+	Variety: "sandbox", Weight: 1, draw: (*drawer).sandbox,
+	in: func(s kubeletfake.PodScript) bool { return s.Sandbox != nil },
+}, {
+	Variety: "volumes", Weight: 1, draw: (*drawer).volumes,
+	in: func(s kubeletfake.PodScript) bool { return s.Volumes != nil },
 }}
+
+func inContainer(in func(kubeletfake.ContainerScript) bool) func(kubeletfake.PodScript) bool {
+	return func(s kubeletfake.PodScript) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(s.Containers)), in)
+	}
+}
 
 // Varieties returns that of each kind.
 func Varieties() (all []string) {
@@ -58,9 +70,4 @@ func OnlyRuns(script kubeletfake.PodScript) bool {
 }
 
 // In reports whether a script holds a fault of the kind.
-func (k Kind) In(script kubeletfake.PodScript) bool {
-	if k.in == nil {
-		return script.Reject != ""
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(script.Containers)), k.in)
-}
+func (k Kind) In(script kubeletfake.PodScript) bool { return k.in(script) }

@@ -8,10 +8,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/suggest"
 	"github.com/podsim/podsim/internal/scenario/verbs"
+	"github.com/podsim/podsim/internal/script"
 	"github.com/podsim/podsim/kubeletfake"
 )
 
@@ -40,7 +42,7 @@ func (s *Session) checkAllFired() error {
 	return nil
 }
 
-// unusedScript says which container or image of a pods entry none of its pods had, or returns "".
+// unusedScript says which container, image or volume of a pods entry none of its pods had, or returns "".
 func (s *Session) unusedScript(script kubeletfake.PodScript) string {
 	if s.options.Sink != nil {
 		return "" // the pods are not kept
@@ -60,6 +62,33 @@ func (s *Session) unusedScript(script kubeletfake.PodScript) string {
 			return "matched no image " + suggest.Quote(key) + suggest.Hint(key, images)
 		}
 	}
+	return s.unusedVolume(script)
+}
+
+func (s *Session) unusedVolume(entry kubeletfake.PodScript) string {
+	if len(entry.Volumes) == 0 {
+		return ""
+	}
+	matcher, mounted := kubeletfake.NewMatcher([]kubeletfake.PodScript{entry}), sets.New[string]()
+	for _, e := range s.reader.trace.Entries {
+		if e.Object == nil || e.Object.Pod() == nil || matcher.Next(e.Object.Pod()).Volumes == nil {
+			continue
+		}
+		for _, c := range podfacts.Specs(e.Object.Pod()) {
+			for _, m := range c.VolumeMounts {
+				mounted.Insert(m.Name)
+			}
+			for _, d := range c.VolumeDevices {
+				mounted.Insert(d.Name)
+			}
+		}
+	}
+	names := sets.List(mounted)
+	for _, key := range slices.Sorted(maps.Keys(entry.Volumes)) {
+		if !slices.ContainsFunc(names, func(name string) bool { return script.GlobMatches(key, name) }) {
+			return "matched no mounted volume " + suggest.Quote(key) + suggest.Hint(key, names)
+		}
+	}
 	return ""
 }
 
@@ -73,7 +102,7 @@ func (s *Session) usedBy(marked kubeletfake.PodScript) (used bool, names, images
 		}
 		pod := entry.Object.Pod()
 		script := matcher.Next(pod)
-		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		for _, c := range podfacts.Specs(pod) {
 			if script.For(pod, c.Name).RunsAsRoot != nil {
 				return true, nil, nil
 			}

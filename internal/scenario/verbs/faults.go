@@ -25,9 +25,12 @@ type Exploration struct {
 	// FaultsPersist lets pod scripts and failing probes go on for ever, for a controller
 	// that must come to rest in spite of them. Otherwise each ends by itself.
 	FaultsPersist bool `json:"faultsPersist,omitempty"`
+	// ChildOOMKills lets the kernel kill a container's child process alone, as on a node with cgroup v1 or
+	// singleProcessOOMKill. On any other, the whole container dies.
+	ChildOOMKills bool `json:"childOOMKills,omitempty"`
 	// Avoid lists faults not to generate, by their names in the trace:
 	// "node" for all of a verb, "node/delete" for one variety. Pod scripts are
-	// "pods/pull", "pods/runs", "pods/onTerm", "pods/hook" and "pods/reject".
+	// "pods/pull", "pods/runs", "pods/onTerm", "pods/hook", "pods/reject", "pods/sandbox" and "pods/volumes".
 	Avoid []string `json:"avoid,omitempty"`
 }
 

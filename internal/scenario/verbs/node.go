@@ -123,8 +123,8 @@ func nodeFaults(k *Knowledge) []Fault {
 		of(NodeDown, Fault{Weight: 2, SoakWeight: 3, SoakLasts: outage}),
 		of(NodeReboot, Fault{Weight: 2, SoakWeight: 4}),
 		of(NodeStopRuntime, Fault{Weight: 1, SoakWeight: 2, SoakLasts: 40 * time.Second}),
-		of(NodeShutdown, Fault{Weight: 0, SoakWeight: 2, SoakLasts: outage}),
-		{Name: "node/pressure", Weight: 0, SoakWeight: 2, SoakLasts: 40 * time.Second, Aim: AtNode, Draw: drawing(k.drawPressure)},
+		of(NodeShutdown, Fault{Weight: 2, SoakWeight: 2, SoakLasts: outage}),
+		{Name: "node/pressure", Weight: 2, SoakWeight: 2, SoakLasts: 40 * time.Second, Aim: AtNode, Draw: drawing(k.drawPressure)},
 	}
 }
 
@@ -213,7 +213,9 @@ func (r *Run) awaitNode(ctx context.Context, name string, condition corev1.NodeC
 	}
 	shown, err := r.Reader.Await(ctx, r.Patience, func(*trace.Entry) (bool, error) {
 		known := r.Scope.World.Get(schema.GroupKind{Kind: "Node"}, client.ObjectKey{Name: name})
-		isTrue := func(c trace.Condition) bool { return c.Type == string(condition) && c.Status == string(corev1.ConditionTrue) }
+		isTrue := func(c trace.Condition) bool {
+			return c.Type == string(condition) && c.Status == string(corev1.ConditionTrue)
+		}
 		return known == nil || slices.ContainsFunc(known.Conditions(), isTrue) == holds, nil
 	})
 	if err == nil && !shown {

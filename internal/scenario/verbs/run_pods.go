@@ -95,7 +95,7 @@ func (r *Run) tryStrike(ctx context.Context, pod *corev1.Pod, k *strike) (bool, 
 // the pod's own that has not ended. It returns "" if there is none for now.
 func (k *strike) container(pod *corev1.Pod) (string, error) {
 	var all, candidates []string
-	for i, c := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+	for i, c := range podfacts.Specs(pod) {
 		all = append(all, c.Name)
 		status := statusOf(pod, c.Name)
 		if k.wholePod && k.at.Name == "" && status != nil && status.State.Running != nil {
@@ -139,12 +139,12 @@ func (r *Run) awaitPods(ctx context.Context, pods []*corev1.Pod, shows func(befo
 }
 
 func specOf(pod *corev1.Pod, name string) *corev1.Container {
-	all := slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers)
+	all := podfacts.Specs(pod)
 	return &all[slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == name })]
 }
 
 func statusOf(pod *corev1.Pod, name string) *corev1.ContainerStatus {
-	for _, status := range podfacts.Containers(pod) {
+	for _, status := range append(podfacts.Containers(pod), pod.Status.EphemeralContainerStatuses...) {
 		if status.Name == name {
 			return &status
 		}

@@ -13,7 +13,7 @@ import (
 // still there; a fake one that restarts has only what it wrote about them.
 func (p *Pod) adopt() {
 	status, r := &p.api.Status, &p.runtime
-	for spec := range containersOf(p.api) {
+	for spec := range allContainersOf(p.api) {
 		if s := statusOf(status, spec.Name); s != nil {
 			p.adoptContainer(spec, s)
 		}

@@ -62,8 +62,11 @@ func (p *Pod) pick(s span) time.Duration {
 	return s.least + time.Duration(p.Rand.Int64N(int64(s.most-s.least)))
 }
 
-func (p *Pod) scaled(d time.Duration) time.Duration {
-	if p.Fast {
+func (p *Pod) scaled(d time.Duration) time.Duration { return Scaled(d, p.Fast) }
+
+// Scaled shortens one of a node's own delays, if the node is fast.
+func Scaled(d time.Duration, fast bool) time.Duration {
+	if fast {
 		return d / fastFactor
 	}
 	return d

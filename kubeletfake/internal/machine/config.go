@@ -3,9 +3,9 @@ package machine
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -13,23 +13,30 @@ import (
 	"github.com/podsim/podsim/internal/script"
 )
 
-// SourceKind is a kind of object that a pod takes configuration from.
+// SourceKind is a kind of object that a pod takes configuration or a volume from.
 type SourceKind string
 
 // The kinds of Source.
 const (
 	ConfigMap SourceKind = "ConfigMap"
 	Secret    SourceKind = "Secret"
+	Claim     SourceKind = "PersistentVolumeClaim"
 )
 
-// Source is a ConfigMap or Secret in the pod's namespace.
+// Source is an object in the pod's namespace.
 type Source struct {
 	Kind SourceKind
 	Name string
 }
 
-// Contents has the keys of each Source that exists.
-type Contents map[Source][]string
+// Contents has each Source that exists.
+type Contents map[Source]Content
+
+// Content is what matters of a Source: the keys of a ConfigMap or a Secret, or the state of a claim.
+type Content struct {
+	Keys                   []string
+	Bound, Deleting, Block bool
+}
 
 // need is a Source that must exist, and the keys that it must have.
 type need struct {
@@ -52,7 +59,7 @@ func (n need) problem(namespace string, contents Contents) string {
 	if !exists {
 		return fmt.Sprintf("%s %q not found", strings.ToLower(string(n.Kind)), n.Name)
 	}
-	switch i := slices.IndexFunc(n.keys, func(key string) bool { return !slices.Contains(has, key) }); {
+	switch i := slices.IndexFunc(n.keys, func(key string) bool { return !slices.Contains(has.Keys, key) }); {
 	case i < 0:
 		return ""
 	case n.volume == "":
@@ -86,49 +93,6 @@ func envNeeds(spec *corev1.Container) needs {
 	return n
 }
 
-// volumeNeeds leaves out volumes that no container mounts, as a kubelet does, and the service
-// account's, whose ConfigMap a test cluster may have no controller to publish.
-func volumeNeeds(pod *corev1.Pod) needs {
-	var n needs
-	for _, v := range pod.Spec.Volumes {
-		if strings.HasPrefix(v.Name, "kube-api-access-") || !isMounted(pod, v.Name) {
-			continue
-		}
-		if s := v.ConfigMap; s != nil {
-			n.add(ConfigMap, s.Name, s.Optional, v.Name, keysOf(s.Items)...)
-		}
-		if s := v.Secret; s != nil {
-			n.add(Secret, s.SecretName, s.Optional, v.Name, keysOf(s.Items)...)
-		}
-		for _, projection := range ptr.Deref(v.Projected, corev1.ProjectedVolumeSource{}).Sources {
-			if s := projection.ConfigMap; s != nil {
-				n.add(ConfigMap, s.Name, s.Optional, v.Name, keysOf(s.Items)...)
-			}
-			if s := projection.Secret; s != nil {
-				n.add(Secret, s.Name, s.Optional, v.Name, keysOf(s.Items)...)
-			}
-		}
-	}
-	return n
-}
-
-func isMounted(pod *corev1.Pod, volume string) bool {
-	for spec := range containersOf(pod) {
-		if slices.ContainsFunc(spec.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume }) {
-			return true
-		}
-	}
-	return false
-}
-
-func keysOf(items []corev1.KeyToPath) []string {
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = item.Key
-	}
-	return keys
-}
-
 // checkConfig finds what keeps a container from being created, if anything does.
 func (a *agent) checkConfig(spec *corev1.Container, done func(problem string)) {
 	all := envNeeds(spec)
@@ -139,8 +103,27 @@ func (a *agent) checkConfig(spec *corev1.Container, done func(problem string)) {
 				return
 			}
 		}
-		done(a.rootProblem(spec))
+		done(cmp.Or(subPathProblem(spec), a.rootProblem(spec)))
 	})
+}
+
+var variable = regexp.MustCompile(`\$\(([^)]+)\)`)
+
+// subPathProblem finds a subPathExpr with a variable that is unset or empty. One that envFrom may bring is taken to be set.
+func subPathProblem(spec *corev1.Container) string {
+	for _, m := range spec.VolumeMounts {
+		var missing []string
+		for _, found := range variable.FindAllStringSubmatch(strings.ReplaceAll(m.SubPathExpr, "$$", ""), -1) {
+			sets := func(env corev1.EnvVar) bool { return env.Name == found[1] && (env.Value != "" || env.ValueFrom != nil) }
+			if len(spec.EnvFrom) == 0 && !slices.ContainsFunc(spec.Env, sets) {
+				missing = append(missing, found[1])
+			}
+		}
+		if slices.Sort(missing); len(missing) > 0 {
+			return "missing value for " + strings.Join(slices.Compact(missing), ", ")
+		}
+	}
+	return ""
 }
 
 func (a *agent) rootProblem(spec *corev1.Container) string {
@@ -158,67 +141,4 @@ func (a *agent) rootProblem(spec *corev1.Container) string {
 	default:
 		return ""
 	}
-}
-
-const (
-	firstMountRetry = 500 * ms
-	maxMountRetry   = 122 * time.Second
-	// mountTimeout is how long one sync waits for volumes.
-	mountTimeout = 123 * time.Second
-)
-
-// mounts is the volume manager. It retries on a schedule of its own, while a sync waits for it.
-type mounts struct {
-	trying         bool
-	retry, timeout *timer
-	waiter         func(mounted bool)
-}
-
-func (a *agent) awaitMounts(then func(mounted bool)) {
-	if a.runtime.mounted || a.state != syncing {
-		then(a.runtime.mounted)
-		return
-	}
-	m := &a.mounts
-	m.waiter, m.timeout = then, a.after(mountTimeout, a.endMountWait)
-	if !m.trying {
-		m.trying, m.retry = true, a.after(a.latency(mountTakes), func() { a.tryMounts(firstMountRetry) })
-	}
-}
-
-func (a *agent) tryMounts(retryIn time.Duration) {
-	all := volumeNeeds(a.pod)
-	a.lookUp(all, func(contents Contents) {
-		if !a.mounts.trying {
-			return
-		}
-		a.runtime.mounted = true
-		for _, n := range all {
-			if problem := n.problem(a.pod.Namespace, contents); problem != "" {
-				a.runtime.mounted = false
-				a.event("", corev1.EventTypeWarning, "FailedMount",
-					fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", n.volume, problem))
-			}
-		}
-		if a.runtime.mounted {
-			a.endMountWait()
-			return
-		}
-		a.mounts.retry = a.after(retryIn, func() { a.tryMounts(min(2*retryIn, maxMountRetry)) })
-	})
-}
-
-func (a *agent) endMountWait() {
-	m := &a.mounts
-	a.cancel(m.timeout)
-	if waiter := m.waiter; waiter != nil {
-		m.waiter = nil
-		waiter(a.runtime.mounted)
-	}
-}
-
-func (a *agent) abandonMounts() {
-	a.mounts.trying = false
-	a.cancel(a.mounts.retry)
-	a.endMountWait()
 }

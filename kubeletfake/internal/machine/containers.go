@@ -25,15 +25,20 @@ func unknownEnd(message string) corev1.ContainerState {
 const reasonUnknown = "ContainerStatusUnknown"
 
 func (a *agent) addContainerStatuses(status *corev1.PodStatus, seen snapshot) {
-	for spec, r := range containersOf(a.pod) {
-		s := a.containerStatus(spec, r, seen)
-		if r == mainContainer {
-			status.ContainerStatuses = append(status.ContainerStatuses, s)
-		} else {
-			status.InitContainerStatuses = append(status.InitContainerStatuses, s)
+	for spec, r := range allContainersOf(a.pod) {
+		list := &status.InitContainerStatuses
+		switch r {
+		case mainContainer:
+			list = &status.ContainerStatuses
+		case ephemeralContainer:
+			list = &status.EphemeralContainerStatuses
+		case plainInitContainer, sidecarContainer:
 		}
+		*list = append(*list, a.containerStatus(spec, r, seen))
 	}
-	slices.SortFunc(status.ContainerStatuses, func(x, y corev1.ContainerStatus) int { return cmp.Compare(x.Name, y.Name) })
+	byName := func(x, y corev1.ContainerStatus) int { return cmp.Compare(x.Name, y.Name) }
+	slices.SortFunc(status.ContainerStatuses, byName)
+	slices.SortFunc(status.EphemeralContainerStatuses, byName)
 }
 
 func (a *agent) containerStatus(spec *corev1.Container, r containerKind, seen snapshot) corev1.ContainerStatus {

@@ -1,6 +1,9 @@
 package machine
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Topic is what makes two Events the same one, counted twice.
 type Topic struct {
@@ -25,8 +28,26 @@ const (
 	eventRefill = 5 * time.Minute
 )
 
+// Events of one reason are combined from the tenth different message on, until they pause.
+const (
+	similarEvents = 10
+	similarPause  = 10 * time.Minute
+)
+
+var listNames = [...]string{
+	plainInitContainer: "initContainers", sidecarContainer: "initContainers",
+	mainContainer: "containers", ephemeralContainer: "ephemeralContainers",
+}
+
+// similar has the last messages of one type and reason.
+type similar struct {
+	messages []string
+	last     time.Time
+}
+
 type eventLog struct {
-	series map[Topic]Event
+	series  map[Topic]Event
+	similar map[Topic]similar
 	// fullAt is when each type's bucket of tokens will be full again.
 	fullAt map[string]time.Time
 	unsent []Event
@@ -44,25 +65,44 @@ func (l *eventLog) allows(eventType string, now time.Time) bool {
 	return true
 }
 
+func (l *eventLog) combines(topic Topic, now time.Time) bool {
+	key := Topic{Type: topic.Type, Reason: topic.Reason}
+	s := l.similar[key]
+	if now.Sub(s.last) > similarPause {
+		s.messages = nil
+	}
+	if !slices.Contains(s.messages, topic.Message) {
+		s.messages = append(s.messages, topic.Message)
+	}
+	combined := len(s.messages) >= similarEvents
+	if combined {
+		s.messages = s.messages[1:]
+	}
+	put(&l.similar, key, similar{s.messages, now})
+	return combined
+}
+
 func (a *agent) event(container, eventType, reason, message string) {
 	topic := Topic{Type: eventType, Reason: reason, Message: message}
 	if container != "" {
-		topic.FieldPath = "spec.containers{" + container + "}"
-		if _, r := specOf(a.pod, container); r != mainContainer {
-			topic.FieldPath = "spec.initContainers{" + container + "}"
-		}
+		_, r := specOf(a.pod, container)
+		topic.FieldPath = "spec." + listNames[r] + "{" + container + "}"
 	}
 	l := &a.events
-	e, known := l.series[topic]
-	if !known {
-		e = Event{Topic: topic, Serial: len(l.series), First: a.now}
+	key := topic
+	if l.combines(topic, a.now) {
+		key, topic.Message = Topic{Type: eventType, Reason: reason}, "(combined from similar events): "+message
 	}
-	e.Count, e.Last = e.Count+1, a.now
+	e, known := l.series[key]
+	if !known {
+		e = Event{Serial: len(l.series), First: a.now}
+	}
+	e.Topic, e.Count, e.Last = topic, e.Count+1, a.now
 	if l.allows(eventType, a.now) {
 		l.unsent = append(l.unsent, e)
 		e.Repeat = true
 	}
-	put(&l.series, topic, e)
+	put(&l.series, key, e)
 }
 
 // HasEvents reports whether TakeEvents would return any.

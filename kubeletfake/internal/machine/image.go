@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/distribution/reference"
@@ -41,6 +42,30 @@ func version(ref reference.Named) string {
 	}
 }
 
+// readPullSecrets warns of those that are missing, at each sync, whether or not anything is pulled.
+func (a *agent) readPullSecrets(then func()) {
+	var all needs
+	for _, ref := range a.pod.Spec.ImagePullSecrets {
+		if ref.Name != "" {
+			all.add(Secret, ref.Name, nil, "")
+		}
+	}
+	a.lookUp(all, func(contents Contents) {
+		a.pullSecrets = contents
+		var missing []string
+		for _, n := range all {
+			if _, exists := contents[n.Source]; !exists {
+				missing = append(missing, n.Name)
+			}
+		}
+		if len(missing) > 0 {
+			a.event("", corev1.EventTypeWarning, "FailedToRetrieveImagePullSecret", fmt.Sprintf(
+				"Unable to retrieve some image pull secrets (%s); attempting to pull the image may not succeed.", strings.Join(missing, ", ")))
+		}
+		then()
+	})
+}
+
 func (a *agent) ensureImage(spec *corev1.Container, done func(*failure)) {
 	ref, err := reference.ParseDockerRef(spec.Image)
 	if err != nil {
@@ -73,7 +98,14 @@ func (a *agent) pull(spec *corev1.Container, ref reference.Named, pull script.Pu
 	takes := pull.Takes + a.latency(pullTakes)
 	a.after(takes, func() {
 		failures := a.runtime.failedPulls[spec.Image]
+		failed := pull.Error
 		if !script.PullFails(pull, failures) {
+			failed = ""
+			if _, has := a.pullSecrets[Source{Secret, pull.Secret}]; pull.Secret != "" && !has {
+				failed = script.PullUnauthorized
+			}
+		}
+		if failed == "" {
 			put(&a.runtime.pulled, spec.Image, true)
 			a.event(spec.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf(
 				"Successfully pulled image %q in %v (%[2]v including waiting). Image size: %d bytes.",
@@ -81,7 +113,7 @@ func (a *agent) pull(spec *corev1.Container, ref reference.Named, pull script.Pu
 			done(nil)
 			return
 		}
-		cause := pullError(ref, pull.Error)
+		cause := pullError(ref, failed)
 		put(&a.runtime.failedPulls, spec.Image, failures+1)
 		put(&a.pullBackOff, spec.Image, a.pullBackOff[spec.Image].next(a.now, a.now))
 		put(&a.pullErrors, spec.Image, cause)
@@ -95,15 +127,22 @@ func pullError(ref reference.Named, failure script.PullError) string {
 	prefix := fmt.Sprintf("failed to pull and unpack image %q: failed to resolve reference %[1]q: ", ref.String())
 	host := reference.Domain(ref)
 	answered := fmt.Sprintf("%spulling from host %s failed with status code [manifests %s]: ", prefix, host, version(ref))
+	unanswered := func(scheme, cause string) string {
+		url := fmt.Sprintf("%s://%s/v2/%s/manifests/%s", scheme, host, reference.Path(ref), version(ref))
+		return fmt.Sprintf("%sfailed to do request: Head %q: %s", prefix, url, cause)
+	}
 	switch failure {
 	case script.PullUnauthorized:
 		return answered + "401 Unauthorized"
 	case script.PullUnavailable:
 		return answered + "503 Service Unavailable"
+	case script.PullRateLimited:
+		return answered + "429 Too Many Requests"
 	case script.PullRefused:
 		scheme, address := endpoint(host)
-		url := fmt.Sprintf("%s://%s/v2/%s/manifests/%s", scheme, host, reference.Path(ref), version(ref))
-		return fmt.Sprintf("%sfailed to do request: Head %q: %s", prefix, url, refused(address))
+		return unanswered(scheme, refused(address))
+	case script.PullCertificate:
+		return unanswered("https", "x509: certificate signed by unknown authority")
 	default:
 		return "rpc error: code = NotFound desc = " + prefix + ref.String() + ": not found"
 	}

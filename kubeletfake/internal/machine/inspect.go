@@ -49,7 +49,7 @@ func (p *Pod) Inspect() State {
 	if p.runtime.sandboxUp {
 		state.IP = p.runtime.ip
 	}
-	for spec := range containersOf(p.api) {
+	for spec := range allContainersOf(p.api) {
 		c := ContainerState{Name: spec.Name}
 		for _, proc := range p.runtime.processes {
 			if proc.name != spec.Name {

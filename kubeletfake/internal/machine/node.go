@@ -2,16 +2,12 @@ package machine
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"net/netip"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/klog/v2"
 
 	"github.com/podsim/podsim/internal/podresources"
 )
@@ -22,6 +18,10 @@ type Node struct {
 	IPs    *IPPool
 	// Object is the newest version of the Node that was seen.
 	Object *corev1.Node
+	// Shortages are those that the kubelet has noticed, the one that it evicts for first.
+	Shortages []Shortage
+	// ShuttingDown is true from when the kubelet hears of a shutdown.
+	ShuttingDown bool
 
 	used  map[corev1.ResourceName]int64
 	ports map[hostPort]int
@@ -97,75 +97,21 @@ func (n *Node) book(c *claim, sign int) {
 	}
 }
 
-// shortage returns a resource that the node has too little of, for a claim on top of used.
-func (n *Node) shortage(c *claim, used map[corev1.ResourceName]int64) corev1.ResourceName {
+// lacking returns a resource that the node has too little of, for a claim on top of used. An extended resource that the
+// node does not have at all is left to whoever put the pod there.
+func (n *Node) lacking(c *claim, used map[corev1.ResourceName]int64) corev1.ResourceName {
 	capacity := amountsOf(n.Object.Status.Allocatable)
 	first := []corev1.ResourceName{corev1.ResourcePods, corev1.ResourceCPU, corev1.ResourceMemory}
 	for _, name := range append(first, slices.Sorted(maps.Keys(c.amounts))...) {
-		if limit, known := capacity[name]; known && c.amounts[name] > 0 && c.amounts[name]+used[name] > limit {
+		limit, known := capacity[name]
+		if (known || !isExtended(name)) && c.amounts[name] > 0 && c.amounts[name]+used[name] > limit {
 			return name
 		}
 	}
 	return ""
 }
 
-// The reasons for a rejection. The first goes before a resource's name.
-const (
-	rejectResource = "OutOf"
-	rejectAffinity = "NodeAffinity"
-	rejectPorts    = "NodePorts"
-	rejectTaint    = "TaintToleration"
-)
-
-func (n *Node) rejection(pod *corev1.Pod, c *claim) string {
-	if name := n.shortage(c, n.used); name != "" {
-		return rejectResource + string(name)
-	}
-	if ok, err := nodeaffinity.GetRequiredNodeAffinity(pod).Match(n.Object); !ok || err != nil {
-		return rejectAffinity
-	}
-	if slices.ContainsFunc(c.ports, func(p hostPort) bool { return n.ports[p] > 0 }) {
-		return rejectPorts
-	}
-	evicts := func(t *corev1.Taint) bool { return t.Effect == corev1.TaintEffectNoExecute }
-	_, found := corev1helpers.FindMatchingUntoleratedTaint(klog.Logger{}, n.Object.Spec.Taints, pod.Spec.Tolerations, evicts, true)
-	if found {
-		return rejectTaint
-	}
-	return ""
-}
-
-func (n *Node) rejectionMessage(reason string, c *claim) string {
-	if name, ok := strings.CutPrefix(reason, rejectResource); ok {
-		r := corev1.ResourceName(name)
-		return fmt.Sprintf("Node didn't have enough resource: %s, requested: %d, used: %d, capacity: %d",
-			r, c.amounts[r], n.used[r], amountsOf(n.Object.Status.Allocatable)[r])
-	}
-	switch reason {
-	case rejectAffinity:
-		return "Predicate NodeAffinity failed: node(s) didn't match Pod's node affinity/selector"
-	case rejectPorts:
-		return "Predicate NodePorts failed: node(s) didn't have free ports for the requested pod ports"
-	case rejectTaint:
-		return "Predicate TaintToleration failed: node(s) had taints that the pod didn't tolerate"
-	default:
-		return "Predicate " + reason + " failed"
-	}
-}
-
-// admit books the pod's resources, or fails it with one write that has no conditions or containers.
-func (a *agent) admit() {
-	c := claimOf(a.api)
-	reason := cmp.Or(a.Reject, a.Node.rejection(a.api, c))
-	if reason == "" {
-		a.grant(a.api, c)
-		return
-	}
-	message := a.Node.rejectionMessage(reason, c)
-	a.event("", corev1.EventTypeWarning, reason, message)
-	a.state, a.rejected = terminated, true
-	a.report(&corev1.PodStatus{Phase: corev1.PodFailed, Reason: reason, Message: "Pod was rejected: " + message})
-}
+func isExtended(name corev1.ResourceName) bool { return strings.Contains(string(name), "/") }
 
 func (p *Pod) grant(pod *corev1.Pod, c *claim) {
 	p.release()

@@ -28,6 +28,24 @@ func (a *agent) plan(seen snapshot) plan {
 	if !seen.sandboxUp {
 		return a.planSandbox(seen)
 	}
+	p := a.planContainers(seen)
+	if !p.stopPod {
+		p.start = append(newEphemeral(a.pod, seen), p.start...)
+	}
+	return p
+}
+
+// newEphemeral returns the ephemeral containers that have never been started. None is started twice.
+func newEphemeral(pod *corev1.Pod, seen snapshot) (specs []*corev1.Container) {
+	for spec, r := range allContainersOf(pod) {
+		if r == ephemeralContainer && seen.latest(spec.Name) == nil {
+			specs = append(specs, spec)
+		}
+	}
+	return specs
+}
+
+func (a *agent) planContainers(seen snapshot) plan {
 	var p plan
 	if !a.planInit(&p, seen) {
 		return p
@@ -204,7 +222,7 @@ func (a *agent) carryOut(p plan, seen snapshot, done func(ok bool)) {
 	}
 	afterStops := start
 	if p.newSandbox {
-		afterStops = func() { a.replaceSandbox(start) }
+		afterStops = func() { a.replaceSandbox(start, func() { done(false) }) }
 		if seen.sandbox > 0 {
 			a.event("", corev1.EventTypeNormal, "SandboxChanged", "Pod sandbox changed, it will be killed and re-created.")
 		}
@@ -214,19 +232,4 @@ func (a *agent) carryOut(p plan, seen snapshot, done func(ok bool)) {
 		return
 	}
 	inTurn(p.stop, a.stopOne, afterStops)
-}
-
-// replaceSandbox removes the init containers with their logs, so that they run again.
-func (a *agent) replaceSandbox(then func()) {
-	for i := range a.pod.Spec.InitContainers {
-		delete(a.runtime.logs, a.pod.Spec.InitContainers[i].Name)
-	}
-	a.forget(func(proc *process) bool {
-		_, r := specOf(a.pod, proc.name)
-		return r != mainContainer
-	})
-	a.after(a.latency(sandboxStartTakes), func() {
-		a.startSandbox()
-		then()
-	})
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/release"
+	"github.com/podsim/podsim/internal/script"
 )
 
 // Config is what a Pod is given for life.
@@ -16,7 +17,10 @@ type Config struct {
 	Node   *Node
 	Script Script
 	// Reject is a reason for which to refuse the pod, even if it fits the node.
-	Reject string
+	Reject, RejectMessage string
+	// Sandbox and Volumes, which is keyed by a name or a glob, say what fails before any container starts.
+	Sandbox *script.Setup
+	Volumes map[string]script.Setup
 	// Rand makes container IDs and, with Vary, picks timings and rare outcomes.
 	Rand *rand.Rand
 	Vary bool
@@ -42,7 +46,9 @@ type Pod struct {
 	runtime     runtime
 	runtimeDown bool
 	// overLimit is set once the pod uses more storage than it may.
-	overLimit *eviction
+	overLimit *ending
+	// unmodelled says why a real kubelet might treat the pod otherwise, until the driver takes it.
+	unmodelled string
 	// agent is nil while the kubelet is down.
 	agent *agent
 }

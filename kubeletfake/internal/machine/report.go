@@ -121,6 +121,7 @@ func overlay(onto, from *corev1.PodStatus) {
 	onto.Phase, onto.Reason, onto.Message = from.Phase, from.Reason, from.Message
 	onto.HostIP, onto.HostIPs, onto.PodIP, onto.PodIPs = from.HostIP, from.HostIPs, from.PodIP, from.PodIPs
 	onto.InitContainerStatuses, onto.ContainerStatuses = from.InitContainerStatuses, from.ContainerStatuses
+	onto.EphemeralContainerStatuses = from.EphemeralContainerStatuses
 }
 
 // merged is the status to write over the newest that was seen. A terminal phase is held back for as
@@ -131,6 +132,9 @@ func (a *agent) merged() *corev1.PodStatus {
 	overlay(&status, a.status)
 	if held := isTerminal(status.Phase) && a.state < terminated; held || isTerminal(stored.Phase) {
 		status.Phase, status.Reason, status.Message = stored.Phase, stored.Reason, stored.Message
+	}
+	if isTerminal(status.Phase) && !isTerminal(stored.Phase) {
+		a.markDisrupted(&status)
 	}
 	if status.Phase == "" {
 		status.Phase = corev1.PodPending

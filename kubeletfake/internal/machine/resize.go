@@ -64,11 +64,11 @@ func (a *agent) grantResize() {
 	n, wanted := a.Node, claimOf(a.pod)
 	n.book(a.claim, -1)
 	var reason, message string
-	if name := n.shortage(wanted, nil); name != "" {
+	if name := n.lacking(wanted, nil); name != "" {
 		reason, message = corev1.PodReasonInfeasible, fmt.Sprintf("Node didn't have enough capacity: %s, requested: %d, capacity: %d",
 			name, wanted.amounts[name], amountsOf(n.Object.Status.Allocatable)[name])
-	} else if name := n.shortage(wanted, n.used); name != "" {
-		reason, message = corev1.PodReasonDeferred, n.rejectionMessage(rejectResource+string(name), wanted)
+	} else if name := n.lacking(wanted, n.used); name != "" {
+		reason, message = corev1.PodReasonDeferred, a.rejectionMessage(rejectResource+string(name), wanted)
 	}
 	n.book(a.claim, 1)
 	if reason == "" {

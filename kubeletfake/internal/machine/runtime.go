@@ -60,6 +60,9 @@ type runtime struct {
 	pulled        map[string]bool
 	exits         script.Exits
 	probeAnswers  map[probeKey]bool
+
+	failedSandboxes int
+	failedMounts    map[string]int
 }
 
 // put sets a key of a map that is made on first use: most pods never need most of them.

@@ -40,13 +40,14 @@ func IsSidecar(c *corev1.Container) bool {
 	return ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 }
 
-// containerKind is whether a container is a main container, a plain init container or a sidecar.
+// containerKind is whether a container is a main container, a plain init container, a sidecar or an ephemeral one.
 type containerKind int
 
 const (
 	plainInitContainer containerKind = iota
 	sidecarContainer
 	mainContainer
+	ephemeralContainer
 )
 
 // containersOf yields init containers and then the others, each in the spec's order.
@@ -69,9 +70,25 @@ func containersOf(pod *corev1.Pod) iter.Seq2[*corev1.Container, containerKind] {
 	}
 }
 
+// allContainersOf yields the ephemeral containers too, which have no say in the pod's phase, readiness or resources.
+func allContainersOf(pod *corev1.Pod) iter.Seq2[*corev1.Container, containerKind] {
+	return func(yield func(*corev1.Container, containerKind) bool) {
+		for c, r := range containersOf(pod) {
+			if !yield(c, r) {
+				return
+			}
+		}
+		for i := range pod.Spec.EphemeralContainers {
+			if !yield((*corev1.Container)(&pod.Spec.EphemeralContainers[i].EphemeralContainerCommon), ephemeralContainer) {
+				return
+			}
+		}
+	}
+}
+
 // specOf returns the container of that name, or an empty one.
 func specOf(pod *corev1.Pod, name string) (*corev1.Container, containerKind) {
-	for c, r := range containersOf(pod) {
+	for c, r := range allContainersOf(pod) {
 		if c.Name == name {
 			return c, r
 		}
@@ -81,7 +98,7 @@ func specOf(pod *corev1.Pod, name string) (*corev1.Container, containerKind) {
 
 // statusOf returns the status of the container of that name, or nil.
 func statusOf(s *corev1.PodStatus, name string) *corev1.ContainerStatus {
-	for _, list := range [][]corev1.ContainerStatus{s.ContainerStatuses, s.InitContainerStatuses} {
+	for _, list := range [][]corev1.ContainerStatus{s.ContainerStatuses, s.InitContainerStatuses, s.EphemeralContainerStatuses} {
 		for i := range list {
 			if list[i].Name == name {
 				return &list[i]

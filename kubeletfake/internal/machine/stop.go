@@ -17,7 +17,7 @@ const minGrace = 2 * time.Second
 // for the sidecars after it. Then it stops the sandbox.
 func (a *agent) stopPod(seen snapshot, grace time.Duration, done func()) {
 	var stopping []*process
-	for spec := range containersOf(a.pod) {
+	for spec := range allContainersOf(a.pod) {
 		if c := seen.latest(spec.Name); c != nil && !c.exited {
 			if proc := a.runtime.byID(c.id); proc != nil {
 				stopping = append(stopping, proc)
@@ -46,7 +46,7 @@ func (a *agent) goingBefore(proc *process, later []*process) []*process {
 	}
 	return slices.DeleteFunc(slices.Clone(later), func(other *process) bool {
 		_, r := specOf(a.pod, other.name)
-		return r == plainInitContainer
+		return r == plainInitContainer || r == ephemeralContainer
 	})
 }
 
@@ -126,7 +126,7 @@ func (a *agent) signal(proc *process, graceEnds time.Time) {
 		return
 	}
 	p := a.Pod
-	if end := a.eviction.onTerm(proc.script.OnTerm()); !end.Ignore {
+	if end := a.ending.onTerm(proc.script.OnTerm()); !end.Ignore {
 		p.whileRunning(proc, a.now.Add(end.After+a.latency(exitTakes)), func() { p.exit(proc, end.Exit, end.Message) })
 	}
 	kill := a.after(max(graceEnds.Sub(a.now), minGrace), func() { p.exit(proc, script.KilledCode, "") })

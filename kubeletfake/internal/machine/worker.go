@@ -42,13 +42,14 @@ type agent struct {
 	lastSync       time.Time
 	resyncTimer    *timer
 	deadlineTimer  *timer
-	eviction       *eviction
+	ending         *ending
 
 	mounts       mounts
 	failures     map[string]failure
 	crashBackOff map[containerImage]backOff
 	pullBackOff  map[string]backOff
 	pullErrors   map[string]string
+	pullSecrets  Contents
 	probers      []*prober
 	probing      bool
 	restarted    bool
@@ -78,6 +79,9 @@ func (a *agent) begin() {
 	case a.allocated == nil && a.api.DeletionTimestamp == nil && !a.removed:
 		a.admit()
 	}
+	if a.state == syncing {
+		a.notModelled(unmodelledField(a.api))
+	}
 	a.podChanged()
 	if a.restarted {
 		a.requestSync()
@@ -98,7 +102,7 @@ func (a *agent) podChanged() {
 	if a.removed || a.api.DeletionTimestamp != nil || isTerminal(a.api.Status.Phase) {
 		a.terminate()
 	}
-	a.evict()
+	a.end(a.overLimit)
 	a.requestSync()
 }
 
@@ -170,22 +174,24 @@ func (a *agent) syncPod() {
 			return
 		}
 		a.addProbers()
-		a.carryOut(a.plan(seen), seen, func(ok bool) { a.workDone(ok && !a.resize.deferred()) })
+		a.readPullSecrets(func() {
+			a.carryOut(a.plan(seen), seen, func(ok bool) { a.workDone(ok && !a.resize.deferred()) })
+		})
 	})
 }
 
 // syncTerminating stops the pod. Nothing but probe results is reported until all of it has stopped.
 func (a *agent) syncTerminating() {
 	status, grace := a.generateStatus(a.seen, false), gracePeriod(a.pod)
-	if e := a.eviction; e != nil {
-		status.Phase, status.Reason, status.Message = corev1.PodFailed, reasonEvicted, e.message
-		grace = 0
+	if e := a.ending; e != nil {
+		status.Phase, status.Reason, status.Message = corev1.PodFailed, e.reason, e.message
+		grace = e.grace
 	}
 	a.report(status)
 	a.removeProbers(func(w *prober) bool { return w.kind != script.Readiness && !w.ofSidecar })
 	a.stopPod(a.seen, max(grace, time.Second), func() {
 		a.removeProbers(func(*prober) bool { return true })
-		if e := a.eviction; e != nil && e.outcome == EvictedUnknown {
+		if e := a.ending; e != nil && e.outcome == EvictedUnknown {
 			a.forget(func(*process) bool { return true })
 		}
 		a.state, a.pending = terminated, true
