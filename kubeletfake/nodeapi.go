@@ -41,7 +41,7 @@ func (k *Kubelet) nodeObject(n *node) *corev1.Node {
 		Status: corev1.NodeStatus{
 			Capacity: capacity, Allocatable: capacity,
 			Addresses: []corev1.NodeAddress{
-				{Type: corev1.NodeInternalIP, Address: n.shared.HostIP}, {Type: corev1.NodeHostName, Address: n.name},
+				{Type: k.addressType(), Address: n.shared.HostIP}, {Type: corev1.NodeHostName, Address: n.name},
 			},
 			NodeInfo: corev1.NodeSystemInfo{
 				MachineID:      fakeMachineID,

@@ -102,6 +102,15 @@ func (k *Kubelet) Err() error {
 	return k.err
 }
 
+// addressType keeps a fake node out of a real cluster's network, whose daemons add a route by way of each
+// InternalIP. kindnetd panics when that fails.
+func (k *Kubelet) addressType() corev1.NodeAddressType {
+	if k.options.Untainted {
+		return corev1.NodeInternalIP
+	}
+	return corev1.NodeExternalIP
+}
+
 // withFakeTaint adds or removes the taint, as the options ask.
 func (k *Kubelet) withFakeTaint(taints []corev1.Taint) []corev1.Taint {
 	isOurs := func(t corev1.Taint) bool { return t.Key == FakeNodeKey }

@@ -74,6 +74,19 @@ func TestNodesAreMarkedAndTaintedUnlessAsked(t *testing.T) {
 	}
 }
 
+func TestATaintedNodeHasNoInternalAddress(t *testing.T) {
+	for untainted, want := range map[bool]corev1.NodeAddressType{false: corev1.NodeExternalIP, true: corev1.NodeInternalIP} {
+		client := fake.NewClientset()
+		if err := kubeletfake.New(client, kubeletfake.Options{Nodes: []string{"n"}, Untainted: untainted}).Register(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		node, err := client.CoreV1().Nodes().Get(t.Context(), "n", metav1.GetOptions{})
+		if err != nil || len(node.Status.Addresses) != 2 || node.Status.Addresses[0].Type != want {
+			t.Errorf("untainted %t: the addresses are %v, %v", untainted, node.Status.Addresses, err)
+		}
+	}
+}
+
 func TestStopsWhenARealNodeComes(t *testing.T) {
 	for name, come := range map[string]func(standAlone) error{
 		"a real kubelet takes the Node over": func(s standAlone) error {

@@ -5,7 +5,10 @@ import . "github.com/onsi/ginkgo/v2"
 var _ = Describe("On real nodes", Ordered, ContinueOnFailure, func() {
 	b := newBatch(targets())
 
-	Context("each cause has its effect:", func() { b.passes("testdata/causes.yaml") })
+	Context("each cause has its effect:", func() {
+		b.passes("testdata/causes-by-runtime.yaml", smoke)
+		b.passes("testdata/causes.yaml")
+	})
 
 	Context("an image cannot be pulled:", func() {
 		b.passes(catalog+"workspace/image-pull-failure.yaml", smoke)
@@ -43,4 +46,10 @@ var _ = Describe("A node reboots:", Ordered, ContinueOnFailure, func() {
 	b.passes("testdata/devworkspace/node-reboot.yaml")
 	b.passes(catalog + "taskrun/node-reboot.yaml")
 	b.passes("testdata/memberset/node-reboot.yaml")
+})
+
+var _ = Describe("A node is in trouble:", Ordered, ContinueOnFailure, func() {
+	b := newBatch(nil)
+	b.passes("testdata/disk-pressure.yaml", smoke)
+	b.passes("testdata/node-causes.yaml")
 })

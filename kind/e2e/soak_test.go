@@ -25,5 +25,16 @@ var _ = It("A short soak on real and fake nodes passes, and takes the fake ones 
 
 	config, err := backend.Config(ctx)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(kubernetes.NewForConfigOrDie(config).CoreV1().Nodes().List(ctx, metav1.ListOptions{})).To(HaveField("Items", HaveLen(3)))
+	core := kubernetes.NewForConfigOrDie(config).CoreV1()
+	Expect(core.Nodes().List(ctx, metav1.ListOptions{})).To(HaveField("Items", HaveLen(3)))
+
+	// kindnetd panics if it cannot add a route by way of each node.
+	const panicked = 2
+	system, err := core.Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{})
+	Expect(err).NotTo(HaveOccurred())
+	for _, pod := range system.Items {
+		for _, c := range pod.Status.ContainerStatuses {
+			Expect(c.LastTerminationState.Terminated).To(Or(BeNil(), Not(HaveField("ExitCode", BeEquivalentTo(panicked)))), pod.Name)
+		}
+	}
 })

@@ -19,6 +19,8 @@ import (
 const (
 	// stormPatience is how long a step waits for its object or its effect before the storm goes on.
 	stormPatience = 2 * time.Second
+	// conditionPatience is for a step that waits for a kubelet to report on its node, which takes two rounds of ten seconds.
+	conditionPatience = time.Minute
 	// undoPatience outlasts the longest back-off of a container whose probe is to be put right.
 	undoPatience  = 6 * time.Minute
 	progressEvery = 15 * time.Second

@@ -3,6 +3,7 @@ package soak
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/podsim/podsim/internal/scenario/verbs"
@@ -56,9 +57,17 @@ func (s *soak) strike(ctx context.Context) error {
 // play forgives a step whose pod or subject has gone meanwhile.
 func (s *soak) play(ctx context.Context, m roundStep) error {
 	m.at, m.amongAll = s.session.Now(), s.amongAll(m)
+	changesCondition := awaitsCondition(m.step)
+	if changesCondition {
+		s.session.SetPatience(conditionPatience)
+		defer s.session.SetPatience(stormPatience)
+	}
 	err := s.playThrough(ctx, m.step)
 	if missed(err) {
-		return nil
+		if !changesCondition || m.undo == nil {
+			return nil
+		}
+		err = nil // The node has not said so yet, but it is in trouble until that is undone.
 	}
 	m.ended = s.session.Now()
 	if _, violated := errors.AsType[*scenarios.Failure](err); err == nil || violated {
@@ -69,6 +78,10 @@ func (s *soak) play(ctx context.Context, m roundStep) error {
 		s.undos = append(s.undos, *m.undo)
 	}
 	return err
+}
+
+func awaitsCondition(st step) bool {
+	return st.Node != nil && slices.Contains([]verbs.NodeAction{verbs.NodePressure, verbs.NodeRelieve, verbs.NodeShutdown}, st.Node.Action)
 }
 
 // undoDue ends the faults that have lasted their time by then.

@@ -59,20 +59,6 @@ steps:
 ---
 apiVersion: podsim/v1
 kind: Scenario
-name: oom-kill-of-a-child
-description: The main process outlives its child.
-pods:
-  - containers: {app: {runs: [{oomKill: child, exit: 0}]}}
-steps:
-  - apply:
-      apiVersion: v1
-      kind: Pod
-      metadata: {name: p}
-      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
-  - expect: {phase: Succeeded, match: {status: {containerStatuses: [{name: app, state: {terminated: {exitCode: 0, reason: OOMKilled}}}]}}}
----
-apiVersion: podsim/v1
-kind: Scenario
 name: start-error
 description: The command is missing.
 pods:
@@ -203,21 +189,6 @@ steps:
 ---
 apiVersion: podsim/v1
 kind: Scenario
-name: unauthorized-once
-description: The registry relents.
-pods:
-  - containers: {app: {pull: {error: unauthorized, times: 1}}}
-steps:
-  - apply:
-      apiVersion: v1
-      kind: Pod
-      metadata: {name: p}
-      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
-  - expect: {cel: "object.status.containerStatuses[0].state.waiting.message.contains('401')"}
-  - expect: {phase: Running, within: 2m}
----
-apiVersion: podsim/v1
-kind: Scenario
 name: refused
 description: Nothing listens.
 pods:
@@ -273,3 +244,96 @@ steps:
   - expect: {phase: Running}
   - apply: {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/nop:1"}]}}
   - expect: {match: {status: {containerStatuses: [{name: app, image: "podsim.test/nop:1", state: {terminated: {exitCode: 7}}}]}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: certificate-once
+description: The registry's certificate is of an unknown authority.
+pods:
+  - containers: {app: {pull: {error: certificate, times: 1}}}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
+  - expect: {cel: "object.status.containerStatuses[0].state.waiting.message.contains('x509: certificate signed by unknown authority')"}
+  - expect: {phase: Running}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: rate-limited
+description: The registry wants fewer requests.
+pods:
+  - containers: {app: {pull: {error: rateLimited}}}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
+  - expect: {cel: "object.status.containerStatuses[0].state.waiting.message.contains('429 Too Many Requests')"}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: volume-fails-twice
+description: The driver relents, and the pod's own spec can be applied again.
+pods:
+  - volumes: {"da*": {error: the server is away, times: 2}}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, volumes: [{name: data, emptyDir: {}}], containers: [{name: app, image: "podsim.test/app:1", volumeMounts: [{name: data, mountPath: /data}]}]}
+  - expect: {object: Event, cel: "object.reason == 'FailedMount' && object.message.contains('the server is away')"}
+  - expect: {phase: Running}
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, volumes: [{name: data, emptyDir: {}}], containers: [{name: app, image: "podsim.test/app:1", volumeMounts: [{name: data, mountPath: /data}]}]}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: rejected-for-a-sysctl
+description: The kubelet does not allow it.
+pods:
+  - reject: SysctlForbidden
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
+  - expect: {phase: Failed, match: {status: {reason: SysctlForbidden}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: rejected-for-its-os
+description: The node does not have it.
+pods:
+  - reject: PodOSNotSupported
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1", securityContext: {runAsUser: 1}}]}
+  - expect: {phase: Failed, match: {status: {reason: PodOSNotSupported}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: ephemeral-container
+description: It follows a script as any other.
+pods:
+  - containers: {debug: {runs: [{exit: 3}]}}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {restartPolicy: Never, containers: [{name: app, image: "podsim.test/app:1"}]}
+  - expect: {phase: Running}
+  - patch: {subresource: ephemeralcontainers, strategic: {spec: {ephemeralContainers: [{name: debug, image: "podsim.test/debug:1"}]}}}
+  - expect: {match: {status: {ephemeralContainerStatuses: [{name: debug, state: {terminated: {exitCode: 3}}}]}}}

@@ -103,8 +103,19 @@ func TestWithdrawnOfferIsForgotten(t *testing.T) {
 
 func TestEndlessRefusalNamesAClosedPort(t *testing.T) {
 	image, _ := reference.ParseDockerRef("app")
-	name, _ := New(host, NewImages(nil)).Offer(image, false, script.Pull{Error: script.PullRefused})
+	name, _ := New(host, "untrusted.test", NewImages(nil)).Offer(image, false, script.Pull{Error: script.PullRefused})
 	if !strings.HasPrefix(name, closedPort+"/") {
 		t.Errorf("offered %s", name)
+	}
+}
+
+func TestAFailingPullIsThrottledOrSentToTheUntrustedHost(t *testing.T) {
+	r, repository, _ := offerOf(t, script.Pull{Error: script.PullRateLimited})
+	if got := get(r, repository+"/manifests/7").Code; got != http.StatusTooManyRequests {
+		t.Errorf("rateLimited: got %d", got)
+	}
+	r, repository, _ = offerOf(t, script.Pull{Error: script.PullCertificate})
+	if got := get(r, repository+"/manifests/7").Header().Get("Location"); got != "https://untrusted.test"+repository+"/manifests/7" {
+		t.Errorf("certificate: sent to %q", got)
 	}
 }

@@ -2,21 +2,24 @@ package stub
 
 import (
 	"bytes"
+	"context"
 	"debug/elf"
 	"testing"
 )
 
 func TestTheEmbeddedSourcesAreEnoughForAStaticProgram(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
-	program, err := Build(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	file, err := elf.NewFile(bytes.NewReader(program))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if file.Section(".interp") != nil {
-		t.Error("it needs a dynamic loader, which its image does not have")
+	for _, build := range []func(context.Context) ([]byte, error){Build, BuildAgent} {
+		program, err := build(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, err := elf.NewFile(bytes.NewReader(program))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if file.Section(".interp") != nil {
+			t.Error("it needs a dynamic loader, which its image does not have")
+		}
 	}
 }
