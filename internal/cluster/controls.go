@@ -38,6 +38,9 @@ func (c Controls) Busy() bool {
 	})
 }
 
+// RunsScheduledJob reports whether a Job that a CronJob has started is under way.
+func (c Controls) RunsScheduledJob() bool { return c.plane.RunsScheduledJob() }
+
 const (
 	// furthestWork is the longest wait that counts as work ahead. A later timer, such as a lease's, is never meant to fire.
 	furthestWork = 30 * 24 * time.Hour

@@ -3,17 +3,16 @@ package standin
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/component-helpers/apps/poddisruptionbudget"
-	"k8s.io/utils/ptr"
 )
 
 // evictionTimeout is how long a pod whose eviction was granted counts as gone, though it has not been deleted.
@@ -22,19 +21,23 @@ const evictionTimeout = 2 * time.Minute
 // budgets keeps the status of PodDisruptionBudgets, without which the API server refuses every eviction.
 type budgets struct {
 	*client
-	all *queue
+	all, marked *queue
 }
 
 func newBudgets(c *client) observer {
 	b := &budgets{client: c}
-	b.all = c.queue(b.sync)
+	b.all, b.marked = c.queue(b.sync), c.queue(b.withdrawMark)
 	return func(c change) {
-		switch c.object.(type) {
+		switch now := c.object.(type) {
 		case *policyv1.PodDisruptionBudget:
 			b.all.now(keyOf(c))
 		case *corev1.Pod:
+			if mark := markedForNothing(now); mark != nil && !c.gone {
+				b.marked.at(keyOf(now), mark.LastTransitionTime.Add(evictionTimeout))
+			}
+			// Like the real controller, this misses a pod whose new labels take it out of a budget.
 			for _, budget := range list[*policyv1.PodDisruptionBudget](b.world, c.GetNamespace()) {
-				if covers := selectedBy[object](budget.Spec.Selector); covers(c.object) || c.old != nil && covers(c.old) {
+				if selectedBy[object](budget.Spec.Selector)(now) {
 					b.all.now(keyOf(budget))
 				}
 			}
@@ -48,8 +51,29 @@ func (b *budgets) sync(ctx context.Context, k key) error {
 		return nil
 	}
 	budget := old.DeepCopy()
-	spec, status := &budget.Spec, &budget.Status
-	pods := filter(list[*corev1.Pod](b.world, k.Namespace), selectedBy[*corev1.Pod](spec.Selector))
+	pods := filter(list[*corev1.Pod](b.world, k.Namespace), selectedBy[*corev1.Pod](budget.Spec.Selector))
+	if len(pods) == 0 {
+		b.note(ctx, budget, "NoPods", "No matching pods found")
+	}
+	if all, healthy, err := b.expect(ctx, budget, pods); err != nil {
+		b.warn(ctx, budget, "CalculateExpectedPodCountFailed", "Failed to calculate the number of expected pods: %v", err)
+		budget.Status.DisruptionsAllowed = 0
+		meta.SetStatusCondition(&budget.Status.Conditions, metav1.Condition{
+			Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse, Reason: policyv1.SyncFailedReason,
+			Message: err.Error(), ObservedGeneration: budget.Status.ObservedGeneration,
+		})
+	} else {
+		budget.Status.ExpectedPods, budget.Status.DesiredHealthy = all, healthy
+		b.countHealthy(budget, pods)
+	}
+	if equality.Semantic.DeepEqual(budget.Status, old.Status) {
+		return nil
+	}
+	return b.keep(b.api().PolicyV1().PodDisruptionBudgets(k.Namespace).UpdateStatus(ctx, budget, metav1.UpdateOptions{}))
+}
+
+func (b *budgets) countHealthy(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) {
+	k, status := keyOf(budget), &budget.Status
 	maps.DeleteFunc(status.DisruptedPods, func(name string, at metav1.Time) bool {
 		pod := get[*corev1.Pod](b.world, k.Namespace, name)
 		return pod == nil || pod.DeletionTimestamp != nil || !b.all.notBefore(k, at.Add(evictionTimeout))
@@ -58,50 +82,54 @@ func (b *budgets) sync(ctx context.Context, k key) error {
 		_, granted := status.DisruptedPods[pod.Name]
 		return ready(pod) && pod.DeletionTimestamp == nil && !granted
 	})
-	switch {
-	case spec.MaxUnavailable != nil:
-		status.ExpectedPods = b.scaleBehind(pods)
-		status.DesiredHealthy = max(status.ExpectedPods-share(spec.MaxUnavailable, status.ExpectedPods, true), 0)
-	case spec.MinAvailable != nil && spec.MinAvailable.Type == intstr.Int:
-		status.ExpectedPods, status.DesiredHealthy = int32(len(pods)), spec.MinAvailable.IntVal
-	case spec.MinAvailable != nil:
-		status.ExpectedPods = b.scaleBehind(pods)
-		status.DesiredHealthy = share(spec.MinAvailable, status.ExpectedPods, true)
-	}
 	status.ObservedGeneration, status.DisruptionsAllowed = budget.Generation, 0
 	if status.ExpectedPods > 0 {
 		status.DisruptionsAllowed = max(status.CurrentHealthy-status.DesiredHealthy, 0)
 	}
 	poddisruptionbudget.UpdateDisruptionAllowedCondition(budget)
-	if equality.Semantic.DeepEqual(*status, old.Status) {
-		return nil
-	}
-	return b.keep(b.api().PolicyV1().PodDisruptionBudgets(k.Namespace).UpdateStatus(ctx, budget, metav1.UpdateOptions{}))
 }
 
-// scaleBehind adds up the replicas that the pods' controllers want. One of another kind is taken to want the pods it has.
-func (b *budgets) scaleBehind(pods []*corev1.Pod) int32 {
-	scales := map[types.UID]*int32{}
-	for _, pod := range pods {
-		owner := b.controllerOf(pod)
-		if deployment, ok := b.controllerOf(owner).(*appsv1.Deployment); ok {
-			owner = deployment
-		}
-		switch owner := owner.(type) {
-		case nil:
-		case *appsv1.Deployment:
-			scales[owner.UID] = owner.Spec.Replicas
-		case *appsv1.ReplicaSet:
-			scales[owner.UID] = owner.Spec.Replicas
-		case *appsv1.StatefulSet:
-			scales[owner.UID] = owner.Spec.Replicas
-		default:
-			scales[owner.GetUID()] = new(ptr.Deref(scales[owner.GetUID()], 0) + 1)
-		}
+// expect returns how many pods there should be, and how many of them must be healthy.
+func (b *budgets) expect(ctx context.Context, budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) (all, healthy int32, err error) {
+	switch spec := &budget.Spec; {
+	case spec.MaxUnavailable != nil:
+		all, err = b.scaleBehind(ctx, pods)
+		healthy = max(all-share(spec.MaxUnavailable, all, true), 0)
+	case spec.MinAvailable == nil:
+		return 0, 0, nil
+	case spec.MinAvailable.Type == intstr.Int:
+		return int32(len(pods)), spec.MinAvailable.IntVal, nil
+	default:
+		all, err = b.scaleBehind(ctx, pods)
+		healthy = share(spec.MinAvailable, all, true)
 	}
-	var sum int32
-	for _, replicas := range scales {
-		sum += ptr.Deref(replicas, 1)
+	if err == nil && slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return metav1.GetControllerOfNoCopy(pod) == nil }) {
+		b.warn(ctx, budget, "UnmanagedPods", "Pods selected by this PodDisruptionBudget (selector: %v) were found to be unmanaged. "+
+			"As a result, the status of the PDB cannot be calculated correctly, which may result in undefined behavior. "+
+			`To account for these pods please set ".spec.minAvailable" field of the PDB to an integer value.`, budget.Spec.Selector)
 	}
-	return sum
+	return all, healthy, err
+}
+
+// markedForNothing returns the DisruptionTarget condition of a pod that nobody has gone on to delete.
+func markedForNothing(pod *corev1.Pod) *corev1.PodCondition {
+	c := podCondition(pod, corev1.DisruptionTarget)
+	if c == nil || c.Status != corev1.ConditionTrue || c.Reason == corev1.PodReasonTerminationByKubelet || ended(pod) ||
+		pod.DeletionTimestamp != nil {
+		return nil
+	}
+	return c
+}
+
+func (b *budgets) withdrawMark(ctx context.Context, k key) error {
+	pod := get[*corev1.Pod](b.world, k.Namespace, k.Name)
+	if pod == nil {
+		return nil
+	}
+	if c := markedForNothing(pod); c == nil || b.marked.notBefore(k, c.LastTransitionTime.Add(evictionTimeout)) {
+		return nil
+	}
+	pod = pod.DeepCopy()
+	setPodCondition(pod, corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionFalse})
+	return b.writePodStatus(ctx, pod)
 }

@@ -138,6 +138,9 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return kept
 }
 
+// firstOf returns up to n items, and none if n is negative.
+func firstOf[T any](items []T, n int) []T { return items[:max(min(n, len(items)), 0)] }
+
 func count[T any](items []T, counts func(T) bool) int32 {
 	var n int32
 	for _, item := range items {

@@ -3,23 +3,29 @@ package standin
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 )
 
 const (
 	revisionAnnotation = "deployment.kubernetes.io/revision"
-	desiredAnnotation  = "deployment.kubernetes.io/desired-replicas"
-	maxAnnotation      = "deployment.kubernetes.io/max-replicas"
+	// formerRevisionsAnnotation lists the revisions that a ReplicaSet was before each rollback to it.
+	formerRevisionsAnnotation = "deployment.kubernetes.io/revision-history"
+	longestFormerRevisions    = 2000
 )
 
 type deployments struct {
@@ -54,7 +60,6 @@ type rollout struct {
 	d                            *appsv1.Deployment
 	current                      *appsv1.ReplicaSet   // the one with the Deployment's template, if any
 	old                          []*appsv1.ReplicaSet // oldest first
-	created                      bool                 // current has only just been made
 	replicas, surge, mayBeAbsent int32
 }
 
@@ -68,17 +73,35 @@ func (d *deployments) sync(ctx context.Context, k key) error {
 		return err
 	}
 	r := d.look(deployment, sets)
-	if !d.terminating(deployment) {
-		if err := r.advance(ctx); err != nil {
+	if err := r.syncRevision(ctx); err != nil {
+		return err
+	}
+	if d.terminating(deployment) {
+		return r.writeStatus(ctx, r.status())
+	}
+	if err := r.notePause(ctx); err != nil {
+		return err
+	}
+	if deployment.Spec.Paused || r.rescaled() {
+		if err = r.scale(ctx); err == nil && deployment.Spec.Paused {
+			err = r.forgetHistory(ctx)
+		}
+		if err != nil {
 			return err
 		}
+		return r.writeStatus(ctx, r.status())
 	}
-	return r.writeStatus(ctx)
+	if err := r.advance(ctx); err != nil {
+		return err
+	}
+	return r.writeStatus(ctx, r.statusWithProgress())
 }
+
+func olderSet(a, b *appsv1.ReplicaSet) int { return cmp.Or(byAge(a, b), revisionOf(a)-revisionOf(b)) }
 
 func (d *deployments) look(deployment *appsv1.Deployment, sets []*appsv1.ReplicaSet) *rollout {
 	r := &rollout{deployments: d, d: deployment, replicas: ptr.Deref(deployment.Spec.Replicas, 1)}
-	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int { return cmp.Or(byAge(a, b), revisionOf(a)-revisionOf(b)) })
+	slices.SortStableFunc(sets, olderSet)
 	for _, rs := range sets {
 		template := rs.Spec.Template
 		template.Labels = maps.Clone(template.Labels)
@@ -129,13 +152,7 @@ func availableIn(rs *appsv1.ReplicaSet) int32 { return rs.Status.AvailableReplic
 
 // advance takes the rollout's next step. What that changes brings the Deployment back for the one after.
 func (r *rollout) advance(ctx context.Context) error {
-	if err := r.syncRevision(ctx); err != nil {
-		return err
-	}
-	live := filter(r.sets(), func(rs *appsv1.ReplicaSet) bool { return wanted(rs) > 0 })
 	switch {
-	case r.d.Spec.Paused:
-		return r.scalePaused(ctx, live)
 	case recreates(r.d) && r.oldPodsRun():
 		return r.shrinkOld(ctx, total(r.old, wanted), wanted)
 	case r.current == nil:
@@ -144,14 +161,16 @@ func (r *rollout) advance(ctx context.Context) error {
 		return r.resize(ctx, r.current, r.currentTarget())
 	case total(r.old, wanted) > 0:
 		return r.retireOld(ctx)
-	default:
+	case r.complete(&r.d.Status):
 		return r.forgetHistory(ctx)
+	default:
+		return nil
 	}
 }
 
 func (r *rollout) oldPodsRun() bool {
 	return slices.ContainsFunc(r.old, func(rs *appsv1.ReplicaSet) bool {
-		return wanted(rs) > 0 || slices.ContainsFunc(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool {
+		return wanted(rs) > 0 || rs.Status.Replicas > 0 || slices.ContainsFunc(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool {
 			return !ended(pod)
 		})
 	})
@@ -169,7 +188,7 @@ func (r *rollout) currentTarget() int32 {
 // retireOld removes old pods, the unavailable first, as far as availability allows.
 func (r *rollout) retireOld(ctx context.Context) error {
 	minimum := r.replicas - r.mayBeAbsent
-	spare := total(r.old, wanted) + r.current.Status.AvailableReplicas - minimum
+	spare := total(r.old, wanted) + availableIn(r.current) - minimum
 	unhealthy := func(rs *appsv1.ReplicaSet) int32 { return max(wanted(rs)-availableIn(rs), 0) }
 	if total(r.old, unhealthy) > 0 {
 		return r.shrinkOld(ctx, spare, unhealthy)
@@ -189,50 +208,6 @@ func (r *rollout) shrinkOld(ctx context.Context, by int32, atMost func(*appsv1.R
 	return nil
 }
 
-// scalePaused follows spec.replicas without advancing the rollout. Several ReplicaSets share a change by their sizes.
-func (r *rollout) scalePaused(ctx context.Context, live []*appsv1.ReplicaSet) error {
-	all := r.sets()
-	switch {
-	case len(all) == 0:
-		return nil
-	case len(live) == 0:
-		return r.resize(ctx, all[len(all)-1], r.replicas)
-	case len(live) == 1:
-		return r.resize(ctx, live[0], r.replicas)
-	}
-	have, want := int64(total(live, wanted)), int64(r.replicas+min(r.surge, r.replicas))
-	for _, rs := range live {
-		size := int64(wanted(rs)) * want / have
-		have, want = have-int64(wanted(rs)), want-size
-		if err := r.resize(ctx, rs, int32(size)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *rollout) sizeAnnotations() labels.Set {
-	return labels.Set{desiredAnnotation: strconv.Itoa(int(r.replicas)), maxAnnotation: strconv.Itoa(int(r.replicas + r.surge))}
-}
-
-func (r *rollout) resize(ctx context.Context, rs *appsv1.ReplicaSet, to int32) error {
-	from := wanted(rs)
-	if from == to {
-		return nil
-	}
-	rs = rs.DeepCopy()
-	rs.Spec.Replicas, rs.Annotations = &to, labels.Merge(rs.Annotations, r.sizeAnnotations())
-	if err := r.keep(r.api().AppsV1().ReplicaSets(rs.Namespace).Update(ctx, rs, metav1.UpdateOptions{})); err != nil {
-		return err
-	}
-	direction := "up"
-	if to < from {
-		direction = "down"
-	}
-	r.note(ctx, r.d, "ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, rs.Name, from, to)
-	return nil
-}
-
 // inherited returns the annotations that the current ReplicaSet takes from the Deployment, with its revision.
 func (r *rollout) inherited() labels.Set {
 	revision := 1
@@ -243,7 +218,18 @@ func (r *rollout) inherited() labels.Set {
 		revision = max(revision, revisionOf(r.current))
 	}
 	annotations := labels.Merge(r.d.Annotations, labels.Set{revisionAnnotation: strconv.Itoa(revision)})
-	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	for _, own := range []string{
+		corev1.LastAppliedConfigAnnotation, formerRevisionsAnnotation, desiredAnnotation, maxAnnotation, appsv1.DeprecatedRollbackTo,
+	} {
+		delete(annotations, own)
+	}
+	if r.current != nil && revisionOf(r.current) > 0 && revisionOf(r.current) < revision {
+		former := strings.TrimPrefix(r.current.Annotations[formerRevisionsAnnotation]+","+r.current.Annotations[revisionAnnotation], ",")
+		for len(former) > longestFormerRevisions {
+			_, former, _ = strings.Cut(former, ",")
+		}
+		annotations[formerRevisionsAnnotation] = former
+	}
 	return annotations
 }
 
@@ -252,7 +238,7 @@ func (r *rollout) createCurrent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	name := r.d.Name + "-" + hash
+	name := fmt.Sprintf("%.*s-%s", validation.DNS1123SubdomainMaxLength-len(hash)-1, r.d.Name, hash)
 	if get[*appsv1.ReplicaSet](r.world, r.d.Namespace, name) != nil {
 		r.d = r.d.DeepCopy()
 		r.d.Status.CollisionCount = ptr.To(ptr.Deref(r.d.Status.CollisionCount, 0) + 1)
@@ -270,14 +256,18 @@ func (r *rollout) createCurrent(ctx context.Context) error {
 			Replicas: ptr.To(r.currentTarget()), MinReadySeconds: spec.MinReadySeconds, Selector: spec.Selector, Template: spec.Template,
 		},
 	}, metav1.CreateOptions{})
-	if err := r.keep(rs, err); err != nil {
+	if err := r.keep(rs, err); apierrors.IsAlreadyExists(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 		return err
+	} else if err != nil {
+		message := fmt.Sprintf("Failed to create new replica set %q: %v", name, err)
+		r.warn(ctx, r.d, reasonNotCreated, "%s", message)
+		return errors.Join(err, r.announce(ctx, corev1.ConditionFalse, reasonNotCreated, message))
 	}
-	r.current, r.created = rs, true
+	r.current = rs
 	if wanted(rs) > 0 {
 		r.note(ctx, r.d, "ScalingReplicaSet", "Scaled up replica set %s from 0 to %d", name, wanted(rs))
 	}
-	return r.syncRevision(ctx)
+	return r.announce(ctx, corev1.ConditionTrue, reasonCreated, fmt.Sprintf("Created new replica set %q", name))
 }
 
 // syncRevision makes the current ReplicaSet the latest revision, which after a rollback it is not.
@@ -295,12 +285,10 @@ func (r *rollout) syncRevision(ctx context.Context) error {
 		}
 		r.current = rs
 	}
-	if revisionOf(r.d) == revisionOf(r.current) {
-		return nil
+	if deploymentCondition(&r.d.Status, appsv1.DeploymentProgressing) == nil {
+		return r.announce(ctx, corev1.ConditionTrue, reasonFound, fmt.Sprintf("Found new replica set %q", r.current.Name))
 	}
-	d := r.d.DeepCopy()
-	metav1.SetMetaDataAnnotation(&d.ObjectMeta, revisionAnnotation, r.current.Annotations[revisionAnnotation])
-	return r.update(r.api().AppsV1().Deployments(d.Namespace).UpdateStatus(ctx, d, metav1.UpdateOptions{}))
+	return r.writeStatus(ctx, r.d.Status)
 }
 
 func (r *rollout) update(d *appsv1.Deployment, err error) error {
@@ -313,8 +301,8 @@ func (r *rollout) update(d *appsv1.Deployment, err error) error {
 func (r *rollout) forgetHistory(ctx context.Context) error {
 	history := filter(r.old, func(rs *appsv1.ReplicaSet) bool { return !r.terminating(rs) })
 	slices.SortStableFunc(history, func(a, b *appsv1.ReplicaSet) int { return revisionOf(a) - revisionOf(b) })
-	for _, rs := range history[:max(len(history)-int(ptr.Deref(r.d.Spec.RevisionHistoryLimit, defaultHistoryLimit)), 0)] {
-		if rs.Status.Replicas > 0 || rs.Status.ObservedGeneration < rs.Generation {
+	for _, rs := range firstOf(history, len(history)-historyLimit(r.d.Spec.RevisionHistoryLimit)) {
+		if wanted(rs) > 0 || rs.Status.Replicas > 0 || rs.Status.ObservedGeneration < rs.Generation {
 			continue
 		}
 		if err := r.delete(ctx, rs, metav1.DeleteOptions{}); err != nil {

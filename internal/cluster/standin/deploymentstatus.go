@@ -16,16 +16,18 @@ import (
 
 // The reasons of the Progressing condition.
 const (
-	reasonCreated  = "NewReplicaSetCreated"
-	reasonFound    = "FoundNewReplicaSet"
-	reasonUpdated  = "ReplicaSetUpdated"
-	reasonComplete = "NewReplicaSetAvailable"
-	reasonTimedOut = "ProgressDeadlineExceeded"
-	reasonPaused   = "DeploymentPaused"
-	reasonResumed  = "DeploymentResumed"
+	reasonCreated    = "NewReplicaSetCreated"
+	reasonNotCreated = "ReplicaSetCreateError"
+	reasonFound      = "FoundNewReplicaSet"
+	reasonUpdated    = "ReplicaSetUpdated"
+	reasonComplete   = "NewReplicaSetAvailable"
+	reasonTimedOut   = "ProgressDeadlineExceeded"
+	reasonPaused     = "DeploymentPaused"
+	reasonResumed    = "DeploymentResumed"
 )
 
-func (r *rollout) writeStatus(ctx context.Context) error {
+// status is all that a Deployment reports while it is paused, scaled or deleted.
+func (r *rollout) status() appsv1.DeploymentStatus {
 	sets := r.sets()
 	status := appsv1.DeploymentStatus{
 		ObservedGeneration:  r.d.Generation,
@@ -46,19 +48,66 @@ func (r *rollout) writeStatus(ctx context.Context) error {
 		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable",
 			"Deployment does not have minimum availability.")
 	}
-	if deadline := ptr.Deref(r.d.Spec.ProgressDeadlineSeconds, math.MaxInt32); deadline != math.MaxInt32 {
-		r.judgeProgress(&status, seconds(deadline))
+	return status
+}
+
+func (r *rollout) statusWithProgress() appsv1.DeploymentStatus {
+	status := r.status()
+	if r.hasDeadline() {
+		r.judgeProgress(&status)
+	} else {
+		removeDeploymentCondition(&status, appsv1.DeploymentProgressing)
 	}
 	r.copyReplicaFailure(&status)
-	if equality.Semantic.DeepEqual(status, r.d.Status) {
+	return status
+}
+
+// writeStatus also gives the Deployment the revision of its current ReplicaSet.
+func (r *rollout) writeStatus(ctx context.Context, status appsv1.DeploymentStatus) error {
+	revised := r.current != nil && revisionOf(r.d) != revisionOf(r.current)
+	if !revised && equality.Semantic.DeepEqual(status, r.d.Status) {
 		return nil
 	}
 	d := r.d.DeepCopy()
-	d.Status = status
+	if d.Status = status; revised {
+		metav1.SetMetaDataAnnotation(&d.ObjectMeta, revisionAnnotation, r.current.Annotations[revisionAnnotation])
+	}
 	return r.update(r.api().AppsV1().Deployments(d.Namespace).UpdateStatus(ctx, d, metav1.UpdateOptions{}))
 }
 
-func (r *rollout) judgeProgress(status *appsv1.DeploymentStatus, deadline time.Duration) {
+func (r *rollout) hasDeadline() bool {
+	return ptr.Deref(r.d.Spec.ProgressDeadlineSeconds, math.MaxInt32) != math.MaxInt32
+}
+
+// announce sets the Progressing condition in a write of its own.
+func (r *rollout) announce(ctx context.Context, is corev1.ConditionStatus, reason, message string) error {
+	status := r.d.Status.DeepCopy()
+	if r.hasDeadline() {
+		setDeploymentCondition(status, appsv1.DeploymentProgressing, is, reason, message)
+	}
+	return r.writeStatus(ctx, *status)
+}
+
+func progressReason(status *appsv1.DeploymentStatus) string {
+	return ptr.Deref(deploymentCondition(status, appsv1.DeploymentProgressing), appsv1.DeploymentCondition{}).Reason
+}
+
+func (r *rollout) notePause(ctx context.Context) error {
+	switch was := progressReason(&r.d.Status); {
+	case r.d.Spec.Paused && was != reasonPaused && was != reasonTimedOut:
+		return r.announce(ctx, corev1.ConditionUnknown, reasonPaused, "Deployment is paused")
+	case !r.d.Spec.Paused && was == reasonPaused:
+		return r.announce(ctx, corev1.ConditionUnknown, reasonResumed, "Deployment is resumed")
+	}
+	return nil
+}
+
+func (r *rollout) complete(status *appsv1.DeploymentStatus) bool {
+	return status.UpdatedReplicas == r.replicas && status.Replicas == r.replicas && status.AvailableReplicas == r.replicas &&
+		status.ObservedGeneration >= r.d.Generation
+}
+
+func (r *rollout) judgeProgress(status *appsv1.DeploymentStatus) {
 	subject := fmt.Sprintf("Deployment %q", r.d.Name)
 	if r.current != nil {
 		subject = fmt.Sprintf("ReplicaSet %q", r.current.Name)
@@ -66,30 +115,19 @@ func (r *rollout) judgeProgress(status *appsv1.DeploymentStatus, deadline time.D
 	set := func(is corev1.ConditionStatus, reason, message string) *appsv1.DeploymentCondition {
 		return setDeploymentCondition(status, appsv1.DeploymentProgressing, is, reason, message)
 	}
-	was := ptr.Deref(deploymentCondition(status, appsv1.DeploymentProgressing), appsv1.DeploymentCondition{})
 	switch {
-	case r.d.Spec.Paused:
-		if was.Reason != reasonTimedOut {
-			set(corev1.ConditionUnknown, reasonPaused, "Deployment is paused")
-		}
-		return
-	case r.created:
-		set(corev1.ConditionTrue, reasonCreated, fmt.Sprintf("Created new replica set %q", r.current.Name)).LastUpdateTime = metav1.Now()
-	case was.Reason == reasonPaused:
-		set(corev1.ConditionUnknown, reasonResumed, "Deployment is resumed")
-	case was.Reason == reasonComplete && status.Replicas == status.UpdatedReplicas:
-		return // Scaling and the loss of pods do not reopen a finished rollout.
-	case status.UpdatedReplicas == r.replicas && status.Replicas == r.replicas && status.AvailableReplicas == r.replicas &&
-		r.current != nil:
+	case progressReason(status) == reasonComplete && status.Replicas == status.UpdatedReplicas:
+		// Scaling and the loss of pods do not reopen a finished rollout.
+	case r.complete(status):
 		set(corev1.ConditionTrue, reasonComplete, subject+" has successfully progressed.")
-		return
 	case progressed(&r.d.Status, status):
-		set(corev1.ConditionTrue, reasonUpdated, subject+" is progressing.").LastUpdateTime = metav1.Now()
-	case was.Reason == "" && r.current != nil:
-		set(corev1.ConditionTrue, reasonFound, fmt.Sprintf("Found new replica set %q", r.current.Name))
+		c := set(corev1.ConditionTrue, reasonUpdated, "")
+		c.Message, c.LastUpdateTime = subject+" is progressing.", metav1.Now()
 	}
 	now := deploymentCondition(status, appsv1.DeploymentProgressing)
-	if now != nil && now.Reason != reasonComplete && !r.all.notBefore(keyOf(r.d), now.LastUpdateTime.Add(deadline+time.Second)) {
+	deadline := seconds(*r.d.Spec.ProgressDeadlineSeconds) + time.Second
+	if now != nil && now.Reason != reasonComplete && now.Reason != reasonTimedOut &&
+		!r.all.notBefore(keyOf(r.d), now.LastUpdateTime.Add(deadline)) {
 		set(corev1.ConditionFalse, reasonTimedOut, subject+" has timed out progressing.")
 	}
 }
@@ -100,7 +138,11 @@ func progressed(from, to *appsv1.DeploymentStatus) bool {
 }
 
 func (r *rollout) copyReplicaFailure(status *appsv1.DeploymentStatus) {
-	for _, rs := range slices.Backward(r.sets()) {
+	sets := r.old
+	if r.current != nil {
+		sets = slices.Concat([]*appsv1.ReplicaSet{r.current}, r.old)
+	}
+	for _, rs := range sets {
 		for _, c := range rs.Status.Conditions {
 			if c.Type == appsv1.ReplicaSetReplicaFailure {
 				setDeploymentCondition(status, appsv1.DeploymentReplicaFailure, c.Status, c.Reason, c.Message)
@@ -108,9 +150,11 @@ func (r *rollout) copyReplicaFailure(status *appsv1.DeploymentStatus) {
 			}
 		}
 	}
-	status.Conditions = filter(status.Conditions, func(c appsv1.DeploymentCondition) bool {
-		return c.Type != appsv1.DeploymentReplicaFailure
-	})
+	removeDeploymentCondition(status, appsv1.DeploymentReplicaFailure)
+}
+
+func removeDeploymentCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) {
+	status.Conditions = filter(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type != kind })
 }
 
 func deploymentCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType) *appsv1.DeploymentCondition {
@@ -122,6 +166,7 @@ func deploymentCondition(status *appsv1.DeploymentStatus, kind appsv1.Deployment
 }
 
 // setDeploymentCondition moves a condition that changes to the end of the list, as the real controller does.
+// A new message alone is no change.
 func setDeploymentCondition(
 	status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, is corev1.ConditionStatus, reason, message string,
 ) *appsv1.DeploymentCondition {
@@ -130,11 +175,11 @@ func setDeploymentCondition(
 	}
 	if old := deploymentCondition(status, kind); old != nil && old.Status == is {
 		if old.Reason == reason {
-			old.Message = message
 			return old
 		}
 		c.LastTransitionTime = old.LastTransitionTime
 	}
-	status.Conditions = append(filter(status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type != kind }), c)
+	removeDeploymentCondition(status, kind)
+	status.Conditions = append(status.Conditions, c)
 	return &status.Conditions[len(status.Conditions)-1]
 }

@@ -3,6 +3,7 @@ package standin
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -18,11 +19,11 @@ import (
 type jobs struct {
 	*client
 	all, strays *queue
-	failureRuns map[types.UID]*failureRuns
+	failureRuns map[types.UID]*failureRun
 }
 
 func newJobs(c *client) observer {
-	j := &jobs{client: c, failureRuns: map[types.UID]*failureRuns{}}
+	j := &jobs{client: c, failureRuns: map[types.UID]*failureRun{}}
 	j.all, j.strays = c.queue(j.sync), c.queue(j.releaseStray)
 	j.all.firstRetry, j.all.longestRetry = time.Second, time.Minute
 	pods := watchOwners[*batchv1.Job, *corev1.Pod](j.all, func(job *batchv1.Job) *metav1.LabelSelector { return job.Spec.Selector },
@@ -55,8 +56,11 @@ func managed(job *batchv1.Job) bool {
 
 // stray reports whether a pod still has a Job's finalizer, though no Job will count it.
 func (j *jobs) stray(pod *corev1.Pod) bool {
+	if ref := metav1.GetControllerOfNoCopy(pod); !tracked(pod) || ref != nil && ref.Kind != "Job" {
+		return false
+	}
 	job, ok := j.controllerOf(pod).(*batchv1.Job)
-	return tracked(pod) && (!ok || (managed(job) && finishedAt(job) != nil))
+	return !ok || (managed(job) && finishedAt(job) != nil)
 }
 
 func (j *jobs) releaseStray(ctx context.Context, k key) error {
@@ -84,6 +88,9 @@ type jobSync struct {
 	pods   []*corev1.Pod
 	// Of an Indexed Job.
 	completed, abandoned indexes
+	// replaced holds the failed pod of each index that awaits its next. It is not counted until then, since it alone
+	// knows how often the index has failed.
+	replaced map[int]*corev1.Pod
 	// verdict is FailureTarget or SuccessCriteriaMet, once the outcome is certain.
 	verdict *batchv1.JobCondition
 }
@@ -98,7 +105,7 @@ func (j *jobs) sync(ctx context.Context, k key) error {
 	case !managed(job):
 		return nil
 	}
-	pods, err := claim(ctx, j.client, job, selectedBy[*corev1.Pod](job.Spec.Selector))
+	pods, err := j.claimPods(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -106,14 +113,37 @@ func (j *jobs) sync(ctx context.Context, k key) error {
 		jobs: j, job: job, status: job.Status.DeepCopy(), pods: pods,
 		completed: parseIndexes(job.Status.CompletedIndexes), abandoned: parseIndexes(ptr.Deref(job.Status.FailedIndexes, "")),
 	}
+	if s.indexed() { // Its completions may have been lowered.
+		maps.DeleteFunc(s.completed, func(i int, _ bool) bool { return i >= int(*job.Spec.Completions) })
+		maps.DeleteFunc(s.abandoned, func(i int, _ bool) bool { return i >= int(*job.Spec.Completions) })
+	}
 	return s.run(ctx)
+}
+
+// claimPods gives the finalizer to the pods that it adopts, so that they are counted.
+func (j *jobs) claimPods(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error) {
+	selected := selectedBy[*corev1.Pod](job.Spec.Selector)
+	for _, pod := range sorted[*corev1.Pod](j.unclaimed[scope{corev1.SchemeGroupVersion.WithKind("Pod").GroupKind(), job.Namespace}]) {
+		if !selected(pod) || tracked(pod) || j.terminating(pod) || j.terminating(job) {
+			continue
+		}
+		if err := j.patchMetadata(ctx, pod, metadataPatch{
+			Finalizers:      new(slices.Concat(pod.Finalizers, []string{batchv1.JobTrackingFinalizer})),
+			OwnerReferences: new(slices.Concat(pod.OwnerReferences, controlledBy(job))),
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return claim(ctx, j.client, job, selected)
 }
 
 func (s *jobSync) run(ctx context.Context) error {
 	if s.status.UncountedTerminatedPods == nil {
 		s.status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{}
 	}
-	s.syncSuspension(ctx)
+	if s.status.StartTime == nil && !s.suspended() {
+		s.status.StartTime = ptr.To(metav1.Now())
+	}
 	done := filter(s.pods, func(pod *corev1.Pod) bool { return tracked(pod) && (ended(pod) || s.givenUp(pod)) })
 	s.tally(done)
 	var managing error
@@ -128,7 +158,9 @@ func (s *jobSync) run(ctx context.Context) error {
 	} else if s.terminating(s.job) {
 		done = filter(s.pods, tracked)
 	} else {
+		done = s.deferReplaced(done)
 		managing = s.manage(ctx)
+		s.syncSuspension(ctx)
 	}
 	return errors.Join(managing, s.record(ctx, done))
 }
@@ -149,8 +181,6 @@ func (s *jobSync) syncSuspension(ctx context.Context) {
 		*c = *newJobCondition(batchv1.JobSuspended, "JobResumed", "Job resumed")
 		c.Status, s.status.StartTime = corev1.ConditionFalse, ptr.To(metav1.Now())
 		s.note(ctx, s.job, "Resumed", "Job resumed")
-	case !s.suspended() && s.status.StartTime == nil:
-		s.status.StartTime = ptr.To(metav1.Now())
 	}
 }
 
@@ -177,6 +207,28 @@ func (s *jobSync) stopAll(ctx context.Context, uncounted []*corev1.Pod) error {
 		}
 	}
 	return nil
+}
+
+// deferReplaced takes the pods whose index awaits another out of those that are counted now.
+func (s *jobSync) deferReplaced(done []*corev1.Pod) []*corev1.Pod {
+	if s.job.Spec.BackoffLimitPerIndex == nil {
+		return done
+	}
+	s.replaced = map[int]*corev1.Pod{}
+	for _, pod := range done {
+		i := s.indexOf(pod)
+		if other := s.replaced[i]; i >= 0 && !s.completed[i] && !s.abandoned[i] && (other == nil || byAge(other, pod) < 0) {
+			s.replaced[i] = pod
+		}
+	}
+	for _, pod := range filter(s.pods, s.active) {
+		delete(s.replaced, s.indexOf(pod))
+	}
+	uncounted := s.status.UncountedTerminatedPods
+	for _, pod := range s.replaced {
+		uncounted.Failed = filter(uncounted.Failed, func(uid types.UID) bool { return uid != pod.UID })
+	}
+	return filter(done, func(pod *corev1.Pod) bool { return s.replaced[s.indexOf(pod)] != pod })
 }
 
 // record counts each pod exactly once: its UID is stored, then its finalizer goes, and then a counter takes its place.

@@ -7,31 +7,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apiserver/pkg/storage/names"
 	"k8s.io/utils/ptr"
-)
-
-// A Job waits before it replaces a failed pod, twice as long each time.
-const (
-	firstJobBackOff   = 10 * time.Second
-	longestJobBackOff = 10 * time.Minute
 )
 
 // manage creates and deletes pods until as many are active as the Job calls for.
 func (s *jobSync) manage(ctx context.Context) error {
 	active, want := filter(s.pods, s.active), s.wantActive()
-	if len(active) > want {
-		expendableFirst(active)
-		return s.deleteSurplus(ctx, active[:len(active)-want])
+	if surplus := s.surplus(active, want); len(surplus) > 0 {
+		return s.deleteSurplus(ctx, surplus)
 	}
 	holding := filter(s.pods, func(pod *corev1.Pod) bool { return s.active(pod) || (s.leaving(pod) && s.waitsForFailure()) })
 	room, perIndex := min(want-len(holding), burst), s.job.Spec.BackoffLimitPerIndex != nil
-	if room <= 0 || (!perIndex && s.all.notBefore(keyOf(s.job), s.history().job.retryAt())) {
+	if room <= 0 || (!perIndex && s.all.notBefore(keyOf(s.job), s.history().retryAt())) {
 		return nil
 	}
 	taken := indexes{}
@@ -39,16 +31,35 @@ func (s *jobSync) manage(ctx context.Context) error {
 		taken[s.indexOf(pod)] = true
 	}
 	for i := 0; room > 0 && (!s.indexed() || i < int(*s.job.Spec.Completions)); i++ {
-		if s.indexed() && (taken[i] || s.completed[i] || s.abandoned[i] ||
-			(perIndex && s.all.notBefore(keyOf(s.job), s.history().byIndex[i].retryAt()))) {
+		if s.indexed() && (taken[i] || s.completed[i] || s.abandoned[i]) {
 			continue
+		}
+		room-- // An index that backs off keeps its place.
+		if last := s.replaced[i]; last != nil {
+			if counted, ignored := s.indexFailures(last); s.all.notBefore(keyOf(s.job), jobRetryAt(endedAt(last), counted+ignored)) {
+				continue
+			}
 		}
 		if err := s.createPod(ctx, s.job, s.newPod(i)); err != nil {
 			return err
 		}
-		room--
 	}
 	return nil
+}
+
+// surplus returns the active pods to delete: those with no index of their own, and then any beyond what is wanted.
+func (s *jobSync) surplus(active []*corev1.Pod, want int) (surplus []*corev1.Pod) {
+	sortJobPods(active)
+	var rest []*corev1.Pod
+	held := indexes{}
+	for _, pod := range slices.Backward(active) {
+		if i := s.indexOf(pod); s.indexed() && (i < 0 || held[i]) {
+			surplus = append(surplus, pod)
+		} else {
+			held[i], rest = true, append(rest, pod)
+		}
+	}
+	return append(surplus, rest[min(want, len(rest)):]...)
 }
 
 func (s *jobSync) wantActive() int {
@@ -80,17 +91,23 @@ func (s *jobSync) deleteSurplus(ctx context.Context, pods []*corev1.Pod) error {
 
 func (s *jobSync) newPod(index int) *corev1.Pod {
 	pod := podFrom(&s.job.Spec.Template, s.job)
-	pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
+	if !tracked(pod) {
+		pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
+	}
 	if !s.indexed() {
 		return pod
 	}
 	pod.Spec.Hostname = fmt.Sprintf("%s-%d", s.job.Name, index)
-	pod.GenerateName = pod.Spec.Hostname + "-"
+	suffix := fmt.Sprintf("-%d-", index)
+	pod.GenerateName = fmt.Sprintf("%.*s%s", names.MaxGeneratedNameLength-len(suffix), s.job.Name, suffix)
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
 	if s.job.Spec.BackoffLimitPerIndex != nil {
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobIndexFailureCountAnnotation,
-			strconv.Itoa(s.history().byIndex[index].counted))
+		counted, ignored := s.indexFailures(s.replaced[index])
+		pod.Annotations[batchv1.JobIndexFailureCountAnnotation] = strconv.Itoa(counted)
+		if ignored > 0 {
+			pod.Annotations[batchv1.JobIndexIgnoredFailureCountAnnotation] = strconv.Itoa(ignored)
+		}
 	}
 	env := corev1.EnvVar{Name: "JOB_COMPLETION_INDEX", ValueFrom: &corev1.EnvVarSource{
 		FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + batchv1.JobCompletionIndexAnnotation + "']"},
@@ -103,83 +120,6 @@ func (s *jobSync) newPod(index int) *corev1.Pod {
 		}
 	}
 	return pod
-}
-
-// failureRun is a run of failures.
-type failureRun struct {
-	failures, counted int // all, and those that no rule said to ignore
-	last              time.Time
-}
-
-func (s failureRun) extended(at time.Time, ignored bool) failureRun {
-	s.failures++
-	if !ignored {
-		s.counted++
-	}
-	if at.After(s.last) {
-		s.last = at
-	}
-	return s
-}
-
-func (s failureRun) retryAt() time.Time {
-	if s.failures == 0 {
-		return time.Time{}
-	}
-	return s.last.Add(doubled(firstJobBackOff, s.failures-1, longestJobBackOff))
-}
-
-// failureRuns is what the back-off of one Job remembers.
-type failureRuns struct {
-	job     failureRun // since the last success
-	byIndex map[int]failureRun
-	seen    map[types.UID]bool
-}
-
-func (s *jobSync) history() *failureRuns {
-	if s.failureRuns[s.job.UID] == nil {
-		s.failureRuns[s.job.UID] = &failureRuns{byIndex: map[int]failureRun{}, seen: map[types.UID]bool{}}
-	}
-	return s.failureRuns[s.job.UID]
-}
-
-func (s *failureRuns) succeeded(pod *corev1.Pod) {
-	if !endedAt(pod).Before(s.job.last) {
-		s.job = failureRun{}
-	}
-}
-
-// failed returns how many failures now count against the pod's index.
-func (s *failureRuns) failed(pod *corev1.Pod, index int, ignored bool) int {
-	if !s.seen[pod.UID] {
-		s.seen[pod.UID] = true
-		s.job, s.byIndex[index] = s.job.extended(endedAt(pod), ignored), s.byIndex[index].extended(endedAt(pod), ignored)
-	}
-	return s.byIndex[index].counted
-}
-
-// endedAt returns the best estimate of when a pod ended.
-func endedAt(pod *corev1.Pod) time.Time {
-	var last time.Time
-	for _, c := range pod.Status.ContainerStatuses {
-		if c.State.Terminated == nil || c.State.Terminated.FinishedAt.IsZero() {
-			last = time.Time{}
-			break
-		}
-		if c.State.Terminated.FinishedAt.After(last) {
-			last = c.State.Terminated.FinishedAt.Time
-		}
-	}
-	switch c := podCondition(pod, corev1.PodReady); {
-	case !last.IsZero():
-		return last
-	case c != nil && c.Status == corev1.ConditionFalse:
-		return c.LastTransitionTime.Time
-	case pod.DeletionTimestamp != nil:
-		return pod.DeletionTimestamp.Add(-seconds(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)))
-	default:
-		return pod.CreationTimestamp.Time
-	}
 }
 
 func (s *jobSync) indexed() bool {

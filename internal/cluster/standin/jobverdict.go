@@ -23,13 +23,14 @@ func (s *jobSync) tally(done []*corev1.Pod) {
 			}
 			continue
 		}
+		s.history().failed(pod)
 		action, _ := matchFailurePolicy(s.job.Spec.PodFailurePolicy, pod)
-		failures := s.history().failed(pod, index, action == batchv1.PodFailurePolicyActionIgnore)
-		if action != batchv1.PodFailurePolicyActionIgnore {
+		if action != batchv1.PodFailurePolicyActionIgnore && (index >= 0 || !s.indexed()) {
 			uncounted.Failed = appendNew(uncounted.Failed, pod.UID)
 		}
+		counted, _ := s.indexFailures(pod)
 		if limit := s.job.Spec.BackoffLimitPerIndex; limit != nil && index >= 0 && !s.completed[index] &&
-			(failures > int(*limit) || action == batchv1.PodFailurePolicyActionFailIndex) {
+			(counted > int(*limit) || action == batchv1.PodFailurePolicyActionFailIndex) {
 			s.abandoned[index] = true
 		}
 	}

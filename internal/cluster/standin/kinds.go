@@ -42,6 +42,9 @@ func init() {
 	register[appsv1.ReplicaSet](appsv1.SchemeGroupVersion)
 	register[appsv1.StatefulSet](appsv1.SchemeGroupVersion)
 	register[appsv1.ControllerRevision](appsv1.SchemeGroupVersion)
+	register[appsv1.DaemonSet](appsv1.SchemeGroupVersion)
+	register[corev1.ReplicationController](corev1.SchemeGroupVersion)
+	register[batchv1.CronJob](batchv1.SchemeGroupVersion)
 	register[batchv1.Job](batchv1.SchemeGroupVersion)
 	register[policyv1.PodDisruptionBudget](policyv1.SchemeGroupVersion)
 }

@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 )
 
-// revisionData is what a ControllerRevision holds: the patch that restores a StatefulSet's template.
+// revisionData is what a ControllerRevision holds: the patch that restores its owner's template.
 type revisionData struct {
 	Spec struct {
 		Template struct {
@@ -29,63 +31,85 @@ func templateIn(revision *appsv1.ControllerRevision) (*corev1.PodTemplateSpec, e
 	return &data.Spec.Template.PodTemplateSpec, json.Unmarshal(revision.Data.Raw, &data)
 }
 
-// syncRevisions finds the revisions that the set is going from and to, and trims the history of the others.
-func (r *statefulSetSync) syncRevisions(ctx context.Context) error {
-	history, err := claim(ctx, r.client, r.set, selectedBy[*appsv1.ControllerRevision](r.set.Spec.Selector))
+func holds(revision *appsv1.ControllerRevision, template *corev1.PodTemplateSpec) bool {
+	held, err := templateIn(revision)
+	return err == nil && equality.Semantic.DeepEqual(held, template)
+}
+
+// A history is the ControllerRevisions of a StatefulSet or a DaemonSet, during one sync.
+type history struct {
+	*client
+	owner     object
+	template  *corev1.PodTemplateSpec
+	hashLabel string
+	// collisions goes up for each name that another template's revision has taken.
+	collisions int32
+	revisions  []*appsv1.ControllerRevision // oldest first
+}
+
+// sync claims the revisions, and returns that of the template, having made it the last.
+func (h *history) sync(ctx context.Context, selector *metav1.LabelSelector) (_ *appsv1.ControllerRevision, err error) {
+	if h.revisions, err = claim(ctx, h.client, h.owner, selectedBy[*appsv1.ControllerRevision](selector)); err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(h.revisions, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(a.Revision, b.Revision) })
+	next := int64(1)
+	for i, revision := range slices.Backward(h.revisions) {
+		next = max(next, revision.Revision+1)
+		if !holds(revision, h.template) {
+			continue
+		}
+		if i == len(h.revisions)-1 {
+			return revision, nil
+		}
+		revived := revision.DeepCopy()
+		revived.Revision = next
+		revived, err = h.api().AppsV1().ControllerRevisions(revived.Namespace).Update(ctx, revived, metav1.UpdateOptions{})
+		return revived, h.keep(revived, err)
+	}
+	return h.create(ctx, next)
+}
+
+func (h *history) create(ctx context.Context, number int64) (*appsv1.ControllerRevision, error) {
+	hash, err := templateHash(h.template, &h.collisions)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	slices.SortStableFunc(history, func(a, b *appsv1.ControllerRevision) int { return cmp.Compare(a.Revision, b.Revision) })
-	if r.update, err = r.latestRevision(ctx, history); err != nil {
-		return err
+	name := fmt.Sprintf("%.223s-%s", h.owner.GetName(), hash)
+	if taken := get[*appsv1.ControllerRevision](h.world, h.owner.GetNamespace(), name); taken != nil {
+		if holds(taken, h.template) {
+			return taken, nil
+		}
+		h.collisions++
+		return h.create(ctx, number)
 	}
-	r.current = cmp.Or(get[*appsv1.ControllerRevision](r.world, r.set.Namespace, r.set.Status.CurrentRevision), r.update)
-	used := map[string]bool{r.current.Name: true, r.update.Name: true}
-	for _, pod := range r.pods {
-		used[pod.Labels[appsv1.StatefulSetRevisionLabel]] = true
+	var data revisionData
+	data.Spec.Template.Directive, data.Spec.Template.PodTemplateSpec = "replace", *h.template
+	raw, err := json.Marshal(data)
+	if err != nil {
+		return nil, err
 	}
-	unused := filter(history, func(h *appsv1.ControllerRevision) bool { return !used[h.Name] && !r.terminating(h) })
-	for _, revision := range unused[:max(len(unused)-max(int(ptr.Deref(r.set.Spec.RevisionHistoryLimit, defaultHistoryLimit)), 0), 0)] {
-		if err := r.delete(ctx, revision, metav1.DeleteOptions{}); err != nil {
+	made, err := h.api().AppsV1().ControllerRevisions(h.owner.GetNamespace()).Create(ctx, &appsv1.ControllerRevision{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: name, Annotations: h.owner.GetAnnotations(), OwnerReferences: controlledBy(h.owner),
+			Labels: labels.Merge(h.template.Labels, labels.Set{h.hashLabel: hash}),
+		},
+		Data: runtime.RawExtension{Raw: raw}, Revision: number,
+	}, metav1.CreateOptions{})
+	return made, h.keep(made, err)
+}
+
+// forget deletes the oldest of some revisions, up to n.
+func (h *history) forget(ctx context.Context, revisions []*appsv1.ControllerRevision, n int) error {
+	for _, revision := range firstOf(revisions, n) {
+		if h.terminating(revision) {
+			continue
+		}
+		if err := h.delete(ctx, revision, metav1.DeleteOptions{}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// latestRevision returns the revision of the set's template, having made it the last in history.
-func (r *statefulSetSync) latestRevision(ctx context.Context, history []*appsv1.ControllerRevision) (*appsv1.ControllerRevision, error) {
-	hash, err := templateHash(&r.set.Spec.Template, r.set.Status.CollisionCount)
-	if err != nil {
-		return nil, err
-	}
-	name, next := r.set.Name+"-"+hash, int64(1)
-	if len(history) > 0 {
-		last := history[len(history)-1]
-		if last.Name == name {
-			return last, nil
-		}
-		next = last.Revision + 1
-	}
-	revisions := r.api().AppsV1().ControllerRevisions(r.set.Namespace)
-	if i := slices.IndexFunc(history, func(h *appsv1.ControllerRevision) bool { return h.Name == name }); i >= 0 {
-		revived := history[i].DeepCopy()
-		revived.Revision = next
-		revived, err = revisions.Update(ctx, revived, metav1.UpdateOptions{})
-		return revived, r.keep(revived, err)
-	}
-	var data revisionData
-	data.Spec.Template.Directive, data.Spec.Template.PodTemplateSpec = "replace", r.set.Spec.Template
-	raw, err := json.Marshal(data)
-	if err != nil {
-		return nil, err
-	}
-	made, err := revisions.Create(ctx, &appsv1.ControllerRevision{
-		ObjectMeta: metav1.ObjectMeta{
-			Name: name, Annotations: r.set.Annotations, OwnerReferences: controlledBy(r.set),
-			Labels: labels.Merge(r.set.Spec.Template.Labels, labels.Set{"controller.kubernetes.io/hash": hash}),
-		},
-		Data: runtime.RawExtension{Raw: raw}, Revision: next,
-	}, metav1.CreateOptions{})
-	return made, r.keep(made, err)
-}
+func historyLimit(limit *int32) int { return int(ptr.Deref(limit, defaultHistoryLimit)) }

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,7 @@ type statefulSetSync struct {
 	pods            map[int]*corev1.Pod // by ordinal
 	first, end      int                 // the ordinals that should exist, end excluded
 	current, update *appsv1.ControllerRevision
+	history         *history
 }
 
 func (s *statefulSets) sync(ctx context.Context, k key) error {
@@ -51,20 +53,43 @@ func (s *statefulSets) sync(ctx context.Context, k key) error {
 	r.end = r.first + int(ptr.Deref(set.Spec.Replicas, 1))
 	selected := selectedBy[*corev1.Pod](set.Spec.Selector)
 	pods, err := claim(ctx, s.client, set, func(pod *corev1.Pod) bool { return selected(pod) && r.ordinalOf(pod) >= 0 })
-	if err != nil || s.terminating(set) {
+	if err != nil {
 		return err
 	}
 	for _, pod := range pods {
 		r.pods[r.ordinalOf(pod)] = pod
 	}
-	if err := r.syncRevisions(ctx); err != nil {
+	r.history = &history{
+		client: s.client, owner: set, template: &set.Spec.Template, hashLabel: "controller.kubernetes.io/hash",
+		collisions: ptr.Deref(set.Status.CollisionCount, 0),
+	}
+	if r.update, err = r.history.sync(ctx, set.Spec.Selector); err != nil {
 		return err
 	}
-	if err := r.syncClaimOwners(ctx); err != nil {
-		return err
+	if s.terminating(set) && !metav1.IsControlledBy(r.update, set) {
+		return nil // The real controller gets no further once its revisions are orphans.
 	}
-	return errors.Join(r.advance(ctx), r.writeStatus(ctx))
+	r.current = cmp.Or(get[*appsv1.ControllerRevision](r.world, set.Namespace, set.Status.CurrentRevision), r.update)
+	if !s.terminating(set) {
+		err = r.advance(ctx)
+	}
+	return errors.Join(err, r.writeStatus(ctx), r.trimHistory(ctx))
 }
+
+func (r *statefulSetSync) trimHistory(ctx context.Context) error {
+	used := map[string]bool{r.current.Name: true, r.update.Name: true}
+	for _, pod := range r.pods {
+		used[pod.Labels[appsv1.StatefulSetRevisionLabel]] = true
+	}
+	unused, limit := filter(r.history.revisions, func(h *appsv1.ControllerRevision) bool { return !used[h.Name] }),
+		historyLimit(r.set.Spec.RevisionHistoryLimit)
+	if limit < 0 {
+		return nil
+	}
+	return r.history.forget(ctx, unused, len(unused)-limit)
+}
+
+func (r *statefulSetSync) inRange(ordinal int) bool { return ordinal >= r.first && ordinal < r.end }
 
 // ordinalOf is negative for a pod whose name is not of this set.
 func (r *statefulSetSync) ordinalOf(pod *corev1.Pod) int {
@@ -88,34 +113,19 @@ func (r *statefulSetSync) partition() int {
 // advance fills the gaps, then removes the surplus, then updates. In order, each pod waits for the one before.
 func (r *statefulSetSync) advance(ctx context.Context) error {
 	ordered := r.set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement
-	for i, made := r.first, 0; i < r.end; i++ {
-		var err error
-		switch pod := r.pods[i]; {
-		case pod == nil:
-			err = r.createMember(ctx, i)
-			made++
-		case ended(pod):
-			err = r.deleteMember(ctx, pod)
-		case r.healthy(pod):
-			continue
-		}
-		if err != nil || ordered || made == burst {
-			return err
-		}
+	if done, err := r.fill(ctx, ordered); !done {
+		return err
 	}
-	for _, i := range slices.Backward(slices.Sorted(maps.Keys(r.pods))) {
-		if i >= r.first && i < r.end {
-			continue
-		}
-		if err := r.deleteMember(ctx, r.pods[i]); err != nil || ordered {
-			return err
-		}
+	if done, err := r.removeSurplus(ctx, ordered); !done {
+		return err
 	}
 	if r.set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return nil
 	}
 	for i := r.end - 1; i >= r.partition(); i-- {
-		if pod := r.pods[i]; pod.Labels[appsv1.StatefulSetRevisionLabel] != r.update.Name {
+		if pod := r.pods[i]; pod == nil {
+			return nil
+		} else if pod.Labels[appsv1.StatefulSetRevisionLabel] != r.update.Name {
 			return r.deleteMember(ctx, pod)
 		} else if !r.healthy(pod) {
 			return nil
@@ -124,11 +134,91 @@ func (r *statefulSetSync) advance(ctx context.Context) error {
 	return nil
 }
 
-func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
-	revision := r.update
-	if ordinal < r.partition() {
-		revision = r.current
+// fill tends each ordinal. With no order to keep, it goes in batches that double, and stops after one in which something failed.
+func (r *statefulSetSync) fill(ctx context.Context, ordered bool) (done bool, err error) {
+	had := len(r.pods)
+	for i, batchEnd := r.first, 1; i < r.end; i++ {
+		err = errors.Join(err, r.tend(ctx, i, ordered))
+		if ordered && (err != nil || r.pods[i] == nil || !r.healthy(r.pods[i])) || len(r.pods)-had == burst {
+			return false, err
+		}
+		if i-r.first+1 == batchEnd {
+			if batchEnd = 2*batchEnd + 1; err != nil {
+				break
+			}
+		}
 	}
+	return err == nil, err
+}
+
+func (r *statefulSetSync) tend(ctx context.Context, ordinal int, ordered bool) error {
+	pod := r.pods[ordinal]
+	switch {
+	case pod == nil:
+		return r.createMember(ctx, ordinal)
+	case ended(pod):
+		return r.deleteMember(ctx, pod)
+	case pod.Status.Phase == corev1.PodPending:
+		if err := r.createClaims(ctx, pod); err != nil {
+			return err
+		}
+	case ordered && !r.healthy(pod):
+		return nil
+	}
+	if err := r.syncClaimOwners(ctx, pod); err != nil || pod.Labels[appsv1.StatefulSetPodNameLabel] == pod.Name ||
+		ordered && !r.healthy(pod) {
+		return err
+	}
+	pod = pod.DeepCopy()
+	pod.Labels = labels.Merge(pod.Labels, identityLabels(pod.Name, ordinal))
+	if err := r.keep(r.api().CoreV1().Pods(pod.Namespace).Update(ctx, pod, metav1.UpdateOptions{})); err != nil {
+		return err
+	}
+	r.note(ctx, r.set, "SuccessfulUpdate", "update Pod %s in StatefulSet %s successful", pod.Name, r.set.Name)
+	return nil
+}
+
+func identityLabels(name string, ordinal int) labels.Set {
+	return labels.Set{appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: strconv.Itoa(ordinal)}
+}
+
+// removeSurplus goes from the highest ordinal. In order, an unhealthy pod stays for as long as a lower one is unhealthy too.
+func (r *statefulSetSync) removeSurplus(ctx context.Context, ordered bool) (done bool, err error) {
+	var surplus []*corev1.Pod
+	for _, i := range slices.Sorted(maps.Keys(r.pods)) {
+		if !r.inRange(i) {
+			surplus = append(surplus, r.pods[i])
+			if err := r.syncClaimOwners(ctx, r.pods[i]); err != nil {
+				return false, err
+			}
+		}
+	}
+	unhealthy := func(pod *corev1.Pod) bool { return !r.healthy(pod) }
+	for i, pod := range slices.Backward(surplus) {
+		if ordered && unhealthy(pod) && slices.ContainsFunc(surplus[:i], unhealthy) {
+			return false, nil
+		}
+		if err := r.deleteMember(ctx, pod); err != nil || ordered {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// revisionFor keeps the old revision below the partition. With no rollingUpdate at all, that is wherever the update has got to.
+func (r *statefulSetSync) revisionFor(ordinal int) *appsv1.ControllerRevision {
+	boundary := r.partition()
+	if strategy := r.set.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate == nil {
+		boundary = r.first + int(r.set.Status.CurrentReplicas)
+	}
+	if ordinal < boundary {
+		return r.current
+	}
+	return r.update
+}
+
+func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
+	revision := r.revisionFor(ordinal)
 	template, err := templateIn(revision)
 	if err != nil {
 		return err
@@ -136,11 +226,13 @@ func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
 	pod := podFrom(template, r.set)
 	pod.Name = fmt.Sprintf("%s-%d", r.set.Name, ordinal)
 	pod.Spec.Hostname, pod.Spec.Subdomain = pod.Name, r.set.Spec.ServiceName
-	pod.Labels = labels.Merge(pod.Labels, labels.Set{
-		appsv1.StatefulSetPodNameLabel: pod.Name, appsv1.PodIndexLabel: strconv.Itoa(ordinal),
-		appsv1.StatefulSetRevisionLabel: revision.Name,
-	})
-	if err = r.attachClaims(ctx, pod); err == nil {
+	pod.Labels = labels.Merge(pod.Labels, identityLabels(pod.Name, ordinal))
+	pod.Labels[appsv1.StatefulSetRevisionLabel] = revision.Name
+	r.mountClaims(pod)
+	if r.claimsAreLeaving(pod) {
+		return nil
+	}
+	if err = r.createClaims(ctx, pod); err == nil {
 		pod, err = r.api().CoreV1().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{})
 	}
 	if err := r.keep(pod, err); err != nil {
@@ -149,7 +241,7 @@ func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
 	}
 	r.pods[ordinal] = pod
 	r.note(ctx, r.set, "SuccessfulCreate", "create Pod %s in StatefulSet %s successful", pod.Name, r.set.Name)
-	return nil
+	return r.syncClaimOwners(ctx, pod)
 }
 
 func (r *statefulSetSync) deleteMember(ctx context.Context, pod *corev1.Pod) error {
@@ -164,64 +256,6 @@ func (r *statefulSetSync) deleteMember(ctx context.Context, pod *corev1.Pod) err
 	return nil
 }
 
-// attachClaims gives a pod its volumes, and creates those of their claims that do not exist.
-func (r *statefulSetSync) attachClaims(ctx context.Context, pod *corev1.Pod) error {
-	for _, template := range slices.Backward(r.set.Spec.VolumeClaimTemplates) {
-		name := template.Name + "-" + pod.Name
-		pod.Spec.Volumes = slices.Insert(filter(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != template.Name }), 0,
-			corev1.Volume{
-				Name:         template.Name,
-				VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}},
-			})
-		if existing := get[*corev1.PersistentVolumeClaim](r.world, pod.Namespace, name); existing != nil {
-			if r.terminating(existing) {
-				return fmt.Errorf("pvc %s is being deleted", name)
-			}
-			continue
-		}
-		made := &corev1.PersistentVolumeClaim{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-			Name: name, Labels: labels.Merge(template.Labels, r.set.Spec.Selector.MatchLabels), Annotations: template.Annotations,
-		}}
-		if err := r.keep(r.api().CoreV1().PersistentVolumeClaims(pod.Namespace).Create(ctx, made, metav1.CreateOptions{})); err != nil {
-			r.warn(ctx, r.set, "FailedCreate", "create Claim %s for Pod %s in StatefulSet %s failed error: %v", name, pod.Name,
-				r.set.Name, err)
-			return fmt.Errorf("failed to create PVC %s: %w", name, err)
-		}
-		r.note(ctx, r.set, "SuccessfulCreate", "create Claim %s Pod %s in StatefulSet %s success", name, pod.Name, r.set.Name)
-	}
-	return nil
-}
-
-// syncClaimOwners leaves the retention policy to the garbage collector: a claim is owned by what it should go with.
-func (r *statefulSetSync) syncClaimOwners(ctx context.Context) error {
-	policy := ptr.Deref(r.set.Spec.PersistentVolumeClaimRetentionPolicy, appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
-	for _, i := range slices.Sorted(maps.Keys(r.pods)) {
-		pod := r.pods[i]
-		var owners []metav1.OwnerReference
-		if (i < r.first || i >= r.end) && policy.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
-			owners = controlledBy(pod)
-		} else if policy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
-			owners = controlledBy(r.set)
-		}
-		for _, template := range r.set.Spec.VolumeClaimTemplates {
-			held := get[*corev1.PersistentVolumeClaim](r.world, pod.Namespace, template.Name+"-"+pod.Name)
-			if held == nil {
-				continue
-			}
-			others := filter(held.OwnerReferences, func(ref metav1.OwnerReference) bool {
-				return ref.UID != pod.UID && ref.UID != r.set.UID
-			})
-			foreign := slices.ContainsFunc(others, func(ref metav1.OwnerReference) bool { return ptr.Deref(ref.Controller, false) })
-			if want := slices.Concat(others, owners); !foreign && !equality.Semantic.DeepEqual(want, held.OwnerReferences) {
-				if err := r.setOwners(ctx, held, want); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
 func (r *statefulSetSync) writeStatus(ctx context.Context) error {
 	pods := slices.Collect(maps.Values(r.pods))
 	of := func(revision *appsv1.ControllerRevision) int32 {
@@ -233,7 +267,7 @@ func (r *statefulSetSync) writeStatus(ctx context.Context) error {
 		ObservedGeneration: r.set.Generation, Replicas: int32(len(pods)), ReadyReplicas: count(pods, ready),
 		AvailableReplicas: countAvailable(r.all, keyOf(r.set), pods, r.set.Spec.MinReadySeconds),
 		CurrentRevision:   r.current.Name, CurrentReplicas: of(r.current), UpdateRevision: r.update.Name, UpdatedReplicas: of(r.update),
-		CollisionCount: ptr.To(ptr.Deref(r.set.Status.CollisionCount, 0)), Conditions: r.set.Status.Conditions,
+		CollisionCount: &r.history.collisions, Conditions: r.set.Status.Conditions,
 	}
 	if all := int32(r.end - r.first); r.set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType &&
 		status.Replicas == all && status.UpdatedReplicas == all && status.ReadyReplicas == all {

@@ -1,7 +1,6 @@
 package standin
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"hash/fnv"
@@ -91,14 +90,19 @@ func controlled[Child object](w *world, owner types.UID) []Child {
 
 // claim adopts the orphans that belong to owner, releases children that no longer do, and returns its children.
 func claim[Child object](ctx context.Context, c *client, owner object, belongs func(Child) bool) ([]Child, error) {
-	children := controlled[Child](c.world, owner.GetUID())
+	return claimAmong(ctx, c, owner, func(Child) bool { return true }, belongs)
+}
+
+// claimAmong is claim for an owner that overlooks some objects altogether.
+func claimAmong[Child object](ctx context.Context, c *client, owner object, seen, belongs func(Child) bool) ([]Child, error) {
+	children := filter(controlled[Child](c.world, owner.GetUID()), seen)
 	if c.terminating(owner) {
-		return children, nil
+		return filter(children, belongs), nil
 	}
 	var none Child
 	strays := filter(children, func(child Child) bool { return !belongs(child) })
 	orphans := filter(sorted[Child](c.unclaimed[scope{kindOf(none).GroupKind(), owner.GetNamespace()}]), func(child Child) bool {
-		return belongs(child) && !c.terminating(child)
+		return seen(child) && belongs(child) && !c.terminating(child)
 	})
 	if len(strays)+len(orphans) == 0 {
 		return children, nil
@@ -113,7 +117,7 @@ func claim[Child object](ctx context.Context, c *client, owner object, belongs f
 			return nil, err
 		}
 	}
-	return controlled[Child](c.world, owner.GetUID()), nil
+	return filter(controlled[Child](c.world, owner.GetUID()), seen), nil
 }
 
 func selectedBy[T object](s *metav1.LabelSelector) func(T) bool {
@@ -151,24 +155,6 @@ func (c *client) deletePod(ctx context.Context, owner object, pod *corev1.Pod) e
 // countAvailable counts the available pods, and has k synced again when the next ready one becomes so.
 func countAvailable(q *queue, k key, pods []*corev1.Pod, minReadySeconds int32) int32 {
 	return count(pods, func(pod *corev1.Pod) bool { return ready(pod) && !q.notBefore(k, availableAt(pod, minReadySeconds)) })
-}
-
-// expendableFirst sorts pods so that those whose loss costs least come first.
-func expendableFirst(pods []*corev1.Pod) {
-	onNode := map[string]int{}
-	for _, pod := range pods {
-		onNode[pod.Spec.NodeName]++
-	}
-	progress := func(pod *corev1.Pod) int {
-		return slices.Index([]bool{pod.Spec.NodeName == "", pod.Status.Phase == corev1.PodPending, !ready(pod), true}, true)
-	}
-	cost := func(pod *corev1.Pod) int {
-		n, _ := strconv.Atoi(pod.Annotations[corev1.PodDeletionCost])
-		return n
-	}
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
-		return cmp.Or(progress(a)-progress(b), cmp.Compare(cost(a), cost(b)), onNode[b.Spec.NodeName]-onNode[a.Spec.NodeName], byAge(b, a))
-	})
 }
 
 // templateHash names a revision of a pod template. It has the shape of the real hash, but not its value.

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/podfacts"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/verbs"
@@ -26,6 +27,8 @@ type history struct {
 	loose []types.UID
 	// belated were made for a subject whose objects the garbage collector was removing by then.
 	belated []types.UID
+	// scheduled are the Jobs that CronJobs have started, and their pods. How many there are depends on the clock alone.
+	scheduled map[types.UID]bool
 	// pods are in order of creation, and struck is what faults on the cluster have struck.
 	pods   []placedPod
 	struck []types.UID
@@ -80,7 +83,7 @@ type death struct {
 }
 
 func newHistory(target *model.Target) *history {
-	return &history{target: target, starts: map[string]bool{}, startedPods: map[types.UID]bool{}}
+	return &history{target: target, starts: map[string]bool{}, startedPods: map[types.UID]bool{}, scheduled: map[types.UID]bool{}}
 }
 
 func (l *life) last() state { return l.states[len(l.states)-1] }
@@ -126,6 +129,9 @@ func (h *history) noteWrite(entry *trace.Entry) {
 	if entry.Type != trace.Modified {
 		h.lastChange = entry.At
 	}
+	if owner := metav1.GetControllerOfNoCopy(meta); entry.Type == trace.Added && owner != nil {
+		h.scheduled[meta.UID] = entry.Actor == standin.CronJobs || h.scheduled[owner.UID]
+	}
 	if o.GroupKind() == h.target.Kind() {
 		h.noteSubject(entry)
 	} else if entry.Type == trace.Added && entry.Actor == trace.ActorController && len(meta.OwnerReferences) == 0 {
@@ -148,6 +154,10 @@ func (h *history) noteWrite(entry *trace.Entry) {
 			}
 		}
 	}
+}
+
+func (h *history) unscheduled(objects []*trace.Object) []*trace.Object {
+	return slices.DeleteFunc(slices.Clone(objects), func(o *trace.Object) bool { return h.scheduled[o.Meta().UID] })
 }
 
 // isCollected reports whether a UID is of a subject that is gone, or waits only for its objects to go.
@@ -183,7 +193,7 @@ func (h *history) noteSubject(entry *trace.Entry) {
 }
 
 func (h *history) enter(l *life, next state) {
-	next.pods, next.object = countPods(h.world.Owned(l.object.Meta().UID)), l.object
+	next.pods, next.object = countPods(h.unscheduled(h.world.Owned(l.object.Meta().UID))), l.object
 	if len(l.states) > 0 && l.last().claim.text == next.claim.text && l.last().pods == next.pods {
 		l.states[len(l.states)-1].object = l.object
 		return

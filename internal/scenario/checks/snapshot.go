@@ -45,7 +45,7 @@ func (h *history) snapshot(entries []trace.Entry, now time.Duration) *snapshot {
 	s.pods, s.struck = h.pods, h.struck
 	mask := h.newMask()
 	for i, l := range h.lives {
-		owned := h.world.EverOwned(l.object.Meta().UID)
+		owned := h.unscheduled(h.world.EverOwned(l.object.Meta().UID))
 		for _, uid := range h.loose {
 			if o, _ := h.world.Last(uid); i == 0 && len(h.world.Owners(uid)) == 0 {
 				owned = append(owned, o)

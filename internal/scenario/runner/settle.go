@@ -88,8 +88,23 @@ func (s *Session) rest(ctx context.Context, limit time.Duration, whole bool) err
 	if limit == 0 {
 		return s.CatchUp(ctx)
 	}
-	// The time may be up in the middle of a reaction to something that never stops.
-	_, err := s.reader.Await(ctx, realQuiet, func(*trace.Entry) (bool, error) { return s.reader.judge.Unsettled() == nil, nil })
+	return s.finishReaction(ctx)
+}
+
+// finishReaction allows for time that is up in the middle of a reaction to something that never stops, such as a crash
+// loop or a CronJob.
+func (s *Session) finishReaction(ctx context.Context) error {
+	settled := func(*trace.Entry) (bool, error) { return s.reader.judge.Unsettled() == nil, nil }
+	limit := realBusyLimit
+	if s.run.Capabilities.VirtualClock {
+		limit = virtualQuiet
+	}
+	if _, err := s.reader.Await(ctx, limit, func(*trace.Entry) (bool, error) {
+		return s.reader.judge.Unsettled() == nil || !s.reader.cluster.RunsScheduledJob(), nil
+	}); err != nil {
+		return err
+	}
+	_, err := s.reader.Await(ctx, realQuiet, settled)
 	return err
 }
 
