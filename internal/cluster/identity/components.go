@@ -7,20 +7,23 @@ import (
 
 // components holds, for each stand-in, who does its work in a cluster that kubeadm has set up.
 var components = map[string]*user.DefaultInfo{
-	"scheduler":         {Name: user.KubeScheduler, Groups: []string{user.AllAuthenticated}},
-	"node-lifecycle":    Account(metav1.NamespaceSystem, "node-controller"),
-	"pod-gc":            Account(metav1.NamespaceSystem, "pod-garbage-collector"),
-	"garbage-collector": Account(metav1.NamespaceSystem, "generic-garbage-collector"),
-	"namespace":         Account(metav1.NamespaceSystem, "namespace-controller"),
-	"service-account":   Account(metav1.NamespaceSystem, "service-account-controller"),
-	"volume-binder":     Account(metav1.NamespaceSystem, "persistent-volume-binder"),
-	"deployment":        Account(metav1.NamespaceSystem, "deployment-controller"),
-	"replicaset":        Account(metav1.NamespaceSystem, "replicaset-controller"),
-	"statefulset":       Account(metav1.NamespaceSystem, "statefulset-controller"),
-	"job":               Account(metav1.NamespaceSystem, "job-controller"),
-	"disruption":        Account(metav1.NamespaceSystem, "disruption-controller"),
-	"resource-quota":    Account(metav1.NamespaceSystem, "resourcequota-controller"),
-	"role-aggregation":  Account(metav1.NamespaceSystem, "clusterrole-aggregation-controller"),
+	"scheduler":             {Name: user.KubeScheduler, Groups: []string{user.AllAuthenticated}},
+	"node-lifecycle":        Account(metav1.NamespaceSystem, "node-controller"),
+	"pod-gc":                Account(metav1.NamespaceSystem, "pod-garbage-collector"),
+	"garbage-collector":     Account(metav1.NamespaceSystem, "generic-garbage-collector"),
+	"namespace":             Account(metav1.NamespaceSystem, "namespace-controller"),
+	"service-account":       Account(metav1.NamespaceSystem, "service-account-controller"),
+	"volume-binder":         Account(metav1.NamespaceSystem, "persistent-volume-binder"),
+	"deployment":            Account(metav1.NamespaceSystem, "deployment-controller"),
+	"replicaset":            Account(metav1.NamespaceSystem, "replicaset-controller"),
+	"replicationcontroller": Account(metav1.NamespaceSystem, "replication-controller"),
+	"daemonset":             Account(metav1.NamespaceSystem, "daemon-set-controller"),
+	"cronjob":               Account(metav1.NamespaceSystem, "cronjob-controller"),
+	"statefulset":           Account(metav1.NamespaceSystem, "statefulset-controller"),
+	"job":                   Account(metav1.NamespaceSystem, "job-controller"),
+	"disruption":            Account(metav1.NamespaceSystem, "disruption-controller"),
+	"resource-quota":        Account(metav1.NamespaceSystem, "resourcequota-controller"),
+	"role-aggregation":      Account(metav1.NamespaceSystem, "clusterrole-aggregation-controller"),
 }
 
 // Component returns the user that an actor stands in for, or nil. The caller must not change it.

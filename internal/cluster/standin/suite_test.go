@@ -3,6 +3,7 @@ package standin_test
 import (
 	"context"
 	"flag"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -15,7 +16,10 @@ import (
 	"github.com/podsim/podsim/sim"
 )
 
-var servers = flag.Int("servers", 3, "how many API servers there may be at a time")
+var (
+	servers = flag.Int("servers", 3, "how many API servers there may be at a time")
+	slow    = flag.Bool("slow", false, "also play the scenarios in testdata/common/slow on a real API server")
+)
 
 func TestStandIns(t *testing.T) {
 	RegisterFailHandler(Fail)
@@ -52,6 +56,11 @@ var _ = Describe("on a real API server", Label("envtest"), func() {
 func describeOnEnvtest(name, folder string, options sim.EnvtestOptions) {
 	Describe(name, Ordered, ContinueOnFailure, func() {
 		all := load(folder)
+		if !*slow {
+			for _, left := range load("testdata/common/slow") {
+				all = slices.DeleteFunc(all, func(s *scenarios.Scenario) bool { return s.Name == left.Name })
+			}
+		}
 		results := make([]*scenarios.Result, len(all))
 		var backend sim.Backend
 		play := func(ctx context.Context, i int) {

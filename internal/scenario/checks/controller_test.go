@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,7 @@ type habit string
 const (
 	sound          habit = ""
 	polls          habit = "polls every ten minutes, and watches no pod"
+	schedules      habit = "has a CronJob beside its pod"
 	sleeps         habit = "watches no pod"
 	givesUp        habit = "fails the task if it cannot create the pod"
 	randomNames    habit = "gives the pod a random name"
@@ -71,6 +73,11 @@ func (r *tasks) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, e
 	if status == nil {
 		status = map[string]any{"phase": "Pending", "token": rand.String(5), "since": time.Now().Format(time.RFC3339Nano)}
 		task.Object["status"] = status
+	}
+	if r.habit == schedules {
+		if err := r.schedule(ctx, task); client.IgnoreAlreadyExists(err) != nil {
+			return ctrl.Result{}, err
+		}
 	}
 	err := r.advance(ctx, task, status)
 	if err != nil {
@@ -128,6 +135,19 @@ func (r *tasks) advance(ctx context.Context, task *unstructured.Unstructured, st
 		r.notePulls(pod, status)
 	}
 	return nil
+}
+
+func (r *tasks) schedule(ctx context.Context, task *unstructured.Unstructured) error {
+	backups := &batchv1.CronJob{ObjectMeta: metav1.ObjectMeta{
+		Namespace: task.GetNamespace(), Name: "backup",
+		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(task, task.GroupVersionKind())},
+	}}
+	backups.Spec.Schedule = "*/7 * * * *"
+	backups.Spec.JobTemplate.Spec.BackoffLimit = new(int32(0))
+	backups.Spec.JobTemplate.Spec.Template.Spec = corev1.PodSpec{
+		RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "backup", Image: "backup"}},
+	}
+	return r.Create(ctx, backups)
 }
 
 func (r *tasks) verdict(pod *corev1.Pod) string {

@@ -138,3 +138,101 @@ steps:
   - evict: {by: api, pod: {nth: 1}}
   - expect: {object: PodDisruptionBudget, conditions: {DisruptionAllowed: False}, match: {status: {currentHealthy: 1}}}
   - expect: {object: PodDisruptionBudget, conditions: {DisruptionAllowed: True}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: deployment-scales-in-proportion
+description: Scaling a stuck rollout keeps the parts that the old and the new ReplicaSet have of it.
+pods:
+  - images: {bad: {pull: {error: notFound}}}
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: x}
+      spec:
+        replicas: 10
+        strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 2}}
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {availableReplicas: 10}}}
+  - patch: {merge: {spec: {template: {spec: {containers: [{name: app, image: "bad"}]}}}}}
+  - expect: {match: {status: {replicas: 13, updatedReplicas: 5, availableReplicas: 8}}}
+  - patch: {merge: {spec: {replicas: 15}}}
+  - expect: {match: {status: {replicas: 18, updatedReplicas: 7, availableReplicas: 11}}}
+  - patch: {merge: {spec: {replicas: 6}}}
+  - expect: {match: {status: {observedGeneration: 4, replicas: 9, updatedReplicas: 5, availableReplicas: 4}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: deployment-notes-a-rollback
+description: A ReplicaSet that becomes the latest again remembers which revision it was.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: x}
+      spec:
+        replicas: 1
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {availableReplicas: 1}}}
+  - patch: {merge: {spec: {template: {spec: {containers: [{name: app, image: "app:2"}]}}}}}
+  - expect: {match: {status: {observedGeneration: 2, replicas: 1, updatedReplicas: 1, availableReplicas: 1}}}
+  - patch: {merge: {spec: {template: {spec: {containers: [{name: app, image: "app"}]}}}}}
+  - expect: {object: {kind: ReplicaSet, nth: 1}, match: {metadata: {annotations: {deployment.kubernetes.io/revision: "3", deployment.kubernetes.io/revision-history: "1"}}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: deployment-trims-history-while-paused
+description: A paused Deployment still forgets old revisions.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: x}
+      spec:
+        replicas: 0
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: ReplicaSet, as: first}
+  - patch: {merge: {spec: {template: {spec: {containers: [{name: app, image: "app:2"}]}}}}}
+  - expect: {object: {kind: ReplicaSet, nth: 2}}
+  - patch: {merge: {spec: {paused: true, revisionHistoryLimit: 0}}}
+  - expect: {object: first, absent: true}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: deployment-cannot-make-a-replicaset
+description: Progressing says so if the ReplicaSet is refused.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: x}
+      spec:
+        replicas: 0
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: ReplicaSet}
+  - apply: {apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {count/replicasets.apps: "1"}}}
+  - expect: {object: ResourceQuota/q, match: {status: {used: {count/replicasets.apps: "1"}}}}
+  - patch: {merge: {spec: {template: {spec: {containers: [{name: app, image: "app:2"}]}}}}}
+  - expect: {match: {status: {conditions: [{type: Progressing, status: "False", reason: ReplicaSetCreateError}]}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: deployment-is-held-back-by-a-quota
+description: The ReplicaSet's failure is the Deployment's too.
+steps:
+  - apply: {apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: "1"}}}
+  - expect: {match: {status: {used: {pods: "0"}}}}
+  - apply:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: x}
+      spec:
+        replicas: 3
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: Deployment/x, match: {status: {replicas: 1, conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate}]}}}

@@ -195,3 +195,84 @@ steps:
   - expect: {object: Pod, phase: Running, match: {metadata: {finalizers: [batch.kubernetes.io/job-tracking]}}}
   - delete: {}
   - expect: {object: Pod, absent: true}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: job-shrinks-its-indexes
+description: Pods beyond the lowered completions go, and no others.
+steps:
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: x}
+      spec:
+        completionMode: Indexed
+        completions: 3
+        parallelism: 3
+        template: {metadata: {labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {ready: 3}}}
+  - exit: {pod: {kind: Pod, name: "x-2-*"}, code: 0}
+  - expect: {match: {status: {completedIndexes: "2", succeeded: 1}}}
+  - patch: {merge: {spec: {completions: 1, parallelism: 1}}}
+  - expect: {match: {status: {active: 1, terminating: 0, completedIndexes: null, succeeded: null, failed: null}}}
+  - never: {object: {kind: Pod, name: "x-0-*"}, cel: "has(object.metadata.deletionTimestamp)"}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: job-holds-a-failed-index
+description: With a limit for each index, a failed pod is counted only once it has been replaced.
+steps:
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: x}
+      spec:
+        completionMode: Indexed
+        completions: 1
+        backoffLimitPerIndex: 1
+        podFailurePolicy: {rules: [{action: Ignore, onExitCodes: {operator: In, values: [3]}}]}
+        template: {metadata: {labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {ready: 1}}}
+  - exit: {code: 3}
+  - expect: {object: {kind: Pod, nth: 1}, phase: Failed, match: {metadata: {finalizers: [batch.kubernetes.io/job-tracking]}}, for: 3s}
+  - expect: {object: {kind: Pod, nth: 2}, match: {metadata: {annotations: {batch.kubernetes.io/job-index-failure-count: "0", batch.kubernetes.io/job-index-ignored-failure-count: "1"}}}}
+  - expect: {object: {kind: Pod, nth: 1}, match: {metadata: {finalizers: null}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: job-counts-suspension-against-its-deadline
+description: A Job that is resumed after its first deadline fails at once.
+steps:
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: x}
+      spec:
+        activeDeadlineSeconds: 8
+        template: {metadata: {labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {active: 1}}}
+  - patch: {merge: {spec: {suspend: true}}}
+  - expect: {conditions: {Suspended: True}}
+  - wait: 9s
+  - patch: {merge: {spec: {suspend: false}}}
+  - expect: {match: {status: {conditions: [{type: Failed, reason: DeadlineExceeded}]}}}
+  - never: {object: {kind: Pod, nth: 2}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: job-counts-what-it-adopts
+description: A pod that it adopts gets its finalizer.
+steps:
+  - apply: {apiVersion: v1, kind: Pod, metadata: {name: p, labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - expect: {phase: Running}
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: x}
+      spec:
+        manualSelector: true
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - expect: {match: {metadata: {finalizers: [batch.kubernetes.io/job-tracking]}}}
+  - exit: {pod: p, code: 0}
+  - expect: {object: Job/x, match: {status: {succeeded: 1}}}

@@ -46,3 +46,40 @@ steps:
   - patch: {merge: {metadata: {labels: {app: other}}}}
   - expect: {cel: "!has(object.metadata.ownerReferences)"}
   - expect: {object: {kind: Pod, name: "web-*"}, phase: Running}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: replicationcontroller-keeps-its-pods
+description: It replaces a lost pod and follows its replicas.
+steps:
+  - apply:
+      apiVersion: v1
+      kind: ReplicationController
+      metadata: {name: x}
+      spec:
+        replicas: 2
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {replicas: 2, fullyLabeledReplicas: 2, readyReplicas: 2, availableReplicas: 2}}}
+  - delete: {object: {kind: Pod, nth: 1}}
+  - expect: {object: {kind: Pod, nth: 3}, phase: Running, match: {metadata: {ownerReferences: [{apiVersion: v1, kind: ReplicationController, name: x}]}}}
+  - patch: {merge: {spec: {replicas: 1}}}
+  - expect: {match: {status: {observedGeneration: 2, replicas: 1, readyReplicas: 1}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: replicaset-adopts-no-ended-pod
+description: An orphan that has ended stays an orphan.
+steps:
+  - apply: {apiVersion: v1, kind: Pod, metadata: {name: p, labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - exit: {code: 0}
+  - expect: {phase: Succeeded}
+  - apply:
+      apiVersion: apps/v1
+      kind: ReplicaSet
+      metadata: {name: x}
+      spec:
+        replicas: 1
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: ReplicaSet/x, match: {status: {readyReplicas: 1}}}
+  - never: {object: Pod/p, cel: "has(object.metadata.ownerReferences)"}

@@ -79,3 +79,83 @@ steps:
   - expect: {object: PersistentVolumeClaim/data-web-0, cel: "object.metadata.ownerReferences[0].kind == 'StatefulSet'"}
   - delete: {}
   - expect: {object: PersistentVolumeClaim, absent: true}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: statefulset-makes-a-claim-again
+description: A Pending pod whose claim is gone gets another.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x}
+      spec:
+        replicas: 1
+        volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: absent, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: Pod/x-0, conditions: {PodScheduled: False}}
+  - expect: {object: PersistentVolumeClaim/data-x-0, phase: Pending, as: first}
+  - delete: {object: first}
+  - expect: {object: first, absent: true}
+  - patch: {object: Pod/x-0, merge: {metadata: {annotations: {poke: "1"}}}}
+  - expect: {object: {kind: PersistentVolumeClaim, nth: 2}, phase: Pending}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: statefulset-restores-identity
+description: A pod gets the label with its name back.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x}
+      spec:
+        replicas: 1
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {readyReplicas: 1}}}
+  - patch: {object: Pod/x-0, merge: {metadata: {labels: {statefulset.kubernetes.io/pod-name: other}}}}
+  - expect: {object: Event, match: {reason: SuccessfulUpdate}}
+  - expect: {object: Pod/x-0, match: {metadata: {labels: {statefulset.kubernetes.io/pod-name: x-0}}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: statefulset-keeps-the-unhealthy-in-order
+description: With two surplus pods unready, scaling down is stuck.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x}
+      spec:
+        replicas: 2
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app, readinessProbe: {exec: {command: [ok]}, periodSeconds: 1, failureThreshold: 1}}]}}
+  - expect: {match: {status: {readyReplicas: 2}}}
+  - probe: {pod: x-0, readiness: false}
+  - probe: {pod: x-1, readiness: false}
+  - expect: {match: {status: {replicas: 2, availableReplicas: 0}}}
+  - patch: {merge: {spec: {replicas: 0}}}
+  - expect: {match: {status: {observedGeneration: 2, replicas: 2, currentReplicas: 2}}, for: 3s}
+  - probe: {pod: x-0, readiness: true}
+  - expect: {object: Pod/x-1, absent: true}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: statefulset-reports-while-deleted
+description: The status follows the pods of a set that a finalizer holds.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x, finalizers: [podsim.test/hold]}
+      spec:
+        replicas: 1
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {readyReplicas: 1}}}
+  - delete: {}
+  - delete: {object: Pod/x-0}
+  - expect: {match: {status: {replicas: 0}}}
+  - patch: {merge: {metadata: {finalizers: null}}}
