@@ -46,7 +46,8 @@ sample:
 
 	It("writes nothing until it is due", func(ctx context.Context) {
 		idle := func(schedule, wait string) int {
-			result := play(ctx, "", fmt.Sprintf("{create: {spec: {schedule: %q}}}, {wait: %s}", schedule, wait))
+			result := play(ctx, "pods: [{containers: {app: {runs: [{after: 1s, exit: 0}]}}}],", fmt.Sprintf(
+				"{create: {}}, {wait: 6m}, {patch: {merge: {spec: {schedule: %q}}}}, {wait: %s}", schedule, wait))
 			expectToPass(result)
 			return len(result.Trace.Entries)
 		}
