@@ -35,11 +35,19 @@ const (
 func main() {
 	out := flag.String("out", "recordings", "the `folder` for the new recordings")
 	parallel := flag.Int("parallel", 8, "how many cases run side by side")
+	runs := flag.Int("runs", 1, "how often to record each case; later runs go in folders run2, run3 and so on")
 	name := flag.String("cluster", "", "the kind cluster to use (default: a new one)")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	backend := kind.New(kind.Options{Name: *name, Workers: 1, Log: os.Stderr})
 	counts, err := recordAll(ctx, backend, flag.Args(), *out, max(1, *parallel), os.Stdout)
+	for run := 2; run <= *runs && err == nil; run++ {
+		var more map[outcome]int
+		more, err = recordAll(ctx, backend, flag.Args(), filepath.Join(*out, fmt.Sprint("run", run)), max(1, *parallel), os.Stdout)
+		for result, n := range more {
+			counts[result] += n
+		}
+	}
 	err = errors.Join(err, backend.Close())
 	stop()
 	fmt.Printf("\n%d the same, %d different, %d new, %d skipped; the recordings are in %s\n",

@@ -2,7 +2,8 @@ apiVersion: podsim/v1
 kind: Scenario
 name: node-reboot-during-failing-pull-never
 description: >-
-  The first two pulls fail. At 8 s the kubelet stops, and at 10 s the node reboots.
+  The first two pulls fail. Outside actions: at 8 s the kubelet was stopped; at 17.7 s it was back after a
+  reboot.
 pods:
   - containers:
       app: {pull: {error: unavailable, times: 2}}
@@ -10,6 +11,6 @@ steps:
   - apply: {file: pod.yaml}
   - wait: 8s
   - node: {action: down}
-  - wait: 2s
+  - wait: 9.7s
   - node: {action: reboot}
-  - wait: 2m
+  - wait: 110s
