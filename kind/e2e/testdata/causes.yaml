@@ -337,3 +337,19 @@ steps:
   - expect: {phase: Running}
   - patch: {subresource: ephemeralcontainers, strategic: {spec: {ephemeralContainers: [{name: debug, image: "podsim.test/debug:1"}]}}}
   - expect: {match: {status: {ephemeralContainerStatuses: [{name: debug, state: {terminated: {exitCode: 3}}}]}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: pull-secret
+description: The pull works once the Secret exists.
+pods:
+  - containers: {app: {pull: {secret: login}}}
+steps:
+  - apply:
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: p}
+      spec: {imagePullSecrets: [{name: login}], containers: [{name: app, image: "podsim.test/app:1"}]}
+  - expect: {cel: "object.status.containerStatuses[0].state.waiting.message.matches('401 Unauthorized|no basic auth credentials')"}
+  - apply: {apiVersion: v1, kind: Secret, metadata: {name: login}}
+  - expect: {object: Pod/p, phase: Running}

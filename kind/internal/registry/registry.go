@@ -2,6 +2,7 @@ package registry
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -40,6 +41,7 @@ type Registry struct {
 
 type offer struct {
 	pull       script.Pull
+	hasSecret  func(context.Context) bool
 	failures   int
 	lastFailed time.Time
 }
@@ -49,8 +51,11 @@ func New(host, untrustedHost string, images *Images) *Registry {
 	return &Registry{host: host, untrustedHost: untrustedHost, images: images, offers: map[string]*offer{}}
 }
 
-// Offer returns a name like image's, pulls of which go as scripted until it is withdrawn.
-func (r *Registry) Offer(image reference.Named, root bool, pull script.Pull) (name string, withdraw func()) {
+// Offer returns a name like image's, pulls of which go as scripted until it is withdrawn. If the script names a
+// Secret, hasSecret is asked at each pull: what the Secret holds is for some other registry, so a kubelet would not send it.
+func (r *Registry) Offer(
+	image reference.Named, root bool, pull script.Pull, hasSecret func(context.Context) bool,
+) (name string, withdraw func()) {
 	tag := "latest"
 	if tagged, ok := image.(reference.Tagged); ok {
 		tag = tagged.Tag()
@@ -66,7 +71,7 @@ func (r *Registry) Offer(image reference.Named, root bool, pull script.Pull) (na
 	if root {
 		prefix += rootSuffix
 	}
-	r.offers[prefix] = &offer{pull: pull}
+	r.offers[prefix] = &offer{pull: pull, hasSecret: hasSecret}
 	return r.host + "/" + prefix + rest, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -106,6 +111,9 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 // admit delays a pull, and then either lets it go on or fails it.
 func (r *Registry) admit(w http.ResponseWriter, req *http.Request, prefix string) bool {
 	takes, failure := r.nextPull(prefix)
+	if failure == "" && !r.isAuthorized(req.Context(), prefix) {
+		failure = script.PullUnauthorized
+	}
 	select {
 	case <-time.After(takes):
 	case <-req.Context().Done():
@@ -131,6 +139,13 @@ func (r *Registry) admit(w http.ResponseWriter, req *http.Request, prefix string
 		panic(http.ErrAbortHandler)
 	}
 	return false
+}
+
+func (r *Registry) isAuthorized(ctx context.Context, prefix string) bool {
+	r.mu.Lock()
+	o := r.offers[prefix]
+	r.mu.Unlock()
+	return o != nil && (o.pull.Secret == "" || o.hasSecret(ctx))
 }
 
 // nextPull says how long a pull takes and how it fails, and counts the failure.

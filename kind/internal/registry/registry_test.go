@@ -26,7 +26,7 @@ func offerOf(t *testing.T, script script.Pull) (r *Registry, repository string, 
 		t.Fatal(err)
 	}
 	r = New(host, "untrusted.test", NewImages([]byte("program")))
-	name, withdraw := r.Offer(image, false, script)
+	name, withdraw := r.Offer(image, false, script, nil)
 	if want := host + "/pull-1/team/app:7"; name != want {
 		t.Fatalf("offered %s, want %s", name, want)
 	}
@@ -103,7 +103,7 @@ func TestWithdrawnOfferIsForgotten(t *testing.T) {
 
 func TestEndlessRefusalNamesAClosedPort(t *testing.T) {
 	image, _ := reference.ParseDockerRef("app")
-	name, _ := New(host, "untrusted.test", NewImages(nil)).Offer(image, false, script.Pull{Error: script.PullRefused})
+	name, _ := New(host, "untrusted.test", NewImages(nil)).Offer(image, false, script.Pull{Error: script.PullRefused}, nil)
 	if !strings.HasPrefix(name, closedPort+"/") {
 		t.Errorf("offered %s", name)
 	}

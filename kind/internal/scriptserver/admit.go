@@ -95,7 +95,7 @@ func (n *Namespace) admitNew(ctx context.Context, pod *corev1.Pod) error {
 		}
 		useStub(c, i, scripted, n.server.stubURL(pod, c.Name))
 		allowLowPorts(pod, n.ports(pod, c, scripted.Answers))
-		if err := n.provideImage(ctx, p, c, scripted); err != nil {
+		if err := n.provideImage(ctx, p, pod, c, scripted); err != nil {
 			return err
 		}
 	}
@@ -135,7 +135,7 @@ func (n *Namespace) admitUpdate(ctx context.Context, pod, old *corev1.Pod) error
 		if c.Image == was[i].Image {
 			continue
 		}
-		if err := n.provideImage(ctx, p, c, p.script.For(written, c.Name)); err != nil {
+		if err := n.provideImage(ctx, p, pod, c, p.script.For(written, c.Name)); err != nil {
 			return err
 		}
 		c.ImagePullPolicy = was[i].ImagePullPolicy
@@ -164,7 +164,7 @@ func (n *Namespace) admitEphemeral(ctx context.Context, pod, old *corev1.Pod) er
 		}
 		useStub(c, 0, scripted, n.server.stubURL(pod, c.Name))
 		c.Resources = written.Spec.EphemeralContainers[i].Resources // It may have no limit.
-		if err := n.provideImage(ctx, p, c, scripted); err != nil {
+		if err := n.provideImage(ctx, p, pod, c, scripted); err != nil {
 			return err
 		}
 	}
@@ -180,7 +180,9 @@ func (n *Namespace) tolerateFakeNodes(pod *corev1.Pod) {
 
 // provideImage makes the container's image one that holds the stub. Where it can, it keeps the name,
 // which controllers compare and report.
-func (n *Namespace) provideImage(ctx context.Context, p *scriptedPod, c *corev1.Container, scripted script.ContainerScript) error {
+func (n *Namespace) provideImage(
+	ctx context.Context, p *scriptedPod, pod *corev1.Pod, c *corev1.Container, scripted script.ContainerScript,
+) error {
 	server, pull, root := n.server, scripted.Pull, script.RunsAsRoot(scripted, c.Image)
 	image, err := reference.ParseDockerRef(c.Image)
 	if err != nil {
@@ -191,7 +193,9 @@ func (n *Namespace) provideImage(ctx context.Context, p *scriptedPod, c *corev1.
 		pull = &script.Pull{}
 	}
 	if pull != nil {
-		c.Image = p.alias(c.Name, c.Image, func() (string, func()) { return server.registry.Offer(image, root, *pull) })
+		listed := slices.Contains(pod.Spec.ImagePullSecrets, corev1.LocalObjectReference{Name: pull.Secret})
+		hasSecret := func(ctx context.Context) bool { return listed && n.hasSecret(ctx, pull.Secret) }
+		c.Image = p.alias(c.Name, c.Image, func() (string, func()) { return server.registry.Offer(image, root, *pull, hasSecret) })
 		return nil
 	}
 	if c.ImagePullPolicy == corev1.PullAlways {
@@ -200,4 +204,9 @@ func (n *Namespace) provideImage(ctx context.Context, p *scriptedPod, c *corev1.
 	// Other pods wait for the same import, so this one's request must not cut it short.
 	archive := func() []byte { return server.images.Archive(image.String(), root) }
 	return server.Nodes.Provide(context.WithoutCancel(ctx), image.String(), archive)
+}
+
+func (n *Namespace) hasSecret(ctx context.Context, name string) bool {
+	_, err := n.server.Client.CoreV1().Secrets(n.options.Namespace).Get(ctx, name, metav1.GetOptions{})
+	return err == nil
 }
