@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: pressure-memory-exit0-always
+spec:
+  restartPolicy: Always
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/app:1

@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: pressure-pid-sigterm-ignored
+spec:
+  restartPolicy: Never
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/app:1
