@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Fills the cache with a Docker engine and a kind node image, both made from
-# packages. Parts that are already there are kept. This is the only script that
-# uses the network.
+# packages or, where there are none, from source. Parts that are already there
+# are kept. This is the only script that uses the network.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
+source "$here/source.sh"
 
 # cached DIR FUNCTION fills DIR by calling FUNCTION, unless that was done before.
 cached() {
@@ -20,8 +21,9 @@ cached() {
 }
 
 install_host_packages() {
-	local package missing=()
-	for package in debootstrap iptables iproute2 jq gcc libc6-dev libdevmapper1.02.1 libseccomp2; do
+	local package missing=() needed=(debootstrap iptables iproute2 jq gcc libc6-dev libdevmapper1.02.1 libseccomp2)
+	! from_source || needed+=(libseccomp-dev pkg-config)
+	for package in "${needed[@]}"; do
 		dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
 	done
 	[[ ${#missing[@]} == 0 && -e $engine.done ]] && return
@@ -41,6 +43,10 @@ make_engine() {
 }
 
 make_kubernetes() {
+	if from_source; then
+		build_kubernetes "$1"
+		return
+	fi
 	rmdir "$1"
 	micromamba create -y -q -p "$1" --override-channels -c conda-forge \
 		"kubernetes-server=$KUBERNETES_VERSION" "kubernetes-client=$KUBERNETES_VERSION"
@@ -86,7 +92,12 @@ cached "$kubernetes" make_kubernetes &
 jobs+=($!)
 install_host_packages
 cached "$engine" make_engine
-cached "$debian" make_debian
+cached "$plain_debian" make_debian
+if from_source; then
+	cached "$containerd" build_containerd
+	cached "$runc" build_runc
+	cached "$debian" replace_runtime
+fi
 for job in "${jobs[@]}"; do wait "$job"; done
 cached "$node" make_node
 # Images from older recipes are most of a gigabyte each.
