@@ -51,6 +51,7 @@ linters:
             - github.com/podsim/podsim/kubeletfake
             - github.com/podsim/podsim/internal/podresources
             - github.com/podsim/podsim/internal/release
+            - github.com/podsim/podsim/internal/restart
             - github.com/podsim/podsim/internal/script
           deny: [{pkg: github.com/podsim/podsim, desc: kubeletfake stands alone}]
         leaves:

@@ -3,7 +3,7 @@ CONTROLLER_GEN = go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 CONTROLLERS = workspace taskrun devworkspace memberset
 TOOLS = $(CURDIR)/.tools
 
-.PHONY: help build test test-newest test-toolchains lint generate mutants survival hunt bench replay deps-check api-check api-record
+.PHONY: help build test test-newest test-release test-toolchains lint generate mutants survival hunt bench replay deps-check api-check api-record
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 22
@@ -20,6 +20,14 @@ test-newest: ## Run the catalog and the replay test with the newest supported Ku
 test-toolchains: ## Run programs under virtual time with a downloaded Go 1.27, and compile them for other systems
 	go test -vet=off -count 1 -tags toolchains -run OtherSystems ./internal/cluster/gobuild
 	go test -vet=off -count 1 -exec 'env GOTOOLCHAIN=go1.27.3' -skip EveryClock ./scenarios/internal/programtests
+
+RELEASE = 1.37.2
+
+test-release: ## Compare the memory API server with that of a later RELEASE, which it builds as kind/offline does
+	PODSIM_KUBERNETES_VERSION=$(RELEASE) kind/offline/prepare.sh
+	mkdir -p bin/release
+	PODSIM_KUBERNETES_VERSION=$(RELEASE) bash -c 'source kind/offline/common.sh && ln -sf "$$kubernetes"/bin/* "$$etcd/etcd" bin/release'
+	KUBEBUILDER_ASSETS=$(CURDIR)/bin/release go test -vet=off -count 1 -run OfTheRelease ./internal/cluster/apiserver/differential
 
 lint: $(TOOLS)/lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint ## Run golangci-lint and go vet
 	$< run --allow-serial-runners ./...

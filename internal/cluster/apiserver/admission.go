@@ -37,6 +37,9 @@ func (s *Server) admit(r *request, obj, old kinds.Object) error {
 
 // approve does what the default validating plugins do, to an object that is otherwise valid. On creation, old is nil.
 func (s *Server) approve(r *request, obj, old kinds.Object) (err error) {
+	if r.subresource == "resize" {
+		return s.admitResize(r, obj.(*corev1.Pod), old.(*corev1.Pod))
+	}
 	if pod, ok := obj.(*corev1.Pod); ok && old == nil {
 		err = s.admitPodSecurity(pod)
 	}
@@ -65,6 +68,8 @@ func (s *Server) admitCreation(r *request, obj kinds.Object) error {
 		return err
 	}
 	switch o := obj.(type) {
+	case *corev1.Pod:
+		s.copyTopology(&o.ObjectMeta, o.Spec.NodeName)
 	case *corev1.Node:
 		taint := corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule}
 		if !slices.ContainsFunc(o.Spec.Taints, func(t corev1.Taint) bool { return t.MatchTaint(&taint) }) {

@@ -64,6 +64,9 @@ func (s *Server) applied(r *request, old *store.Version, configuration map[strin
 	if obj, err = r.writer().Apply(live, configuration, r.force, s.converter(r)); err != nil {
 		return nil, err
 	}
+	if err := r.checkDeclared(obj); err != nil {
+		return nil, err
+	}
 	if r.kind.Is(kinds.Custom) {
 		fields, _ := kinds.ToMap(obj)
 		obj, _, err = r.kind.FromMap(fields)

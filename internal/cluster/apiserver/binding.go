@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
+	"github.com/podsim/podsim/internal/release"
 )
 
 // bind assigns a pod to a node.
@@ -18,6 +19,9 @@ func (s *Server) bind(r *request) (reply, error) {
 	obj, err := r.decode(kinds.Binding)
 	if err != nil {
 		return reply{}, err
+	}
+	if asked := obj.(*corev1.Binding); asked.Target.Kind == "Node" {
+		s.copyTopology(&asked.ObjectMeta, asked.Target.Name)
 	}
 	if obj, err = s.callMutating(r, obj, nil, noPlugins); err != nil {
 		return reply{}, err
@@ -47,6 +51,14 @@ func (s *Server) bind(r *request) (reply, error) {
 	pod.ObjectMeta, pod.Spec.NodeName = *pod.ObjectMeta.DeepCopy(), binding.Target.Name
 	for key, value := range binding.Annotations {
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
+	}
+	if s.release.Has(release.TopologyLabels) {
+		for key, value := range binding.Labels {
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, key, value)
+		}
+	}
+	if s.release.Has(release.NominationEndsWithBinding) {
+		pod.Status.NominatedNodeName = ""
 	}
 	setPodCondition(&pod, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue})
 	if !r.dryRun {

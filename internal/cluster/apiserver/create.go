@@ -83,7 +83,9 @@ func (s *Server) prepareNew(r *request, obj kinds.Object) (kinds.Object, error) 
 	if obj.GetName() == "" && obj.GetGenerateName() != "" {
 		s.generateName(r, obj)
 	}
+	r.fitToRelease(obj)
 	r.kind.PrepareCreate(obj)
+	r.countGenerations(obj, nil)
 	return obj, s.check(r, obj, nil)
 }
 
@@ -94,7 +96,7 @@ func (s *Server) check(r *request, obj, old kinds.Object) error {
 			return err
 		}
 	}
-	if err := invalid(r.kind.GroupKind(), obj.GetName(), r.kind.Validate(obj, old, r.subresource)); err != nil {
+	if err := invalid(r.kind.GroupKind(), obj.GetName(), r.kind.Validate(obj, old, r.subresource, s.release)); err != nil {
 		return err
 	}
 	if err := s.authorizeCreation(r, old); err != nil {

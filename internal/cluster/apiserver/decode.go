@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/podsim/podsim/internal/cluster/apiserver/defaults"
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
 )
@@ -20,6 +21,9 @@ func (r *request) decode(kind *kinds.Kind) (kinds.Object, error) {
 		return nil, err
 	}
 	if err == nil {
+		if unknown := r.dropUnknown(obj); r.contentType != runtime.ContentTypeProtobuf { // which passes over them in silence
+			dropped = append(dropped, unknown...)
+		}
 		err = r.tolerate(dropped)
 	}
 	if err == nil {
@@ -30,6 +34,7 @@ func (r *request) decode(kind *kinds.Kind) (kinds.Object, error) {
 			kind.Version, err))
 	}
 	kind.Default(obj)
+	defaults.ForRelease(obj, r.release)
 	return obj, r.place(obj)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
+	"github.com/podsim/podsim/internal/release"
 )
 
 // selfActor makes the changes that a real server's built-in controllers would.
@@ -40,7 +41,7 @@ func (s *Schemas) add(crd *definition) error {
 	crd.Namespace, crd.ManagedFields = "", nil
 	kinds.Definition.Default(crd)
 	kinds.Definition.PrepareCreate(crd)
-	if err := invalid(kinds.Definition.GroupKind(), crd.Name, kinds.Definition.Validate(crd, nil, "")); err != nil {
+	if err := invalid(kinds.Definition.GroupKind(), crd.Name, kinds.Definition.Validate(crd, nil, "", release.Default)); err != nil {
 		return err
 	}
 	versions, err := kinds.Define(crd)
@@ -54,7 +55,7 @@ func (s *Schemas) add(crd *definition) error {
 }
 
 func (s *Server) install(schemas *Schemas) {
-	s.catalog.Store(schemas.catalog)
+	s.catalog.Store(schemas.catalog.ForRelease(s.release))
 	for _, shared := range schemas.definitions {
 		crd := established(shared)
 		s.stamp(crd)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/podsim/podsim/internal/cluster/apiserver/defaults"
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
 	"github.com/podsim/podsim/internal/cluster/apiserver/store"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
@@ -78,7 +79,7 @@ func (r *request) patched(live *store.Version) (kinds.Object, error) {
 // acceptPatched finishes decoding the result of a patch.
 func (r *request) acceptPatched(kind *kinds.Kind, obj kinds.Object, dropped []error, err error) (kinds.Object, error) {
 	if err == nil {
-		err = r.tolerate(dropped)
+		err = r.tolerate(append(dropped, r.dropUnknown(obj)...))
 	}
 	if err != nil {
 		return nil, apierrors.NewInvalid(schema.GroupKind{}, "",
@@ -89,6 +90,7 @@ func (r *request) acceptPatched(kind *kinds.Kind, obj kinds.Object, dropped []er
 	}
 	if !r.applies() || !kind.Is(kinds.Custom) { // Field management has defaulted that.
 		kind.Default(obj)
+		defaults.ForRelease(obj, r.release)
 	}
 	return obj, r.place(obj)
 }

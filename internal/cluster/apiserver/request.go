@@ -21,6 +21,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/apiserver/ownership"
 	"github.com/podsim/podsim/internal/cluster/apiserver/wire"
 	"github.com/podsim/podsim/internal/cluster/clients"
+	"github.com/podsim/podsim/internal/release"
 )
 
 // maxBody is kube-apiserver's limit on a request.
@@ -31,7 +32,8 @@ type request struct {
 	body  []byte
 	query url.Values
 
-	caller caller
+	caller  caller
+	release release.Release
 
 	// kind is nil when the path names no resource.
 	kind                         *kinds.Kind

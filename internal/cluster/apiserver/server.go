@@ -66,7 +66,7 @@ type Server struct {
 func New(o Options) *Server {
 	s := &Server{release: o.Release, onChange: o.OnChange, onRefusal: o.OnRefusal, onUnordered: o.OnUnordered, webhooks: o.Webhooks}
 	s.random, s.reviews = rand.New(rand.NewPCG(o.Seed, 0)), rand.New(rand.NewPCG(o.Seed, 1)) //nolint:gosec // They must replay.
-	s.catalog.Store(kinds.Builtin())
+	s.catalog.Store(kinds.Builtin().ForRelease(o.Release))
 	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
 		s.bootstrap(kinds.Namespace, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	}
@@ -98,7 +98,7 @@ func (s *Server) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err := req.Context().Err(); err != nil {
 		return nil, err
 	}
-	r := &request{http: req, body: body}
+	r := &request{http: req, body: body, release: s.release}
 	answer, err := s.serve(r)
 	if err != nil {
 		if answer = failure(err); answer.code == StatusRefused && s.onRefusal != nil {

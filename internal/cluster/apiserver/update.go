@@ -153,7 +153,9 @@ func (r *request) checkVersion(obj, live kinds.Object) error {
 
 func (r *request) prepareUpdate(obj, live kinds.Object) {
 	obj.SetGeneration(live.GetGeneration())
+	r.fitToRelease(obj)
 	r.kind.PrepareUpdate(obj, live, r.subresource)
+	r.countGenerations(obj, live)
 	if obj.GetUID() == "" {
 		obj.SetUID(live.GetUID())
 	}

@@ -23,6 +23,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver"
 	"github.com/podsim/podsim/internal/cluster/controlplane"
+	"github.com/podsim/podsim/internal/release"
 )
 
 const batchSize = 50
@@ -34,6 +35,8 @@ var (
 	realHost      string
 	realTransport http.RoundTripper
 	schemas       *apiserver.Schemas
+	// realRelease is that of the real server, which the one in memory is told to follow.
+	realRelease release.Release
 )
 
 func must[T any](value T, err error) T {
@@ -57,6 +60,11 @@ func run(m *testing.M) (err error) {
 	}
 	defer func() { err = errors.Join(err, plane.Stop()) }()
 	realHost, realTransport = plane.Config.Host, must(rest.TransportFor(plane.Config))
+	version := text(newSide(realHost, realTransport).send(get("/version")).Body, "gitVersion")
+	var known bool
+	if realRelease, known = release.Nearest(version); !known {
+		return fmt.Errorf("the memory API server cannot follow kube-apiserver %s", version)
+	}
 	hooks = startHookServer()
 	defer hooks.Close()
 	toHooks := func(address string) controlplane.Connect {

@@ -17,7 +17,7 @@ import (
 )
 
 func TestDiscoveryAndTheMapperAgree(t *testing.T) {
-	server := apiserver.New(apiserver.Options{Schemas: schemas})
+	server := apiserver.New(apiserver.Options{Release: realRelease, Schemas: schemas})
 	for _, legacy := range []bool{false, true} {
 		discover := func(host string, transport http.RoundTripper) []*restmapper.APIGroupResources {
 			client := discovery.NewDiscoveryClientForConfigOrDie(&rest.Config{Host: host, Transport: transport, QPS: -1})

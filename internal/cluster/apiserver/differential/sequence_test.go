@@ -40,7 +40,7 @@ func newPair(t failer, registered ...registration) *pair {
 	begun++
 	p := &pair{
 		t: t, namespace: fmt.Sprintf("n%d", begun), real: newSide(realHost, realTransport),
-		memory: newSide("http://memory", apiserver.New(apiserver.Options{Schemas: schemas, Webhooks: hooks})),
+		memory: newSide("http://memory", apiserver.New(apiserver.Options{Release: realRelease, Schemas: schemas, Webhooks: hooks})),
 	}
 	if len(registered) > 0 {
 		p.intercept(registered)

@@ -16,6 +16,7 @@ import (
 type Catalog struct {
 	kinds      []*Kind
 	byResource map[schema.GroupVersionResource]*Kind
+	byRelease  sync.Map
 	// Groups lists the API groups, built-in ones first.
 	Groups func() []Group
 	// Mapper answers as a mapper built from discovery would.

@@ -25,6 +25,7 @@ import (
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/common"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/upstream"
 )
 
@@ -149,7 +150,7 @@ func take(into, from map[string]any, key string) {
 	}
 }
 
-func (r *customRules) Validate(obj, old Object, subresource string) field.ErrorList {
+func (r *customRules) Validate(obj, old Object, subresource string, _ release.Release) field.ErrorList {
 	if kind := obj.GetObjectKind().GroupVersionKind().Kind; kind != r.kind.Kind {
 		return field.ErrorList{field.Invalid(field.NewPath("kind"), kind, "must be "+r.kind.Kind)}
 	}

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // Object is a typed built-in object or an unstructured custom one.
@@ -56,7 +58,7 @@ type Rules interface {
 	// PrepareUpdate takes from old what a write to the subresource may not change.
 	PrepareUpdate(obj, old Object, subresource string)
 	// Validate judges an object about to be stored. On creation, old is nil.
-	Validate(obj, old Object, subresource string) field.ErrorList
+	Validate(obj, old Object, subresource string, on release.Release) field.ErrorList
 	// Field returns the value of a selectable field, other than the name and the namespace.
 	Field(obj Object, name string) (value string, selectable bool)
 	// Types returns the schema that field management needs.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/defaults"
 	"github.com/podsim/podsim/internal/cluster/apiserver/validate"
+	"github.com/podsim/podsim/internal/release"
 )
 
 // typedRules are the rules of a built-in kind. What all kinds share is done here by reflection on
@@ -98,8 +99,8 @@ func (r *typedRules) desiredChanged(obj, old Object) bool {
 	return desiredMetadataChanged(obj, old)
 }
 
-func (r *typedRules) Validate(obj, old Object, subresource string) field.ErrorList {
-	return validate.Builtin(obj, old, r.kind.Is(Namespaced), subresource)
+func (r *typedRules) Validate(obj, old Object, subresource string, on release.Release) field.ErrorList {
+	return validate.Builtin(obj, old, r.kind.Is(Namespaced), subresource, on)
 }
 
 func (r *typedRules) Field(obj Object, name string) (string, bool) { return builtinField(obj, name) }

@@ -22,6 +22,7 @@ func (r *report) containers(spec *corev1.PodSpec, volumes []string, path *field.
 	}
 	for i := range spec.Containers {
 		check(&spec.Containers[i], path.Child("containers").Index(i))
+		r.restartRules(&spec.Containers[i], path.Child("containers").Index(i))
 		r.probesAndHooks(&spec.Containers[i], path.Child("containers").Index(i))
 	}
 	for i := range spec.InitContainers {
@@ -51,7 +52,8 @@ func (r *report) container(c *corev1.Container, volumes []string, path *field.Pa
 }
 
 func (r *report) initContainer(c *corev1.Container, path *field.Path) {
-	if ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+	r.initRestartRules(c, path)
+	if isSidecar(c) {
 		r.probesAndHooks(c, path)
 		return
 	}
@@ -100,7 +102,7 @@ func (r *report) envVar(env *corev1.EnvVar, path *field.Path) {
 	}
 	path = path.Child("valueFrom")
 	switch sources := countTrue(from.FieldRef != nil, from.ResourceFieldRef != nil, from.ConfigMapKeyRef != nil,
-		from.SecretKeyRef != nil); {
+		from.SecretKeyRef != nil, from.FileKeyRef != nil); {
 	case sources == 0:
 		r.invalid(path, "", "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`")
 	case env.Value != "":

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 func (r *report) job(job, old *batchv1.Job) {
@@ -32,14 +34,31 @@ func (r *report) job(job, old *batchv1.Job) {
 		r.immutable(specPath.Child("completions"), spec.Completions, before.Completions)
 	}
 	template := before.Template
-	if *before.Suspend && old.Status.StartTime == nil {
-		// Until it first runs, a suspended Job may be steered to other nodes.
+	steerable := *before.Suspend && old.Status.StartTime == nil
+	path := templatePath
+	if r.release.Has(release.SuspendedJobsChange) {
+		if steerable = (steerable || *before.Suspend && jobIs(old, batchv1.JobSuspended)) && old.Status.Active == 0; steerable {
+			path = templatePath.Child("spec")
+			template.Spec.Containers = withResources(template.Spec.Containers, spec.Template.Spec.Containers)
+			template.Spec.InitContainers = withResources(template.Spec.InitContainers, spec.Template.Spec.InitContainers)
+		}
+	}
+	if steerable {
+		// A suspended Job may be steered to other nodes.
 		template.ObjectMeta = spec.Template.ObjectMeta
 		was, now := &template.Spec, &spec.Template.Spec
 		was.NodeSelector, was.Tolerations, was.SchedulingGates, was.Affinity = now.NodeSelector, now.Tolerations, now.SchedulingGates,
 			now.Affinity
 	}
-	r.immutable(templatePath, &spec.Template, &template)
+	r.immutable(path, &spec.Template, &template)
+}
+
+func withResources(containers, from []corev1.Container) []corev1.Container {
+	containers = slices.Clone(containers)
+	for i := range min(len(containers), len(from)) {
+		containers[i].Resources = from[i].Resources
+	}
+	return containers
 }
 
 // generatedSelector refuses the labels and the selector of another Job, as a copied one has.

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 func (r *report) pod(pod, old *corev1.Pod, subresource string) {
@@ -168,7 +170,7 @@ func (r *report) resizeContainers(containers, old []corev1.Container, list strin
 			continue
 		}
 		path, before := specPath.Child(list).Index(i).Child("resources"), old[i].Resources
-		if list == "initContainers" && c.RestartPolicy == nil && !Equal(c.Resources, before) {
+		if list == "initContainers" && !isSidecar(&c) && !r.release.Has(release.InitContainersResize) && !Equal(c.Resources, before) {
 			r.forbidden(specPath, "resources for non-sidecar init containers are immutable")
 			continue
 		}
@@ -199,8 +201,12 @@ func (r *report) podStatus(pod, old *corev1.Pod) {
 	status := &pod.Status
 	r.immutable(statusPath.Child("qosClass"), status.QOSClass, old.Status.QOSClass)
 	r.optionalName(statusPath, "nominatedNodeName", status.NominatedNodeName, validation.IsDNS1123Subdomain)
+	if r.release.Has(release.NominationEndsWithBinding) && old.Spec.NodeName != "" &&
+		status.NominatedNodeName != "" && status.NominatedNodeName != old.Status.NominatedNodeName {
+		r.forbidden(statusPath.Child("nominatedNodeName"), "may not be set on pods that are already bound to a node")
+	}
 	for i, ip := range status.PodIPs {
-		r.add(validation.IsValidIPForLegacyField(statusPath.Child("podIPs").Index(i), ip.IP, false, nil)...)
+		r.add(validation.IsValidIPForLegacyField(statusPath.Child("podIPs").Index(i), ip.IP, r.release.Has(release.StrictAddresses), nil)...)
 	}
 	if ips := status.PodIPs; len(ips) > 2 || len(ips) == 2 && strings.Contains(ips[0].IP, ":") == strings.Contains(ips[1].IP, ":") {
 		r.invalid(statusPath.Child("podIPs"), ips, "may specify no more than one IP for each IP family")
@@ -216,26 +222,6 @@ func (r *report) podStatus(pod, old *corev1.Pod) {
 			r.invalid(statusPath.Child("conditions").Index(i).Child("Type"), c.Type, validation.IsQualifiedName(string(c.Type))...)
 		}
 	}
-	r.stayTerminated(status.ContainerStatuses, old.Status.ContainerStatuses, &old.Spec, "containerStatuses")
-	r.stayTerminated(status.InitContainerStatuses, old.Status.InitContainerStatuses, &old.Spec, "initContainerStatuses")
-}
-
-// stayTerminated refuses to bring back a container that the restart policy says is over.
-func (r *report) stayTerminated(statuses, old []corev1.ContainerStatus, spec *corev1.PodSpec, list string) {
-	if spec.RestartPolicy == corev1.RestartPolicyAlways {
-		return
-	}
-	for i, before := range old {
-		ended := before.State.Terminated
-		if ended == nil || ended.ExitCode != 0 && spec.RestartPolicy == corev1.RestartPolicyOnFailure ||
-			slices.ContainsFunc(spec.InitContainers, func(c corev1.Container) bool {
-				return c.Name == before.Name && c.RestartPolicy != nil
-			}) {
-			continue
-		}
-		if slices.ContainsFunc(statuses,
-			func(s corev1.ContainerStatus) bool { return s.Name == before.Name && s.State.Terminated == nil }) {
-			r.forbidden(statusPath.Child(list).Index(i).Child("state"), "may not be transitioned to non-terminated state")
-		}
-	}
+	r.stayTerminated(status.ContainerStatuses, old.Status.ContainerStatuses, &old.Spec, old.Spec.Containers, "containerStatuses")
+	r.stayTerminated(status.InitContainerStatuses, old.Status.InitContainerStatuses, &old.Spec, old.Spec.InitContainers, "initContainerStatuses")
 }

@@ -7,10 +7,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // report collects what is wrong with one object.
-type report struct{ errs field.ErrorList }
+type report struct {
+	release release.Release
+	errs    field.ErrorList
+}
 
 func (r *report) add(errs ...*field.Error) { r.errs = append(r.errs, errs...) }
 

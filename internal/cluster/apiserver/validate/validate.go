@@ -27,6 +27,8 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 var (
@@ -36,11 +38,11 @@ var (
 )
 
 // Builtin judges a defaulted object about to be stored through a subresource. On creation, old is nil.
-func Builtin(obj, old metav1.Object, namespaced bool, subresource string) field.ErrorList {
+func Builtin(obj, old metav1.Object, namespaced bool, subresource string, on release.Release) field.ErrorList {
 	if crd, ok := obj.(*apiextensionsv1.CustomResourceDefinition); ok {
 		return definition(crd, old, subresource)
 	}
-	r := &report{}
+	r := &report{release: on}
 	if subresource == "status" {
 		r.status(obj, old)
 	} else {
@@ -193,7 +195,7 @@ func (r *report) metadata(obj, old metav1.Object, namespaced bool) {
 		}
 		r.add(apivalidation.ValidateObjectMetaAccessorUpdate(obj, old, metadataPath)...)
 	}
-	r.add(apivalidation.ValidateObjectMetaAccessor(obj, namespaced, nameRule(obj), metadataPath)...)
+	r.add(apivalidation.ValidateObjectMetaAccessor(obj, namespaced, r.nameRule(obj), metadataPath)...)
 	if takesAnyFinalizer(obj) {
 		return
 	}
@@ -230,7 +232,7 @@ func objectMeta(obj metav1.Object) metav1.Object {
 	return obj.(metav1.ObjectMetaAccessor).GetObjectMeta()
 }
 
-func nameRule(obj metav1.Object) apivalidation.ValidateNameFunc {
+func (r *report) nameRule(obj metav1.Object) apivalidation.ValidateNameFunc {
 	switch obj.(type) {
 	case *corev1.Event, *rbacv1.Role, *rbacv1.RoleBinding, *rbacv1.ClusterRole, *rbacv1.ClusterRoleBinding,
 		*policyv1.PodDisruptionBudget, *certificatesv1.CertificateSigningRequest, *networkingv1.IPAddress:
@@ -243,6 +245,9 @@ func nameRule(obj metav1.Object) apivalidation.ValidateNameFunc {
 	case *corev1.Namespace, *appsv1.StatefulSet:
 		return apivalidation.NameIsDNSLabel
 	case *corev1.Service:
+		if r.release.Has(release.ServiceNamesWithDigits) {
+			return apivalidation.NameIsDNSLabel
+		}
 		return apivalidation.NameIsDNS1035Label
 	}
 	return apivalidation.NameIsDNSSubdomain

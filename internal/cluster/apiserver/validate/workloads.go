@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 var (
@@ -176,8 +179,12 @@ func (r *report) autoscaler(spec *autoscalingv2.HorizontalPodAutoscalerSpec) {
 	if target := spec.ScaleTargetRef; target.Kind != "ReplicationController" && !strings.Contains(target.APIVersion, "/") {
 		r.invalid(specPath.Child("scaleTargetRef", "apiVersion"), target.APIVersion, "apiVersion must specify API group")
 	}
-	if *spec.MinReplicas < 1 {
-		r.invalid(specPath.Child("minReplicas"), *spec.MinReplicas, "must be greater than or equal to 1")
+	if least := *spec.MinReplicas; least < 0 || least == 0 && !r.release.Has(release.AutoscalerToZero) {
+		r.invalid(specPath.Child("minReplicas"), least, "must be greater than or equal to 1")
+	}
+	outlivesPods := func(m autoscalingv2.MetricSpec) bool { return m.Object != nil || m.External != nil }
+	if *spec.MinReplicas == 0 && !slices.ContainsFunc(spec.Metrics, outlivesPods) {
+		r.forbidden(specPath.Child("metrics"), "must specify at least one Object or External metric to support scaling to zero replicas")
 	}
 	if spec.MaxReplicas < max(1, *spec.MinReplicas) {
 		r.invalid(specPath.Child("maxReplicas"), spec.MaxReplicas, "must be greater than 0, and greater than or equal to `minReplicas`")

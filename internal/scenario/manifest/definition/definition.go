@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/podsim/podsim/internal/cluster/apiserver/kinds"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/webhooks"
 )
@@ -34,7 +35,7 @@ func Compile(o manifest.Object) (*CRD, error) {
 	crd.Namespace, crd.ManagedFields = "", nil
 	kinds.Definition.Default(crd)
 	kinds.Definition.PrepareCreate(crd)
-	if problems := kinds.Definition.Validate(crd, nil, ""); len(problems) > 0 {
+	if problems := kinds.Definition.Validate(crd, nil, "", release.Default); len(problems) > 0 {
 		return nil, o.Errorf("the CRD %q is invalid: %v", o.GetName(), problems.ToAggregate())
 	}
 	served, err := kinds.Define(crd)
@@ -83,7 +84,7 @@ func (c *CRD) Problems(object manifest.Fields) []string {
 	}
 	kind.Default(decoded)
 	kind.PrepareCreate(decoded)
-	found := kind.Validate(decoded, nil, "")
+	found := kind.Validate(decoded, nil, "", release.Default)
 	for _, err := range found {
 		switch {
 		case err.Field != "<nil>" && err.Field != "":

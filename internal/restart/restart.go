@@ -1,0 +1,43 @@
+// Package restart reads a pod's restart policies and rules, for the fake kubelet and the API server.
+package restart
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Policy returns a container's own policy, or else its pod's.
+func Policy(pod *corev1.PodSpec, c *corev1.Container) corev1.RestartPolicy {
+	if c.RestartPolicy != nil {
+		return corev1.RestartPolicy(*c.RestartPolicy)
+	}
+	return cmp.Or(pod.RestartPolicy, corev1.RestartPolicyAlways)
+}
+
+// Action returns that of the container's first rule that matches an exit code, or "".
+func Action(c *corev1.Container, code int32) corev1.ContainerRestartRuleAction {
+	for _, rule := range c.RestartPolicyRules {
+		if on := rule.ExitCodes; on != nil && slices.Contains(on.Values, code) == (on.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn) {
+			return rule.Action
+		}
+	}
+	return ""
+}
+
+// After reports whether a container runs again after it has exited with a code.
+func After(pod *corev1.PodSpec, c *corev1.Container, code int32) bool {
+	policy := Policy(pod, c)
+	return Action(c, code) != "" || policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && code != 0
+}
+
+// AllPossible reports whether any rule of the pod restarts all of its containers.
+func AllPossible(pod *corev1.PodSpec) bool {
+	hasRule := func(c corev1.Container) bool {
+		return slices.ContainsFunc(c.RestartPolicyRules, func(rule corev1.ContainerRestartRule) bool {
+			return rule.Action == corev1.ContainerRestartRuleActionRestartAllContainers
+		})
+	}
+	return slices.ContainsFunc(pod.InitContainers, hasRule) || slices.ContainsFunc(pod.Containers, hasRule)
+}
