@@ -90,6 +90,7 @@ linters:
             - github.com/podsim/podsim/internal/fieldpath
             - github.com/podsim/podsim/internal/outside
             - github.com/podsim/podsim/internal/scenario/verbs
+            - github.com/podsim/podsim/internal/upkeep
           deny: [{pkg: github.com/podsim/podsim, desc: a judge sees only the trace}]
         scenarios:
           files: ["${base-path}/scenarios/**", "${base-path}/internal/scenario/**", "!$test"]

@@ -79,8 +79,14 @@ func (e *Expr) eval(object *trace.Object, phase string, world *trace.World) (ref
 		"outside": func() any { return outside.Values(world) },
 	}
 	if e.readsOwned {
-		variables["owned"] = func() any { return celValues(world.Owned(uid)) }
-		variables["allOwned"] = func() any { return celValues(world.EverOwned(uid)) }
+		values := func(owned []*trace.Object) []any {
+			if !strings.Contains(e.source, "EndpointSlice") {
+				owned = withoutSlices(object, owned)
+			}
+			return celValues(owned)
+		}
+		variables["owned"] = func() any { return values(world.Owned(uid)) }
+		variables["allOwned"] = func() any { return values(world.EverOwned(uid)) }
 	}
 	value, _, err := e.program.Eval(variables)
 	if err == nil {

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/podsim/podsim/internal/expression"
+	"github.com/podsim/podsim/internal/upkeep"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -44,18 +46,29 @@ func (s *State) AllPods() []*corev1.Pod { return podsOf(s.World.EverOwned(s.Obje
 
 // Owned returns the existing objects that the subject owns, directly or not, oldest first.
 // Given kinds, such as "Service" or "Job.batch", it returns only those.
+// The EndpointSlices that the control plane keeps for its Services are returned only for that kind.
 func (s *State) Owned(kinds ...string) []*trace.Object {
-	return ofKinds(s.World.Owned(s.Object.Meta().UID), kinds)
+	return ofKinds(s.Object, s.World.Owned(s.Object.Meta().UID), kinds)
 }
 
 // AllOwned is [State.Owned] with the latest version of all that the subject has ever owned.
 func (s *State) AllOwned(kinds ...string) []*trace.Object {
-	return ofKinds(s.World.EverOwned(s.Object.Meta().UID), kinds)
+	return ofKinds(s.Object, s.World.EverOwned(s.Object.Meta().UID), kinds)
 }
 
-func ofKinds(objects []*trace.Object, kinds []string) []*trace.Object {
+// withoutSlices leaves out the EndpointSlices that the control plane keeps for an owner's Services, which it never asked for.
+func withoutSlices(owner *trace.Object, owned []*trace.Object) []*trace.Object {
+	return slices.DeleteFunc(owned, func(o *trace.Object) bool {
+		return o.GroupKind().Kind == "EndpointSlice" && upkeep.IsEndpoints(o) && !metav1.IsControlledBy(o.Meta(), owner.Meta())
+	})
+}
+
+func ofKinds(owner *trace.Object, objects []*trace.Object, kinds []string) []*trace.Object {
+	if len(kinds) == 0 {
+		return withoutSlices(owner, objects)
+	}
 	return slices.DeleteFunc(objects, func(o *trace.Object) bool {
-		return len(kinds) > 0 && !slices.ContainsFunc(kinds, func(name string) bool { return expression.IsKind(o.GroupKind(), name) })
+		return !slices.ContainsFunc(kinds, func(name string) bool { return expression.IsKind(o.GroupKind(), name) })
 	})
 }
 

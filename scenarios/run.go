@@ -7,6 +7,7 @@ import (
 	"github.com/podsim/podsim/internal/scenario/match"
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/runner"
+	"github.com/podsim/podsim/internal/scenario/unserved"
 )
 
 type (
@@ -18,6 +19,8 @@ type (
 	Verdict = result.Verdict
 	// A Failure is why a scenario failed, was skipped or could not run.
 	Failure = result.Failure
+	// An Unserved tells of objects that nothing acted on, such as a HorizontalPodAutoscaler, and says why.
+	Unserved = unserved.Note
 	// A Comparison is one part of an expectation, beside what was seen.
 	Comparison = match.Comparison
 )

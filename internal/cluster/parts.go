@@ -49,6 +49,8 @@ type Parts struct {
 	Registering *sync.Mutex
 	// RealControlPlane says that the cluster needs none of the stand-ins for it.
 	RealControlPlane bool
+	// RootCA verifies the API server, as PEM.
+	RootCA []byte
 	// LaunchProcesses runs a controller's Processes.
 	LaunchProcesses supervisor.Launcher
 	// Webhooks are the controller's servers. WebhookCaller leads to them from the memory API server, and is nil for any other.

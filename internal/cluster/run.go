@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -134,14 +135,26 @@ func (c *Cluster) addNodes(ctx context.Context) (err error) {
 	return nil
 }
 
-func (c *Cluster) addStandIns(context.Context) error {
+// HasDefaultClass reports whether the stand-ins give a run their default StorageClass.
+func HasDefaultClass(spec *runspec.Spec) bool {
+	return !slices.Contains(spec.Without, standin.DefaultClass) && !slices.Contains(spec.Without, standin.VolumeBinder) &&
+		!slices.ContainsFunc(spec.Setup, standin.ReplacesDefaultClass)
+}
+
+func (c *Cluster) addStandIns(ctx context.Context) error {
 	without := c.spec.Without
 	if c.parts.RealControlPlane {
 		without = standin.Names()
+	} else if !HasDefaultClass(c.spec) {
+		without = append(slices.Clone(without), standin.DefaultClass)
 	}
 	clients := standin.Clients{Typed: c.parts.Clients.Typed, Dynamic: c.parts.Clients.Dynamic, Mapper: c.parts.Mapper, Release: c.spec.Kubernetes}
+	clients.RootCA, clients.Unmodelled = c.parts.RootCA, func(reason string) { c.parts.Journal.Fail(runspec.Unsupported("%s", reason)) }
 	c.plane = standin.New(clients, without)
 	c.driver.add("control plane", c.plane)
+	if err := c.plane.Furnish(ctx, c.parts.Namespace); err != nil {
+		return fmt.Errorf("making what every cluster has: %w", err)
+	}
 	for _, s := range c.spec.StandIns {
 		env, err := c.envFor(c.env.Context, s.Name)
 		if err != nil {

@@ -30,6 +30,7 @@ type item struct {
 	Seed                        uint64
 	Elapsed, Simulated, Watched time.Duration
 	Failure, Expected           *failure
+	Unserved                    []scenarios.Unserved
 	NotRun                      bool
 }
 
@@ -47,7 +48,7 @@ func NewDigest(planned []*scenarios.Scenario) *Digest {
 func (d *Digest) Record(index int, result *scenarios.Result) error {
 	it := item{
 		Scenario: result.Scenario, Verdict: result.Verdict, Backend: result.Trace.Header.Backend, Seed: result.Trace.Header.Seed,
-		Elapsed: result.Elapsed, Simulated: result.Simulated, Watched: result.Watched,
+		Elapsed: result.Elapsed, Simulated: result.Simulated, Watched: result.Watched, Unserved: result.Unserved,
 	}
 	if d.Replay != nil {
 		it.Replay = d.Replay(result)

@@ -34,6 +34,8 @@ type jsonResult struct {
 	Replay    string            `json:"replay,omitempty"`
 	Failure   *failure          `json:"failure,omitempty"`
 	Expected  *failure          `json:"expectedFailure,omitempty"`
+
+	Unserved []scenarios.Unserved `json:"unserved,omitempty"`
 }
 
 // A failure is why a scenario did not pass, as text.
@@ -81,7 +83,7 @@ func (d *Digest) WriteJSON(w io.Writer) error {
 			Name: s.Name, Target: it.Target(), File: s.Pos.File, Line: s.Pos.Line,
 			Verdict: it.Verdict, Backend: it.Backend, Seed: it.Seed,
 			Elapsed: it.Elapsed.Seconds(), Simulated: it.Simulated.Seconds(), Watched: it.Watched.Seconds(),
-			NotRun: it.NotRun, Replay: it.Replay, Failure: it.Failure, Expected: it.Expected,
+			NotRun: it.NotRun, Replay: it.Replay, Failure: it.Failure, Expected: it.Expected, Unserved: it.Unserved,
 		})
 	}
 	encoder := json.NewEncoder(w)

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 
@@ -24,6 +25,8 @@ type connection struct {
 	clients *clients.Factory
 	// anonymous adds no credentials to a request.
 	anonymous http.RoundTripper
+	// rootCA verifies the server, as PEM.
+	rootCA []byte
 	// plane is the control plane, if podsim started it.
 	plane *controlplane.ControlPlane
 
@@ -45,6 +48,11 @@ func connect(ctx context.Context, config *rest.Config) (*connection, error) {
 	transport, err := transportFor(config)
 	if err != nil {
 		return nil, err
+	}
+	if c.rootCA = config.CAData; len(c.rootCA) == 0 && config.CAFile != "" {
+		if c.rootCA, err = os.ReadFile(config.CAFile); err != nil {
+			return nil, err
+		}
 	}
 	bare := rest.AnonymousClientConfig(config)
 	bare.WrapTransport = config.WrapTransport

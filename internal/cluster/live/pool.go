@@ -45,7 +45,7 @@ type server struct {
 type requirements map[string]string
 
 func requirementsOf(spec *runspec.Spec) requirements {
-	r := requirements{"nodes": fmt.Sprint(max(1, spec.Nodes))}
+	r := requirements{"nodes": fmt.Sprint(max(1, spec.Nodes)), "default class": fmt.Sprint(cluster.HasDefaultClass(spec))}
 	for _, crd := range spec.CRDs {
 		r["crd/"+crd.Name] = fingerprint(crd)
 	}

@@ -32,7 +32,7 @@ func (c *connection) run(
 	view := newView(options, spec)
 	parts := cluster.Parts{
 		Clients: c.clients, Namespace: view.namespace, CacheNamespaces: view.cacheNamespaces(),
-		Registering: &c.registering, RealControlPlane: options.RealControlPlane, AwaitAdmission: c.awaitAdmission,
+		Registering: &c.registering, RealControlPlane: options.RealControlPlane, AwaitAdmission: c.awaitAdmission, RootCA: c.rootCA,
 	}
 	if parts.AsController, err = identity.ControllerTransport(spec.Controller, c.clients.Transport, c.anonymous); err != nil {
 		return err

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,11 +62,25 @@ func (c *connection) startServing(ctx context.Context, o ServeOptions) (*kubelet
 	o.Kubelet.Untainted = o.Kubelet.Untainted || schedules
 	o.Kubelet.Alone = true
 	kubelet := kubeletfake.New(c.clients.Typed(trace.ActorKubelet), o.Kubelet)
+	plane := standin.New(standin.Clients{
+		Typed: c.clients.Typed, Dynamic: c.clients.Dynamic, Mapper: mapper, Release: o.Kubelet.Kubernetes, RootCA: c.rootCA,
+		Unmodelled: func(reason string) {
+			klog.FromContext(ctx).Error(errors.New(reason), "A podsim stand-in has left an object as it is")
+		},
+	}, o.Without)
+	objects, _ := c.watcher.Objects()
+	for _, stored := range objects { // The server may have a default class already.
+		if stored.GroupKind().Kind == "StorageClass" {
+			plane.Observe(trace.Change{Type: trace.Added, Object: stored.Object})
+		}
+	}
 	if err := kubelet.Start(ctx); err != nil {
 		return nil, err
 	}
-	clients := standin.Clients{Typed: c.clients.Typed, Dynamic: c.clients.Dynamic, Mapper: mapper, Release: o.Kubelet.Kubernetes}
-	go c.serve(ctx, standin.New(clients, o.Without), kubelet)
+	if err := plane.Furnish(ctx, corev1.NamespaceDefault); err != nil {
+		return nil, err
+	}
+	go c.serve(ctx, plane, kubelet)
 	return kubelet, nil
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/changes"
+	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/webhooks"
 	"github.com/podsim/podsim/sim/trace"
@@ -71,7 +72,9 @@ func livesElsewhere(o *unstructured.Unstructured) bool {
 func isSharedState(o *unstructured.Unstructured) bool {
 	kind := o.GroupVersionKind()
 	grants := kind.Group == rbacv1.GroupName || kind.Kind == rbacv1.ServiceAccountKind
-	return !grants && (livesElsewhere(o) || kind.Group == admissionv1.GroupName)
+	// The stand-ins of a run that shares a server would not be shown these.
+	schedules := slices.Contains([]string{"PersistentVolume", "CSIDriver", "CSINode", "DeviceClass", "ResourceSlice"}, kind.Kind)
+	return !grants && (livesElsewhere(o) || kind.Group == admissionv1.GroupName || schedules || standin.ReplacesDefaultClass(o))
 }
 
 // cacheNamespaces confines a manager's cache, unless it has the cluster to itself.

@@ -54,6 +54,7 @@ func (m backend) Run(ctx context.Context, spec *runspec.Spec, drive func(context
 		}
 		defer runner.Close()
 	}
+	lockstep.KeyPair() // It is made once, which must not be in one run's bubble.
 	outcome := make(chan error, 1)
 	var refused firstRefusal
 	defect, err := bubble.Run(spec.Seed, func(b *bubble.Bubble) {
@@ -106,7 +107,7 @@ func runInBubble(ctx context.Context, b *bubble.Bubble, schemas *apiserver.Schem
 	}
 	parts := cluster.Parts{
 		Journal: entries, Clients: sharedClients, Mapper: server.Mapper(), AsController: asController, Namespace: namespace,
-		Bubble: b, Gate: gate, WebhookCaller: caller,
+		Bubble: b, Gate: gate, WebhookCaller: caller, RootCA: lockstep.KeyPair().Cert,
 	}
 	if cluster.HasLocalRights(spec) {
 		parts.CacheNamespaces = []string{namespace}

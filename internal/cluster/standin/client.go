@@ -3,6 +3,7 @@ package standin
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,6 +34,11 @@ func (c *client) api() kubernetes.Interface {
 		c.clientset = c.plane.clients.Typed(c.actor)
 	}
 	return c.clientset
+}
+
+// unmodelled ends the run as skipped.
+func (c *client) unmodelled(format string, args ...any) {
+	c.plane.clients.Unmodelled(fmt.Sprintf("the %s stand-in does not model %s", c.actor, fmt.Sprintf(format, args...)))
 }
 
 func (c *client) resource(kind schema.GroupVersionKind, namespace string) (dynamic.ResourceInterface, error) {

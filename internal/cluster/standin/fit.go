@@ -1,13 +1,13 @@
 package standin
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/klog/v2"
 )
 
@@ -28,8 +28,9 @@ type search struct {
 	*world
 	required  nodeaffinity.RequiredNodeAffinity
 	preferred *nodeaffinity.PreferredSchedulingTerms
-	volumes   []*corev1.PersistentVolume
-	unbound   []*corev1.PersistentVolumeClaim // those that wait for this pod
+	named     sets.Set[string] // the only nodes that its affinity can match, or nil
+	volumes   podVolumes
+	spreads   []*spread // those that must hold
 	neighbourhood
 }
 
@@ -45,37 +46,54 @@ func (s *scheduler) newSearch(t *scheduledPod) (_ *search, problem string) {
 			return nil, err.Error()
 		}
 	}
-	for _, name := range claimNames(t.pod) {
-		switch claim := get[*corev1.PersistentVolumeClaim](s.world, t.pod.Namespace, name); {
-		case claim == nil:
-			return nil, fmt.Sprintf("persistentvolumeclaim %q not found", name)
-		case claim.DeletionTimestamp != nil:
-			return nil, fmt.Sprintf("persistentvolumeclaim %q is being deleted", name)
-		case claim.Status.Phase == corev1.ClaimBound:
-			if bound := get[*corev1.PersistentVolume](s.world, "", claim.Spec.VolumeName); bound != nil {
-				f.volumes = append(f.volumes, bound)
-			}
-		case s.waitsForConsumer(claim):
-			f.unbound = append(f.unbound, claim)
-		default:
-			return nil, "pod has unbound immediate PersistentVolumeClaims"
-		}
+	if f.named = namedNodes(t.pod); f.named != nil && f.named.Len() == 0 {
+		return nil, "pod affinity terms conflict"
 	}
-	return f, ""
+	if f.volumes, problem = s.volumesOf(t.pod); problem != "" {
+		return nil, problem
+	}
+	f.prepareSpreads(s.ring)
+	return f, s.deviceProblem(t.pod)
+}
+
+// namedNodes returns nil unless each term of a pod's required node affinity names its nodes, as a DaemonSet's do.
+func namedNodes(pod *corev1.Pod) (all sets.Set[string]) {
+	a := pod.Spec.Affinity
+	if a == nil || a.NodeAffinity == nil || a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return nil
+	}
+	for _, term := range a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+		var named sets.Set[string]
+		for _, field := range term.MatchFields {
+			switch {
+			case field.Key != metav1.ObjectNameField || field.Operator != corev1.NodeSelectorOpIn:
+			case named == nil:
+				named = sets.New(field.Values...)
+			default:
+				named = named.Intersection(sets.New(field.Values...))
+			}
+		}
+		if named == nil {
+			return nil
+		}
+		all = named.Union(all)
+	}
+	return all
 }
 
 // check applies the filters in the real scheduler's order, since only the first to object is reported.
 func (f *search) check(h *host) misfit {
+	if f.named != nil && !f.named.Has(h.name) {
+		return incurable("node(s) didn't satisfy plugin(s) [NodeAffinity]")
+	}
 	if h.node.Spec.Unschedulable &&
 		!tolerates(f.pod, corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}) {
 		return incurable("node(s) were unschedulable")
 	}
-	for _, taint := range h.node.Spec.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerates(f.pod, taint) {
-			return incurable("node(s) had untolerated taint(s)")
-		}
+	if !f.toleratesTaints(h) {
+		return incurable("node(s) had untolerated taint(s)")
 	}
-	if matches, _ := f.required.Match(h.node); !matches {
+	if !f.matchesAffinity(h) {
 		return incurable("node(s) didn't match Pod's node affinity/selector")
 	}
 	if slices.ContainsFunc(f.ports, h.portTaken) {
@@ -87,7 +105,24 @@ func (f *search) check(h *host) misfit {
 	if m := f.checkVolumes(h); !m.fits() {
 		return m
 	}
-	return f.checkNeighbours(h)
+	if m := f.checkSpread(h); !m.fits() {
+		return m
+	}
+	if m := f.checkNeighbours(h); !m.fits() || len(f.pod.Spec.ResourceClaims) == 0 {
+		return m
+	}
+	return incurable("cannot allocate all claims") // With devices on offer, the run has been skipped.
+}
+
+func (f *search) toleratesTaints(h *host) bool {
+	return !slices.ContainsFunc(h.node.Spec.Taints, func(taint corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerates(f.pod, taint)
+	})
+}
+
+func (f *search) matchesAffinity(h *host) bool {
+	matches, _ := f.required.Match(h.node) // An invalid term matches nothing.
+	return matches
 }
 
 func tolerates(pod *corev1.Pod, taint corev1.Taint) bool {
@@ -116,42 +151,4 @@ func (f *search) checkResources(h *host) misfit {
 		}
 	}
 	return m
-}
-
-func (f *search) checkVolumes(h *host) misfit {
-	for _, bound := range f.volumes {
-		if volume.CheckNodeAffinity(bound, h.node.Labels) != nil {
-			return incurable("node(s) didn't match PersistentVolume's node affinity")
-		}
-	}
-	for _, claim := range f.unbound {
-		selected := claim.Annotations[volume.AnnSelectedNode]
-		if (selected != "" && selected != h.name) || (f.provisionerOf(claim) == "" && f.matchingVolume(claim, h.node) == nil) {
-			return incurable("node(s) didn't find available persistent volumes to bind")
-		}
-	}
-	return misfit{}
-}
-
-// The weights in a node's score. How full it is counts for at most 3, so each outweighs those after it.
-const (
-	taintWeight    = 1e6
-	affinityWeight = 10
-)
-
-// score prefers a node without PreferNoSchedule taints, then the preferred node affinity, then the emptiest.
-func (f *search) score(h *host) float64 {
-	var score float64
-	for _, taint := range h.node.Spec.Taints {
-		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(f.pod, taint) {
-			score -= taintWeight
-		}
-	}
-	if f.preferred != nil {
-		score += affinityWeight * float64(f.preferred.Score(h.node))
-	}
-	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-		score -= float64(h.requested[name]+f.requests[name]) / float64(max(h.allocatable[name], 1))
-	}
-	return score - float64(len(h.scheduled))/float64(h.allocatable[corev1.ResourcePods])
 }

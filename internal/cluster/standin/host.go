@@ -1,6 +1,8 @@
 package standin
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
@@ -28,17 +30,23 @@ type scheduledPod struct {
 	pod       *corev1.Pod
 	priority  int32
 	requests  amounts
+	assumed   []int64 // see assumedRequests
+	disks     []disk
 	ports     []corev1.ContainerPort // those that take a port of the host
 	host      *host                  // where it was placed
 	nominated *host                  // where pods are being preempted for it
 }
 
 func newScheduledPod(pod *corev1.Pod) *scheduledPod {
-	t := &scheduledPod{pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(podresources.Requests(pod))}
-	for i := range pod.Spec.Containers {
-		t.ports = append(t.ports, filter(pod.Spec.Containers[i].Ports, func(p corev1.ContainerPort) bool { return p.HostPort > 0 })...)
+	return &scheduledPod{
+		pod: pod, priority: scheduling.PodPriority(pod), requests: amountsOf(podresources.Requests(pod)), disks: disksOf(pod),
+		ports: filter(lastingPorts(pod), func(p corev1.ContainerPort) bool { return p.HostPort > 0 }),
 	}
-	return t
+}
+
+// anyPresent is false while preemption has taken them all off their hosts, to see what would fit without them.
+func anyPresent(pods []*scheduledPod) bool {
+	return slices.ContainsFunc(pods, func(t *scheduledPod) bool { return t.host.scheduled[t.pod.UID] != nil })
 }
 
 // host is the scheduler's account of a node. It exists without a Node while pods name one that does not.

@@ -7,6 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	resourcev1 "k8s.io/api/resource/v1"
@@ -32,11 +33,20 @@ func init() {
 	register[corev1.PersistentVolumeClaim](corev1.SchemeGroupVersion)
 	register[corev1.ResourceQuota](corev1.SchemeGroupVersion)
 	register[corev1.Service](corev1.SchemeGroupVersion)
+	register[corev1.ConfigMap](corev1.SchemeGroupVersion)
+	register[legacyEndpoints](corev1.SchemeGroupVersion)
+	register[discoveryv1.EndpointSlice](discoveryv1.SchemeGroupVersion)
 	register[resourcev1.ResourceClaim](resourcev1.SchemeGroupVersion)
+	register[resourcev1.ResourceClaimTemplate](resourcev1.SchemeGroupVersion)
+	register[resourcev1.ResourceSlice](resourcev1.SchemeGroupVersion)
+	register[resourcev1.DeviceClass](resourcev1.SchemeGroupVersion)
 	register[rbacv1.ClusterRole](rbacv1.SchemeGroupVersion)
 	register[rbacv1.ClusterRoleBinding](rbacv1.SchemeGroupVersion)
 	register[rbacv1.RoleBinding](rbacv1.SchemeGroupVersion)
 	register[storagev1.StorageClass](storagev1.SchemeGroupVersion)
+	register[storagev1.CSIDriver](storagev1.SchemeGroupVersion)
+	register[storagev1.CSINode](storagev1.SchemeGroupVersion)
+	register[storagev1.CSIStorageCapacity](storagev1.SchemeGroupVersion)
 	register[coordinationv1.Lease](coordinationv1.SchemeGroupVersion)
 	register[appsv1.Deployment](appsv1.SchemeGroupVersion)
 	register[appsv1.ReplicaSet](appsv1.SchemeGroupVersion)

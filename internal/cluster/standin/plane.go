@@ -25,6 +25,10 @@ type Clients struct {
 	Typed   func(actor string) kubernetes.Interface
 	Dynamic func(actor string) dynamic.Interface
 	Mapper  meta.RESTMapper
+	// RootCA verifies the API server, as PEM.
+	RootCA []byte
+	// Unmodelled is told when a stand-in meets something that the real program would act on and it cannot.
+	Unmodelled func(reason string)
 	// Release is that of the API server.
 	Release release.Release
 }
@@ -49,7 +53,14 @@ var standIns = []struct {
 	{"garbage-collector", "garbage-collector-controller", newCollector},
 	{"namespace", "namespace-controller", newNamespaces},
 	{"service-account", "service-account-controller", newServiceAccounts},
-	{"volume-binder", "persistentvolume-controller", newVolumeBinder},
+	{"root-ca", "root-ca-cert-publisher", newRootCA},
+	{VolumeBinder, "persistentvolume-controller", newVolumeBinder},
+	{"provisioner", "external-provisioner", newProvisioner},
+	{DefaultClass, "", newDefaultClass},
+	{"resource-claim", "resource_claim", newClaimMaker},
+	{"endpoints", "endpoint-controller", newEndpoints},
+	{"endpoint-slice", "endpoint-slice-controller", newEndpointSlices},
+	{"endpoint-slice-mirroring", "endpoint-slice-mirroring-controller", newMirror},
 	{"deployment", "deployment-controller", newDeployments},
 	{"replicaset", "replicaset-controller", newReplicaSets},
 	{"replicationcontroller", "replication-controller", newReplicationControllers},
@@ -77,6 +88,8 @@ type ControlPlane struct {
 	clients   Clients
 	world     *world
 	observers []observer
+	// furnishers make what a cluster, and one namespace in it, must have before anybody looks.
+	furnishers []func(ctx context.Context, namespace string) error
 
 	mu    sync.Mutex
 	inbox []trace.Change
@@ -96,6 +109,16 @@ func New(c Clients, without []string) *ControlPlane {
 		}
 	}
 	return p
+}
+
+// Furnish makes what a real cluster and a namespace in it would have had all along.
+func (p *ControlPlane) Furnish(ctx context.Context, namespace string) error {
+	for _, furnish := range p.furnishers {
+		if err := furnish(ctx, namespace); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *ControlPlane) client(actor, component string) *client {

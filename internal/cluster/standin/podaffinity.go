@@ -13,7 +13,7 @@ type domain struct{ label, value string }
 
 // neighbourhood is where required pod affinity and anti-affinity let a pod go.
 type neighbourhood struct {
-	wanted   []map[domain]bool          // for each affinity term, where it is met; nil if anywhere will do
+	wanted   []map[domain]bool          // for each affinity term, where it is met
 	avoided  map[domain][]*scheduledPod // pods that this one must avoid
 	avoiding map[domain][]*scheduledPod // pods that must avoid this one
 }
@@ -56,8 +56,9 @@ func (w *world) termSelects(holder *corev1.Pod, term corev1.PodAffinityTerm) fun
 	}
 }
 
-func (t *scheduledPod) attractedBy(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(affinityTerms(t.pod), func(term corev1.PodAffinityTerm) bool {
+// anyTermMatches goes by the pod's labels alone.
+func anyTermMatches(terms []corev1.PodAffinityTerm, pod *corev1.Pod) bool {
+	return slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool {
 		return selectorOf(term.LabelSelector).Matches(labels.Set(pod.Labels))
 	})
 }
@@ -70,20 +71,43 @@ func (h *host) domain(label string) (domain, bool) {
 	return domain{label, value}, ok
 }
 
-func (s *scheduler) neighbourhoodOf(pod *corev1.Pod) neighbourhood {
-	n := neighbourhood{avoided: map[domain][]*scheduledPod{}, avoiding: map[domain][]*scheduledPod{}}
-	for _, term := range affinityTerms(pod) {
-		selects, met := s.termSelects(pod, term), map[domain]bool{}
-		for _, t := range s.placed {
-			if d, ok := t.host.domain(term.TopologyKey); ok && selects(t.pod) {
-				met[d] = true
+// wantedDomains counts only the pods that match all of the terms.
+func (s *scheduler) wantedDomains(pod *corev1.Pod) []map[domain]bool {
+	terms := affinityTerms(pod)
+	if len(terms) == 0 {
+		return nil
+	}
+	wanted, tests := make([]map[domain]bool, len(terms)), make([]func(*corev1.Pod) bool, len(terms))
+	for i, term := range terms {
+		wanted[i], tests[i] = map[domain]bool{}, s.termSelects(pod, term)
+	}
+	matchesAll := func(other *corev1.Pod) bool {
+		return !slices.ContainsFunc(tests, func(selects func(*corev1.Pod) bool) bool { return !selects(other) })
+	}
+	met := false
+	admit := func(h *host) {
+		for i, term := range terms {
+			if d, ok := h.domain(term.TopologyKey); ok {
+				wanted[i][d], met = true, true
 			}
 		}
-		// The first of a group that wants to be together may go anywhere.
-		if len(met) > 0 || !selects(pod) {
-			n.wanted = append(n.wanted, met)
+	}
+	for _, t := range s.placed {
+		if matchesAll(t.pod) {
+			admit(t.host)
 		}
 	}
+	if !met && matchesAll(pod) { // The first of a group that wants to be together may go to any node that has the labels.
+		for _, h := range s.ring {
+			admit(h)
+		}
+	}
+	return wanted
+}
+
+func (s *scheduler) neighbourhoodOf(pod *corev1.Pod) neighbourhood {
+	n := neighbourhood{avoided: map[domain][]*scheduledPod{}, avoiding: map[domain][]*scheduledPod{}}
+	n.wanted = s.wantedDomains(pod)
 	for _, term := range antiAffinityTerms(pod) {
 		selects := s.termSelects(pod, term)
 		for _, t := range s.placed {
@@ -92,7 +116,7 @@ func (s *scheduler) neighbourhoodOf(pod *corev1.Pod) neighbourhood {
 			}
 		}
 	}
-	for _, t := range s.antiAffine {
+	for _, t := range s.affine {
 		for _, term := range antiAffinityTerms(t.pod) {
 			if d, ok := t.host.domain(term.TopologyKey); ok && s.termSelects(t.pod, term)(pod) {
 				n.avoiding[d] = append(n.avoiding[d], t)
@@ -108,14 +132,10 @@ func (n neighbourhood) checkNeighbours(h *host) misfit {
 			return incurable("node(s) didn't match pod affinity rules")
 		}
 	}
-	// Preemption takes pods off a host to see what would fit without them.
-	present := func(scheduled []*scheduledPod) bool {
-		return slices.ContainsFunc(scheduled, func(t *scheduledPod) bool { return t.host.scheduled[t.pod.UID] != nil })
-	}
-	if inAny(h, n.avoided, present) {
+	if inAny(h, n.avoided, anyPresent) {
 		return curable("node(s) didn't match pod anti-affinity rules")
 	}
-	if inAny(h, n.avoiding, present) {
+	if inAny(h, n.avoiding, anyPresent) {
 		return curable("node(s) didn't satisfy existing pods anti-affinity rules")
 	}
 	return misfit{}

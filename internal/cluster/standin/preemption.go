@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 )
 
@@ -36,7 +39,7 @@ func (s *scheduler) unavailable(why string) string {
 // preemptOrReject deals with a pod that fits nowhere as things stand.
 func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 	why, whyNotPreempt := tally{}, tally{}
-	var best []*scheduledPod
+	var best harm
 	for _, h := range s.ring {
 		m := f.check(h)
 		why.add(m.reasons...)
@@ -46,7 +49,7 @@ func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 		}
 		victims, reasons := f.victimsOn(h)
 		whyNotPreempt.add(reasons...)
-		if len(victims) > 0 && (best == nil || compareHarm(victims, best) < 0) {
+		if len(victims.pods) > 0 && (best.pods == nil || victims.compare(best) < 0) {
 			best = victims
 		}
 	}
@@ -58,19 +61,50 @@ func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 	case nominated != nil && nominated.node != nil && f.check(nominated).curable && f.victimsLeaving(nominated):
 		f.nominated = nominated
 		message += postFilter + "not eligible due to a terminating pod on the nominated node."
-	case best == nil:
+	case best.pods == nil:
 		message += postFilter + s.unavailable(whyNotPreempt.String())
 	default:
-		f.nominated = best[0].host
-		if err := s.preempt(ctx, f.pod, best); err != nil {
+		f.nominated = best.pods[0].host
+		if err := s.preempt(ctx, f.pod, best.pods); err != nil {
 			return err
 		}
 	}
 	return s.reject(ctx, f.scheduledPod, message)
 }
 
+// harm is what preemption would do on one host.
+type harm struct {
+	pods []*scheduledPod // the most important first
+	// overBudget counts those that a PodDisruptionBudget does not allow to go.
+	overBudget int
+}
+
+func (a harm) compare(b harm) int {
+	priorities := func(h harm) (sum int64) {
+		for _, t := range h.pods {
+			sum += int64(t.priority) + 1<<31
+		}
+		return sum
+	}
+	return cmp.Or(cmp.Compare(a.overBudget, b.overBudget), cmp.Compare(a.pods[0].priority, b.pods[0].priority),
+		cmp.Compare(priorities(a), priorities(b)), cmp.Compare(len(a.pods), len(b.pods)),
+		startOf(b.pods[0].pod).Compare(startOf(a.pods[0].pod)))
+}
+
+func startOf(pod *corev1.Pod) time.Time {
+	if pod.Status.StartTime == nil {
+		return time.Now()
+	}
+	return pod.Status.StartTime.Time
+}
+
+// byImportance puts the higher priority first, and then the pod that has run for longer.
+func byImportance(a, b *scheduledPod) int {
+	return cmp.Or(cmp.Compare(b.priority, a.priority), startOf(a.pod).Compare(startOf(b.pod)), queueOrder(a, b))
+}
+
 // victimsOn returns the fewest and least important pods that have to leave h, or why none would help.
-func (f *search) victimsOn(h *host) (victims []*scheduledPod, reasons []string) {
+func (f *search) victimsOn(h *host) (victims harm, reasons []string) {
 	var lower []*scheduledPod
 	for _, t := range h.scheduled {
 		if t.priority < f.priority {
@@ -78,34 +112,55 @@ func (f *search) victimsOn(h *host) (victims []*scheduledPod, reasons []string) 
 		}
 	}
 	if len(lower) == 0 {
-		return nil, []string{"No preemption victims found for incoming pod"}
+		return harm{}, []string{"No preemption victims found for incoming pod"}
 	}
-	slices.SortFunc(lower, queueOrder)
+	slices.SortFunc(lower, byImportance)
 	for _, t := range lower {
 		h.remove(t)
 	}
 	reasons = f.check(h).reasons
-	for _, t := range lower {
+	protected, others := f.splitByBudget(lower)
+	for i, t := range slices.Concat(protected, others) {
 		h.add(t)
 		if len(reasons) == 0 && !f.check(h).fits() {
 			h.remove(t)
-			victims = append(victims, t)
+			if victims.pods = append(victims.pods, t); i < len(protected) {
+				victims.overBudget++
+			}
 		}
 	}
-	for _, t := range victims {
+	for _, t := range victims.pods {
 		h.add(t)
 	}
+	slices.SortFunc(victims.pods, byImportance)
 	return victims, reasons
 }
 
-// compareHarm ranks two sets of victims, each with its most important pod first.
-func compareHarm(a, b []*scheduledPod) int {
-	return cmp.Or(cmp.Compare(a[0].priority, b[0].priority), cmp.Compare(len(a), len(b)))
+// splitByBudget sets apart the pods that would overdraw a PodDisruptionBudget if all went, in order.
+func (w *world) splitByBudget(pods []*scheduledPod) (protected, others []*scheduledPod) {
+	spent := map[*policyv1.PodDisruptionBudget]int32{}
+	for _, t := range pods {
+		overdraws := false
+		for _, budget := range list[*policyv1.PodDisruptionBudget](w, t.pod.Namespace) {
+			_, counted := budget.Status.DisruptedPods[t.pod.Name]
+			if selector := selectorOf(budget.Spec.Selector); !counted && !selector.Empty() && selector.Matches(labels.Set(t.pod.Labels)) {
+				spent[budget]++
+				overdraws = overdraws || spent[budget] > budget.Status.DisruptionsAllowed
+			}
+		}
+		if overdraws {
+			protected = append(protected, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	return protected, others
 }
 
 func (f *search) victimsLeaving(h *host) bool {
 	for _, t := range h.scheduled {
-		if t.priority < f.priority && f.terminating(t.pod) {
+		if c := podCondition(t.pod, corev1.DisruptionTarget); t.priority < f.priority && f.terminating(t.pod) &&
+			c != nil && c.Reason == corev1.PodReasonPreemptionByScheduler {
 			return true
 		}
 	}

@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/component-helpers/storage/volume"
 )
 
 // enoughNodes is how many fitting nodes the scheduler compares before it stops looking, as the real one does.
@@ -22,22 +21,25 @@ type scheduler struct {
 	*client
 	pending *queue // pods to place
 	retry   *queue // one key: hand room that has come free to the waiting pods
+	overdue *queue // held pods whose volumes are taking too long
 
-	hosts      map[string]*host
-	ring       []*host // the hosts whose Node exists, by name
-	next       int     // where in ring the next search starts
-	placed     map[types.UID]*scheduledPod
-	antiAffine map[types.UID]*scheduledPod // placed pods with a required anti-affinity
-	waiting    map[types.UID]*scheduledPod // pods that fitted nowhere
-	freed      map[string]*host            // hosts that have lost a pod since the waiting ones were tried
+	hosts   map[string]*host
+	ring    []*host // the hosts whose Node exists, by name
+	next    int     // where in ring the next search starts
+	placed  map[types.UID]*scheduledPod
+	affine  map[types.UID]*scheduledPod // placed pods with a pod affinity or anti-affinity
+	held    map[key][]volumeChoice      // placed pods that are not bound until their claims are
+	waiting map[types.UID]*scheduledPod // pods that fitted nowhere
+	freed   map[string]*host            // hosts that have lost a pod since the waiting ones were tried
 }
 
 func newScheduler(c *client) observer {
 	s := &scheduler{
-		client: c, hosts: map[string]*host{}, freed: map[string]*host{},
-		placed: map[types.UID]*scheduledPod{}, antiAffine: map[types.UID]*scheduledPod{}, waiting: map[types.UID]*scheduledPod{},
+		client: c, hosts: map[string]*host{}, freed: map[string]*host{}, held: map[key][]volumeChoice{},
+		placed: map[types.UID]*scheduledPod{}, affine: map[types.UID]*scheduledPod{}, waiting: map[types.UID]*scheduledPod{},
 	}
-	s.pending, s.retry = c.queue(s.schedule), c.queue(s.fillFreedRoom)
+	s.pending, s.retry, s.overdue = c.queue(s.schedule), c.queue(s.fillFreedRoom), c.queue(s.reportOverdue)
+	s.overdue.monitor = true
 	return s.observe
 }
 
@@ -48,30 +50,38 @@ func (s *scheduler) observe(c change) {
 		s.observePod(old, now, c.gone)
 	case *corev1.Node:
 		s.observeNode(now, c.gone)
-	case *corev1.PersistentVolumeClaim:
+	case *corev1.Namespace:
+		s.wake(func(t *scheduledPod) bool { return t.pod.Spec.Affinity != nil })
+	case *volumeClaim:
 		s.wake(func(t *scheduledPod) bool {
 			return t.pod.Namespace == now.Namespace && slices.Contains(claimNames(t.pod), now.Name)
 		})
-	case *corev1.PersistentVolume, *storagev1.StorageClass:
+	case *persistentVolume, *storagev1.StorageClass, *storagev1.CSIDriver, *storagev1.CSIStorageCapacity:
 		s.wake(func(t *scheduledPod) bool { return len(claimNames(t.pod)) > 0 })
+	case *resourcev1.ResourceClaim, *resourcev1.DeviceClass, *resourcev1.ResourceSlice:
+		s.wake(func(*scheduledPod) bool { return true })
 	}
 }
 
 func (s *scheduler) observePod(old, pod *corev1.Pod, gone bool) {
 	sameSpec := old != nil && old.Generation == pod.Generation && maps.Equal(old.Labels, pod.Labels)
-	switch placed := s.placed[pod.UID]; {
-	case gone || ended(pod):
+	placed := s.placed[pod.UID]
+	switch held := placed != nil && s.held[keyOf(pod)] != nil; {
+	case gone || ended(pod) || held && pod.Spec.NodeName == "" && pod.DeletionTimestamp != nil:
 		s.stopWaiting(pod.UID)
 		s.vacate(placed)
-	case pod.Spec.NodeName != "" && placed != nil && sameSpec:
-		placed.pod = pod
+	case pod.Spec.NodeName != "" && placed != nil && sameSpec && !held:
+		if placed.pod = pod; pod.DeletionTimestamp != nil && old.DeletionTimestamp == nil {
+			s.wake(func(t *scheduledPod) bool { return t.spreadsAmong(pod) })
+		}
 	case pod.Spec.NodeName != "":
 		s.vacate(placed)
 		s.place(newScheduledPod(pod), s.host(pod.Spec.NodeName))
-	case placed != nil: // It has been bound since this version.
+	case placed != nil: // It is held, or has been bound since this version.
+		placed.pod = pod
 	case pod.DeletionTimestamp != nil:
 		s.stopWaiting(pod.UID)
-	case !sameSpec:
+	case !sameSpec || !equality.Semantic.DeepEqual(old.Status.ResourceClaimStatuses, pod.Status.ResourceClaimStatuses):
 		s.pending.now(keyOf(pod))
 	}
 }
@@ -82,6 +92,7 @@ func (s *scheduler) observeNode(node *corev1.Node, gone bool) {
 	i, _ := slices.BinarySearchFunc(s.ring, node.Name, func(h *host, name string) int { return strings.Compare(h.name, name) })
 	if gone {
 		h.node, s.ring = nil, slices.Delete(s.ring, i, i+1)
+		s.wake(func(t *scheduledPod) bool { return t.host == h || len(t.pod.Spec.TopologySpreadConstraints) > 0 })
 		return
 	}
 	h.node, h.allocatable = node, amountsOf(node.Status.Allocatable)
@@ -105,11 +116,13 @@ func (s *scheduler) place(t *scheduledPod, h *host) {
 	s.stopWaiting(t.pod.UID)
 	h.add(t)
 	s.placed[t.pod.UID] = t
-	if len(antiAffinityTerms(t.pod)) > 0 {
-		s.antiAffine[t.pod.UID] = t
+	if a := t.pod.Spec.Affinity; a != nil && (a.PodAffinity != nil || a.PodAntiAffinity != nil) {
+		s.affine[t.pod.UID] = t
 	}
 	if len(s.waiting) > 0 {
-		s.wake(func(w *scheduledPod) bool { return w.attractedBy(t.pod) })
+		s.wake(func(w *scheduledPod) bool {
+			return w.host == nil && (anyTermMatches(affinityTerms(w.pod), t.pod) || w.spreadsAmong(t.pod))
+		})
 	}
 }
 
@@ -119,7 +132,11 @@ func (s *scheduler) vacate(t *scheduledPod) {
 	}
 	t.host.remove(t)
 	delete(s.placed, t.pod.UID)
-	delete(s.antiAffine, t.pod.UID)
+	delete(s.affine, t.pod.UID)
+	if terms := antiAffinityTerms(t.pod); len(terms) > 0 {
+		s.wake(func(w *scheduledPod) bool { return w.host == nil && anyTermMatches(terms, w.pod) })
+	}
+	s.release(keyOf(t.pod))
 	s.roomOn(t.host)
 }
 
@@ -146,11 +163,17 @@ func queueOrder(a, b *scheduledPod) int {
 		cmp.Compare(a.pod.Namespace, b.pod.Namespace), cmp.Compare(a.pod.Name, b.pod.Name))
 }
 
+// wake has another look at the waiting and the held pods that something concerns.
 func (s *scheduler) wake(concerned func(*scheduledPod) bool) {
 	var woken []*scheduledPod
 	for _, t := range s.waiting {
 		if concerned(t) {
 			woken = append(woken, t)
+		}
+	}
+	for k := range s.held {
+		if pod := get[*corev1.Pod](s.world, k.Namespace, k.Name); pod != nil && s.placed[pod.UID] != nil && concerned(s.placed[pod.UID]) {
+			woken = append(woken, s.placed[pod.UID])
 		}
 	}
 	slices.SortFunc(woken, queueOrder)
@@ -188,9 +211,9 @@ func (s *scheduler) fitsFreedRoom(t *scheduledPod) bool {
 	if problem != "" {
 		return false
 	}
-	// A pod that has left one host may have kept others out of a whole zone.
+	// A pod that has left one host may have kept others out of a whole zone, or from a claim.
 	hosts := maps.Values(s.freed)
-	if len(search.avoiding) > 0 || len(antiAffinityTerms(t.pod)) > 0 {
+	if t.pod.Spec.Affinity != nil || len(search.spreads)+len(search.volumes.bound) > 0 {
 		hosts = slices.Values(s.ring)
 	}
 	for h := range hosts {
@@ -203,11 +226,27 @@ func (s *scheduler) fitsFreedRoom(t *scheduledPod) bool {
 
 func (s *scheduler) schedule(ctx context.Context, k key) error {
 	pod := get[*corev1.Pod](s.world, k.Namespace, k.Name)
-	if pod == nil || pod.Spec.NodeName != "" || s.placed[pod.UID] != nil || !s.active(pod) ||
+	if pod == nil || pod.Spec.NodeName != "" || !s.active(pod) ||
 		len(pod.Spec.SchedulingGates) > 0 || cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName) != corev1.DefaultSchedulerName {
 		return nil
 	}
+	if placed := s.placed[pod.UID]; placed != nil {
+		if s.held[k] == nil {
+			return nil
+		}
+		return s.bindIfReady(ctx, placed)
+	}
 	t := newScheduledPod(pod)
+	if s.lacksResourceClaim(pod) {
+		s.stopWaiting(pod.UID)
+		s.waiting[pod.UID] = t
+		return nil
+	}
+	if what := s.unmodelledFor(t); what != "" {
+		s.unmodelled("%s, on which Pod/%s depends", what, pod.Name)
+		s.stopWaiting(pod.UID)
+		return nil
+	}
 	if len(s.ring) == 0 {
 		return s.reject(ctx, t, "no nodes available to schedule pods")
 	}
@@ -216,63 +255,39 @@ func (s *scheduler) schedule(ctx context.Context, k key) error {
 		return s.reject(ctx, t, s.unavailable(problem)+" not found")
 	}
 	if best := s.bestHost(search); best != nil {
-		return s.bind(ctx, search, best)
+		return s.assign(ctx, search, best)
 	}
 	return s.preemptOrReject(ctx, search)
 }
 
+// unmodelledFor names what would decide a pod's fate and is not modelled, if anything.
+func (s *scheduler) unmodelledFor(t *scheduledPod) string {
+	switch {
+	case s.mayGetDevices(t):
+		return "the allocation of devices"
+	case len(claimNames(t.pod)) > 0 && s.limitedNode() != "":
+		return "the limit that CSINode/" + s.limitedNode() + " sets on volumes"
+	}
+	return ""
+}
+
+// bestHost returns nil if none fits.
 func (s *scheduler) bestHost(search *search) *host {
 	if h := s.hosts[search.pod.Status.NominatedNodeName]; h != nil && h.node != nil && search.check(h).fits() {
 		return h
 	}
-	var best *host
-	bestScore, looked, found := 0.0, 0, 0
-	for ; looked < len(s.ring) && found < enoughNodes; looked++ {
-		h := s.ring[(s.next+looked)%len(s.ring)]
-		if !search.check(h).fits() {
-			continue
-		}
-		found++
-		if score := search.score(h); best == nil || score > bestScore {
-			best, bestScore = h, score
+	var fitting []*host
+	looked := 0
+	for ; looked < len(s.ring) && len(fitting) < enoughNodes; looked++ {
+		if h := s.ring[(s.next+looked)%len(s.ring)]; search.check(h).fits() {
+			fitting = append(fitting, h)
 		}
 	}
 	s.next = (s.next + looked) % len(s.ring)
-	return best
-}
-
-func (s *scheduler) bind(ctx context.Context, search *search, h *host) error {
-	pod := search.pod
-	if len(search.unbound) > 0 {
-		s.stopWaiting(pod.UID)
-		s.waiting[pod.UID] = search.scheduledPod
-		return s.selectNode(ctx, search.unbound, h)
+	if len(fitting) == 0 {
+		return nil
 	}
-	err := s.api().CoreV1().Pods(pod.Namespace).Bind(ctx, &corev1.Binding{
-		ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
-		Target:     corev1.ObjectReference{Kind: "Node", Name: h.name},
-	}, metav1.CreateOptions{})
-	if err != nil {
-		return err
-	}
-	s.place(search.scheduledPod, h)
-	s.note(ctx, pod, "Scheduled", "Successfully assigned %s to %s", keyOf(pod), h.name)
-	return nil
-}
-
-// selectNode tells claims that wait for their first consumer where it will run. Their binding wakes the pod.
-func (s *scheduler) selectNode(ctx context.Context, claims []*corev1.PersistentVolumeClaim, h *host) error {
-	for _, claim := range claims {
-		if claim.Annotations[volume.AnnSelectedNode] == h.name {
-			continue
-		}
-		claim = claim.DeepCopy()
-		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnSelectedNode, h.name)
-		if err := s.keep(s.api().CoreV1().PersistentVolumeClaims(claim.Namespace).Update(ctx, claim, metav1.UpdateOptions{})); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.best(search, fitting)
 }
 
 // reject records why a pod fits nowhere, and leaves it waiting for the cluster to change.

@@ -123,9 +123,14 @@ func list[T object](w *world, namespace string) []T {
 
 // sorted returns the Ts among objects in an order that does not depend on the map's.
 func sorted[T object, K comparable](objects map[K]object) []T {
+	return sortedWhere(objects, func(T) bool { return true })
+}
+
+// sortedWhere is sorted for those that pass a test.
+func sortedWhere[T object, K comparable](objects map[K]object, test func(T) bool) []T {
 	var found []T
 	for o := range maps.Values(objects) {
-		if t, ok := o.(T); ok {
+		if t, ok := o.(T); ok && test(t) {
 			found = append(found, t)
 		}
 	}

@@ -31,6 +31,8 @@ type Coverage struct {
 	Transitions map[string]map[string]int `json:"transitions,omitempty"`
 	// Refusals counts the runs in which the controller lacked a rule or was kept from reaching outside, by what it tried.
 	Refusals map[string]int `json:"refusals,omitempty"`
+	// Unserved counts the runs that made objects which nothing acts on, by their kind and the reason.
+	Unserved map[string]int `json:"unserved,omitempty"`
 	// Judged counts the runs that each of the checks that compare runs could judge.
 	Judged map[string]int `json:"judged,omitempty"`
 	// Seen is what rules are proposed from.
@@ -60,6 +62,9 @@ func (c *Coverage) Add(other Coverage) {
 	for what, n := range other.Refusals {
 		tally(&c.Refusals, what, n)
 	}
+	for what, n := range other.Unserved {
+		tally(&c.Unserved, what, n)
+	}
 	for check, n := range other.Judged {
 		tally(&c.Judged, check, n)
 	}
@@ -80,6 +85,9 @@ func coverageOf(target *scenarios.Target, result *run) Coverage {
 	c := Coverage{Runs: 1}
 	if result.Verdict == scenarios.Skipped { // what came of its faults was not judged
 		return c
+	}
+	for _, note := range result.Unserved {
+		tally(&c.Unserved, note.Kind+": "+note.Why, 1)
 	}
 	for _, check := range result.judged {
 		tally(&c.Judged, check, 1)
@@ -155,7 +163,14 @@ func (c *Coverage) Summary(target *scenarios.Target) string {
 	if names := c.limitedAndNeverRun(target); len(names) > 0 {
 		fmt.Fprintf(&text, "Actions that never ran, perhaps as their \"when\" never held: %s.\n", strings.Join(names, ", "))
 	}
-	return text.String() + c.judged(target) + c.refusals()
+	return text.String() + c.judged(target) + c.refusals() + c.unserved()
+}
+
+func (c *Coverage) unserved() (text string) {
+	for _, what := range slices.Sorted(maps.Keys(c.Unserved)) {
+		text += fmt.Sprintf("In %d of %d runs, nothing acts on the %s.\n", c.Unserved[what], c.Runs, what)
+	}
+	return text
 }
 
 func (c *Coverage) judged(target *scenarios.Target) string {

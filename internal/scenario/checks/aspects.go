@@ -98,6 +98,9 @@ func (h *history) addOwned(a aspects, o *trace.Object, m mask) {
 		if name := o.String(); m.apply(o.Meta().Name) == o.Meta().Name && kind != secrets.Kind {
 			a.addTop(name+" spec", o.Fields()["spec"], m)
 			a.addTop(name+" data", o.Fields()["data"], m)
+			if kind == "PersistentVolumeClaim" { // It has a volume only if some pod was scheduled in time.
+				delete(a, aspect{field, name + " spec.volumeName"})
+			}
 		}
 	case podfacts.Ended(pod):
 		a.add(aspect{detail, "the number of ended pods"})

@@ -80,14 +80,14 @@ func (r *Result) recorded(kind trace.Type) bool {
 	return slices.ContainsFunc(r.Trace.Entries, func(e trace.Entry) bool { return e.Type == kind })
 }
 
-// Report explains the result: one line unless the scenario failed or could not
+// Report explains the result: one line, and one for each of Unserved, unless the scenario failed or could not
 // run. Then it gives the place, what was expected and seen or the guarantee that
 // broke, a timeline of the object at fault, beside its twin's if it has one, and the
 // controller's last log lines. It ends with replay, the command that runs the
 // scenario again, unless that is empty.
 func (r *Result) Report(replay string) string {
 	if r.Failure == nil || r.Verdict == Skipped {
-		return r.String() + "\n"
+		return r.String() + "\n" + r.unservedLines("      ")
 	}
 	var page reportPage
 	page.WriteString(r.headline() + "\n")
@@ -106,11 +106,21 @@ func (r *Result) Report(replay string) string {
 		page.section(r.timelineTitle(focus), moments)
 	}
 	r.writeRefusals(&page, moments)
+	if len(r.Unserved) > 0 {
+		page.WriteString("\n" + r.unservedLines("  "))
+	}
 	page.section("Controller log:", r.logTail(focus))
 	if replay != "" {
 		page.WriteString("\n  Replay:\n    " + replay + "\n")
 	}
 	return page.String()
+}
+
+func (r *Result) unservedLines(margin string) (text string) {
+	for _, note := range r.Unserved {
+		text += margin + "note: " + timeline.Line(note.String(), summaryWidth) + "\n"
+	}
+	return text
 }
 
 // writeRefusals adds those that the timeline has left out or cut short. They may hold an entry to paste.

@@ -6,6 +6,7 @@ import (
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/match"
 	"github.com/podsim/podsim/internal/scenario/model"
+	"github.com/podsim/podsim/internal/scenario/unserved"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim/trace"
@@ -42,6 +43,8 @@ type Result struct {
 	Watched time.Duration
 	// Unordered names the parts of the controller whose order the seed did not decide, on a virtual clock.
 	Unordered []string
+	// Unserved tells of the objects that nothing acted on, though something would in a real cluster. It does not bear on the verdict.
+	Unserved []unserved.Note
 }
 
 // A Failure is why a scenario failed, was skipped or could not run.

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/faults"
+	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
 	"github.com/podsim/podsim/internal/scenario/secrets"
+	"github.com/podsim/podsim/internal/scenario/unserved"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/properties"
 	"github.com/podsim/podsim/sim"
@@ -55,6 +58,7 @@ type execution struct {
 	logs      logTail
 	unordered []string
 	denials   []faults.Denial
+	unserved  []unserved.Note
 }
 
 // RunWith is [Run] with hooks.
@@ -69,6 +73,7 @@ func RunWith(ctx context.Context, s *model.Scenario, o Options, hooks Hooks) *re
 	r := &result.Result{Scenario: s, VirtualClock: o.Backend.Capabilities().VirtualClock}
 	r.Verdict, r.Failure = e.verdict(e.onBackend(ctx))
 	r.Trace, r.Logs, r.Unordered = new(e.reader.trace), e.logs.lines(), e.unordered
+	r.Unserved = e.unserved
 	r.Elapsed, r.Simulated, r.Watched = time.Since(began), e.reader.now, e.watched
 	explainDenials(r, e.denials)
 	scrub(r, e.reader.secrets)
@@ -99,12 +104,19 @@ func (e *execution) onBackend(ctx context.Context) error {
 	spec := specOf(e.scenario, prepared)
 	spec.Seed, spec.FastKubelet, spec.Log = e.reader.trace.Header.Seed, e.options.FastKubelet, e.logs.add
 	spec.Exclusive = spec.Exclusive || e.choose != nil
+	if !e.options.Backend.Capabilities().RealControlPlane && replacesDefaultClass(e.scenario) {
+		spec.Without = append(slices.Clone(spec.Without), standin.DefaultClass)
+	}
 	spec.NodeUp = func(name string) bool { return !e.outages.Has(name, verbs.KubeletStopped) }
 	return e.options.Backend.Run(ctx, spec, func(ctx context.Context, c *cluster.Cluster) error {
 		e.attach(c, spec, prepared)
 		control := &controlCheck{reader: &e.reader, negatives: e.expectations.negatives, prepared: prepared}
 		denied := &denialCheck{reader: &e.reader, workedSince: map[string]bool{}}
-		e.reader.observers = append(e.reader.observers, control.observe, denied.observe)
+		idle := unserved.NewWatch(unserved.Cluster{
+			Capabilities: e.run.Capabilities, Without: spec.Without, CRDs: spec.CRDs, Subject: controlledKind(e.scenario.Target),
+		})
+		defer func() { e.unserved = idle.Notes() }()
+		e.reader.observers = append(e.reader.observers, control.observe, denied.observe, idle.Observe)
 		outcome := e.playAll(ctx)
 		if outcome == nil {
 			outcome = denied.check(ctx)

@@ -5,7 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/runspec"
+	"github.com/podsim/podsim/internal/scenario/manifest"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 )
@@ -33,6 +38,28 @@ func specOf(s *model.Scenario, p *model.Prepared) *runspec.Spec {
 		spec.Scripts = append(spec.Scripts, script)
 	}
 	return spec
+}
+
+// controlledKind returns the kind of a target's subjects, if it starts a controller for them.
+func controlledKind(t *model.Target) schema.GroupKind {
+	if !model.Controlled(t) {
+		return schema.GroupKind{}
+	}
+	return t.Kind()
+}
+
+// replacesDefaultClass reports whether a scenario's steps bring storage that the default class would get in the way of.
+func replacesDefaultClass(s *model.Scenario) bool {
+	for object := range verbs.Applied(slices.Collect(allSteps(s))) {
+		kind := manifest.Text(object, "kind")
+		if kind != "StorageClass" && kind != "PersistentVolume" {
+			continue
+		}
+		if fields, err := manifest.Decoded(object); err == nil && standin.ReplacesDefaultClass(&unstructured.Unstructured{Object: fields}) {
+			return true
+		}
+	}
+	return false
 }
 
 // allSteps yields a valid scenario's steps, and those of the actions that they run.

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/podsim/podsim/internal/upkeep"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -14,6 +15,7 @@ type Index struct {
 
 	entries []trace.Entry          // up to that point
 	ever    map[string][]types.UID // by kind, in order of creation
+	made    map[string]bool        // the kinds that HasHad
 
 	// histories are of the entries before indexed. They are made when the first is asked for.
 	histories map[types.UID]*history
@@ -72,10 +74,11 @@ func (x *Index) Add(entry *trace.Entry, entries []trace.Entry) {
 		return
 	}
 	if x.ever == nil {
-		x.ever = map[string][]types.UID{}
+		x.ever, x.made = map[string][]types.UID{}, map[string]bool{}
 	}
 	kind := entry.Object.GroupKind().Kind
 	x.ever[kind] = append(x.ever[kind], entry.Object.Meta().UID)
+	x.made[kind] = x.made[kind] || !upkeep.IsFixture(entry.Object)
 }
 
 // Prune forgets the objects that the world has forgotten.
@@ -90,18 +93,9 @@ func (x *Index) Prune() {
 
 // Find returns the objects that a query selects, oldest first.
 func (x *Index) Find(q Query) (existing, gone []*trace.Object) {
-	uids := x.ever[q.Kind]
-	if q.UID != "" {
-		uids = []types.UID{q.UID}
-	}
-	matches := 0
-	for _, uid := range uids {
-		object, exists := x.World.Last(uid)
-		if object == nil || q.UID == "" && !q.Selects(object) {
-			continue
-		}
-		switch matches++; {
-		case q.UID == "" && q.Nth > 0 && matches != q.Nth:
+	for i, object := range x.matches(q) {
+		switch _, exists := x.World.Last(object.Meta().UID); {
+		case q.UID == "" && q.Nth > 0 && i+1 != q.Nth:
 		case exists:
 			existing = append(existing, object)
 		default:
@@ -111,8 +105,26 @@ func (x *Index) Find(q Query) (existing, gone []*trace.Object) {
 	return existing, gone
 }
 
-// HasHad reports whether an object of a kind has ever existed.
-func (x *Index) HasHad(kind string) bool { return x.ever[kind] != nil }
+// matches returns the last version of each object that a query's Nth counts.
+// A bare kind means the control plane's endpoints only if nobody else has made any.
+func (x *Index) matches(q Query) (all []*trace.Object) {
+	uids := x.ever[q.Kind]
+	if q.UID != "" {
+		uids = []types.UID{q.UID}
+	}
+	for _, uid := range uids {
+		if object, _ := x.World.Last(uid); object != nil && (q.UID != "" || q.Selects(object)) {
+			all = append(all, object)
+		}
+	}
+	if q.Name == "" && q.Labels == nil && slices.ContainsFunc(all, func(o *trace.Object) bool { return !upkeep.IsEndpoints(o) }) {
+		return slices.DeleteFunc(all, upkeep.IsEndpoints)
+	}
+	return all
+}
+
+// HasHad reports whether an object of a kind has ever existed, besides those that every cluster has.
+func (x *Index) HasHad(kind string) bool { return x.made[kind] }
 
 // Position returns the place in the trace of the last entry added, from 0.
 func (x *Index) Position() int { return max(0, len(x.entries)-1) }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/upkeep"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -25,10 +26,12 @@ type Query struct {
 func (q Query) String() string { return q.Selector.String() }
 
 // Selects reports whether an object has the query's name, namespace, group and labels.
+// What every cluster has from the start is selected only by its own name.
 func (q Query) Selects(o *trace.Object) bool {
 	metadata := o.Meta()
 	named, _ := path.Match(cmp.Or(q.Name, "*"), metadata.Name) // validation has checked the glob
-	return named && (metadata.Namespace == "" || metadata.Namespace == cmp.Or(q.Namespace, q.home)) &&
+	return named && (q.Name == metadata.Name || !upkeep.IsFixture(o)) &&
+		(metadata.Namespace == "" || metadata.Namespace == cmp.Or(q.Namespace, q.home)) &&
 		(q.group == "" || q.group == o.GroupKind().Group) &&
 		labels.ValidatedSetSelector(q.Labels).Matches(labels.Set(metadata.Labels))
 }

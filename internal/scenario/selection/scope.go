@@ -127,13 +127,6 @@ func (s *Scope) Only(q Query) (*trace.Object, error) {
 
 // Ordinal returns the Nth by which a selector of its kind and namespace alone picks an object.
 func (s *Scope) Ordinal(o *trace.Object) int {
-	q, nth := Query{Selector: Selector{Kind: o.GroupKind().Kind, Namespace: o.Meta().Namespace}, home: s.Namespace}, 0
-	for _, uid := range s.ever[q.Kind] {
-		if other, _ := s.World.Last(uid); q.Selects(other) {
-			if nth++; uid == o.Meta().UID {
-				return nth
-			}
-		}
-	}
-	return 0
+	q := Query{Selector: Selector{Kind: o.GroupKind().Kind, Namespace: o.Meta().Namespace}, home: s.Namespace}
+	return 1 + slices.IndexFunc(s.matches(q), func(other *trace.Object) bool { return other.Meta().UID == o.Meta().UID })
 }

@@ -92,7 +92,7 @@ func (r *Run) stored(ctx context.Context, want metav1.Object) error {
 var sharedKinds = []string{
 	"Node", "Namespace", "PriorityClass", "StorageClass", "RuntimeClass", "PersistentVolume", "CustomResourceDefinition",
 	"ClusterRole", "ClusterRoleBinding", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
-	"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
+	"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "CSIDriver", "CSINode", "DeviceClass", "ResourceSlice",
 }
 
 // isShared reports whether an object lies outside the run's namespace.

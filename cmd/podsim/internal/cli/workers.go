@@ -31,6 +31,7 @@ type runSummary struct {
 	VirtualClock                bool
 	// Refusals are those entries of its trace.
 	Refusals []string
+	Unserved []scenarios.Unserved
 }
 
 // processes returns how many workers should share the scenarios. A process holds one run on a virtual
@@ -56,7 +57,10 @@ func (r *runRequest) serveShare(ctx context.Context, all []*scenarios.Scenario) 
 }
 
 func summaryOf(result *scenarios.Result) runSummary {
-	s := runSummary{result.Verdict, result.Trace.Header, result.Elapsed, result.Simulated, result.Watched, result.VirtualClock, nil}
+	s := runSummary{
+		Verdict: result.Verdict, Header: result.Trace.Header, Unserved: result.Unserved,
+		Elapsed: result.Elapsed, Simulated: result.Simulated, Watched: result.Watched, VirtualClock: result.VirtualClock,
+	}
 	for _, entry := range result.Trace.Entries {
 		if entry.Type == trace.Refused {
 			s.Refusals = append(s.Refusals, entry.Refusal)
@@ -159,7 +163,7 @@ func (r *runRequest) resultFrom(ctx context.Context, s *scenarios.Scenario, ther
 	ran := there != nil && there.Header.Scenario == s.Name
 	if ran && there.Verdict == scenarios.Passed && s.ExpectFailure == "" {
 		return &scenarios.Result{
-			Scenario: s, Verdict: there.Verdict, Trace: there.trace(),
+			Scenario: s, Verdict: there.Verdict, Trace: there.trace(), Unserved: there.Unserved,
 			Elapsed: there.Elapsed, Simulated: there.Simulated, Watched: there.Watched, VirtualClock: there.VirtualClock,
 		}
 	}
