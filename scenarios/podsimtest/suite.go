@@ -98,6 +98,9 @@ func (s Suite) Run(t T, scenario *scenarios.Scenario) *scenarios.Result {
 	case scenarios.Failed, scenarios.Errored:
 		fail(t, result, replayCommand(t, result.Trace.Header.Seed))
 	case scenarios.Passed:
+		for _, note := range result.Unserved {
+			t.Logf("note: %s", note)
+		}
 	}
 	return result
 }

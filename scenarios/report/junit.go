@@ -105,6 +105,10 @@ func junitCaseOf(class string, it item) junitCase {
 	case scenarios.Passed:
 		if it.Expected != nil {
 			c.Output = it.Expected.Report
+			break
+		}
+		for _, note := range it.Unserved {
+			c.Output += "note: " + note.String() + "\n"
 		}
 	}
 	return c

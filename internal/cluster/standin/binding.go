@@ -78,7 +78,7 @@ func (s *scheduler) bindIfReady(ctx context.Context, t *scheduledPod) error {
 	}
 	err := s.bind(ctx, t.pod, t.host)
 	if err == nil {
-		s.release(k)
+		s.stopHolding(k)
 	}
 	return err
 }
@@ -96,7 +96,7 @@ func (w *world) stands(choice volumeChoice, claim *volumeClaim, node *corev1.Nod
 	return claim.Annotations[volume.AnnSelectedNode] == node.Name
 }
 
-func (s *scheduler) release(k key) {
+func (s *scheduler) stopHolding(k key) {
 	delete(s.held, k)
 	s.plane.monitoring.Remove(task{s.overdue, k})
 }

@@ -33,8 +33,8 @@ func (w *world) lacksResourceClaim(pod *corev1.Pod) bool {
 	})
 }
 
-// deviceProblem says why no node can take a pod, if that is for a DeviceClass that does not exist.
-func (w *world) deviceProblem(pod *corev1.Pod) string {
+// missingDeviceClass says why no node can take a pod, if that is for a DeviceClass that does not exist.
+func (w *world) missingDeviceClass(pod *corev1.Pod) string {
 	for _, entry := range pod.Spec.ResourceClaims {
 		claim := w.resourceClaimOf(pod, entry)
 		if claim == nil {
@@ -69,7 +69,7 @@ func (w *world) mayGetDevices(t *scheduledPod) bool {
 	return slices.ContainsFunc(t.pod.Spec.ResourceClaims, func(entry corev1.PodResourceClaim) bool {
 		claim := w.resourceClaimOf(t.pod, entry)
 		return claim.Status.Allocation != nil || len(claim.Spec.Devices.Requests) == 0
-	}) || w.deviceProblem(t.pod) == "" && len(list[*resourcev1.ResourceSlice](w, "")) > 0
+	}) || w.missingDeviceClass(t.pod) == "" && len(list[*resourcev1.ResourceSlice](w, "")) > 0
 }
 
 // claimMaker makes the ResourceClaims that pods ask for by a template.

@@ -31,6 +31,8 @@ type search struct {
 	named     sets.Set[string] // the only nodes that its affinity can match, or nil
 	volumes   podVolumes
 	spreads   []*spread // those that must hold
+	// classMissing is the reason of every node, if one of its devices is of a class that does not exist.
+	classMissing string
 	neighbourhood
 }
 
@@ -53,7 +55,8 @@ func (s *scheduler) newSearch(t *scheduledPod) (_ *search, problem string) {
 		return nil, problem
 	}
 	f.prepareSpreads(s.ring)
-	return f, s.deviceProblem(t.pod)
+	f.classMissing = s.missingDeviceClass(t.pod)
+	return f, ""
 }
 
 // namedNodes returns nil unless each term of a pod's required node affinity names its nodes, as a DaemonSet's do.
@@ -83,6 +86,9 @@ func namedNodes(pod *corev1.Pod) (all sets.Set[string]) {
 
 // check applies the filters in the real scheduler's order, since only the first to object is reported.
 func (f *search) check(h *host) misfit {
+	if f.classMissing != "" {
+		return incurable(f.classMissing)
+	}
 	if f.named != nil && !f.named.Has(h.name) {
 		return incurable("node(s) didn't satisfy plugin(s) [NodeAffinity]")
 	}

@@ -12,6 +12,8 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // tally counts the nodes that gave each reason.
@@ -53,8 +55,13 @@ func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 			best = victims
 		}
 	}
-	message := s.unavailable(why.String())
-	const postFilter = " no new claims to deallocate, preemption: "
+	message, postFilter := s.unavailable(cmp.Or(f.classMissing, why.String())), " no new claims to deallocate, preemption: "
+	switch {
+	case s.plane.clients.Release.AtLeast(release.V137):
+		postFilter = " preemption: "
+	case len(f.pod.Spec.ResourceClaims) > 0 && f.classMissing == "":
+		postFilter = " still not schedulable, preemption: "
+	}
 	switch nominated := s.hosts[f.pod.Status.NominatedNodeName]; {
 	case ptr.Deref(f.pod.Spec.PreemptionPolicy, "") == corev1.PreemptNever:
 		message += postFilter + "not eligible due to preemptionPolicy=Never."

@@ -136,7 +136,7 @@ func (s *scheduler) vacate(t *scheduledPod) {
 	if terms := antiAffinityTerms(t.pod); len(terms) > 0 {
 		s.wake(func(w *scheduledPod) bool { return w.host == nil && anyTermMatches(terms, w.pod) })
 	}
-	s.release(keyOf(t.pod))
+	s.stopHolding(keyOf(t.pod))
 	s.roomOn(t.host)
 }
 

@@ -95,7 +95,7 @@ func (f *search) checkVolumes(h *host) misfit {
 		return curable("node(s) had no available disk")
 	}
 	if anyPresent(f.volumes.holders) {
-		return curable("node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode")
+		return curable("node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod")
 	}
 	var m misfit
 	if slices.ContainsFunc(f.volumes.bound, func(v *persistentVolume) bool { return volume.CheckNodeAffinity(v, h.node.Labels) != nil }) {

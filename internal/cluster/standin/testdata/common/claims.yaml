@@ -11,7 +11,7 @@ steps:
   - apply: {apiVersion: v1, kind: Pod, metadata: {name: rival}, spec: {volumes: [{name: single, persistentVolumeClaim: {claimName: single}}], containers: [{name: app, image: app}]}}
   - expect:
       object: Pod/rival
-      match: {status: {conditions: [{type: PodScheduled, reason: Unschedulable, message: "0/1 nodes are available: 1 node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode. no new claims to deallocate, preemption: 0/1 nodes are available: 1 No preemption victims found for incoming pod."}]}}
+      match: {status: {conditions: [{type: PodScheduled, reason: Unschedulable, message: "0/1 nodes are available: 1 node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod. no new claims to deallocate, preemption: 0/1 nodes are available: 1 No preemption victims found for incoming pod."}]}}
   - delete: {object: Pod/holder}
   - expect: {object: Pod/rival, phase: Running}
   - patch: {object: PersistentVolumeClaim/single, merge: {metadata: {finalizers: null}}}

@@ -154,7 +154,7 @@ steps:
   - apply: {apiVersion: resource.k8s.io/v1, kind: ResourceClaim, metadata: {name: gpu}, spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu}}]}}}
   - expect:
       object: Pod/named
-      match: {status: {conditions: [{type: PodScheduled, reason: Unschedulable, message: "0/1 nodes are available: request gpu: device class gpu does not exist. not found"}]}}
+      match: {status: {conditions: [{type: PodScheduled, reason: Unschedulable, message: "0/1 nodes are available: request gpu: device class gpu does not exist. no new claims to deallocate, preemption: 0/1 nodes are available: 1 Preemption is not helpful for scheduling."}]}}
   - apply:
       - {apiVersion: resource.k8s.io/v1, kind: DeviceClass, metadata: {name: gpu}, spec: {}}
       - {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, metadata: {name: gpus}, spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu}}]}}}}
