@@ -101,7 +101,7 @@ func job(j *batchv1.Job) {
 	}
 	pointer(&spec.PodReplacementPolicy, batchv1.TerminatingOrFailed)
 	if len(j.Labels) == 0 {
-		j.Labels = maps.Clone(spec.Template.Labels)
+		j.Labels = spec.Template.Labels // One map, as in kube-apiserver, so a new Job also gets the labels that its template is given.
 	}
 	jobTemplate(spec)
 }

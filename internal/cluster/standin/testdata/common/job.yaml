@@ -276,3 +276,17 @@ steps:
   - expect: {match: {metadata: {finalizers: [batch.kubernetes.io/job-tracking]}}}
   - exit: {pod: p, code: 0}
   - expect: {object: Job/x, match: {status: {succeeded: 1}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: job-takes-the-labels-of-its-pods
+description: A Job with no labels gets those of its template, the generated ones too.
+steps:
+  - apply:
+      apiVersion: batch/v1
+      kind: Job
+      metadata: {name: x}
+      spec:
+        suspend: true
+        template: {metadata: {labels: {a: x}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}
+  - expect: {match: {metadata: {labels: {a: x, job-name: x}}}}
