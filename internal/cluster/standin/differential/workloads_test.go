@@ -150,9 +150,9 @@ func (g *generator) jobSpec(w *workload, indexed bool) object {
 			g.some(spec, "maxFailedIndexes: 0")
 		}
 	}
-	if w.restarts == "Never" {
+	if w.restarts == "Never" { // No rule is for the code of SIGTERM: a Job sees that of a pod which it deletes only by chance.
 		g.some(spec, "podFailurePolicy: {rules: [{action: "+action+", "+oneOf(g, "onExitCodes: {operator: In, values: [3, 137]}",
-			"onExitCodes: {operator: NotIn, values: [1]}", "onPodConditions: [{type: DisruptionTarget, status: 'True'}]")+"}]}")
+			"onExitCodes: {operator: NotIn, values: [1, 143]}", "onPodConditions: [{type: DisruptionTarget, status: 'True'}]")+"}]}")
 	}
 	return spec
 }
