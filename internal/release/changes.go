@@ -39,6 +39,10 @@ const (
 	AutoscalerToZero = Change(V137)
 	// StatefulSetMaxUnavailable lets a rolling update take down several pods at once.
 	StatefulSetMaxUnavailable = Change(V137)
+	// OnDeleteCompletes makes the update revision of an OnDelete StatefulSet the current one, once all pods have it.
+	OnDeleteCompletes = Change(V137)
+	// TerminatingReplicas counts a Deployment's and a ReplicaSet's terminating pods in their statuses.
+	TerminatingReplicas = Change(V135)
 	// VolumeLimitScaling gives a CSIDriver a default for preventPodSchedulingIfMissing.
 	VolumeLimitScaling = Change(V137)
 )

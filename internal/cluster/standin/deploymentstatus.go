@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // The reasons of the Progressing condition.
@@ -40,6 +42,9 @@ func (r *rollout) status() appsv1.DeploymentStatus {
 	}
 	if r.current != nil {
 		status.UpdatedReplicas = r.current.Status.Replicas
+	}
+	if r.plane.clients.Release.Has(release.TerminatingReplicas) {
+		status.TerminatingReplicas = new(total(sets, func(rs *appsv1.ReplicaSet) int32 { return ptr.Deref(rs.Status.TerminatingReplicas, 0) }))
 	}
 	if status.AvailableReplicas >= r.replicas-r.mayBeAbsent {
 		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable",

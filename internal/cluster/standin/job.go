@@ -14,6 +14,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 type jobs struct {
@@ -176,6 +178,9 @@ func (s *jobSync) syncSuspension(ctx context.Context) {
 			c = &s.status.Conditions[len(s.status.Conditions)-1]
 		}
 		*c = *newJobCondition(batchv1.JobSuspended, "JobSuspended", "Job suspended")
+		if s.plane.clients.Release.Has(release.SuspendedJobsChange) {
+			s.status.StartTime = nil
+		}
 		s.note(ctx, s.job, "Suspended", "Job suspended")
 	case !s.suspended() && was:
 		*c = *newJobCondition(batchv1.JobSuspended, "JobResumed", "Job resumed")

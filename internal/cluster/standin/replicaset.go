@@ -11,6 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // burst is the most pods that a workload creates in one sync.
@@ -34,6 +36,12 @@ func (r *replicaSets) sync(ctx context.Context, k key) error {
 		return nil
 	}
 	status, err := r.replicate(ctx, rs, &rs.Spec, rs.Status.Conditions)
+	if status != nil && r.plane.clients.Release.Has(release.TerminatingReplicas) {
+		selected := selectedBy[*corev1.Pod](rs.Spec.Selector)
+		status.TerminatingReplicas = new(count(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool {
+			return pod.DeletionTimestamp != nil && !ended(pod) && selected(pod)
+		}))
+	}
 	if status == nil || equality.Semantic.DeepEqual(*status, rs.Status) {
 		return err
 	}

@@ -16,6 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 type statefulSets struct {
@@ -122,6 +124,9 @@ func (r *statefulSetSync) advance(ctx context.Context) error {
 	if r.set.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return nil
 	}
+	if r.plane.clients.Release.Has(release.StatefulSetMaxUnavailable) {
+		return r.updateWithinLimit(ctx)
+	}
 	for i := r.end - 1; i >= r.partition(); i-- {
 		if pod := r.pods[i]; pod == nil {
 			return nil
@@ -129,6 +134,33 @@ func (r *statefulSetSync) advance(ctx context.Context) error {
 			return r.deleteMember(ctx, pod)
 		} else if !r.healthy(pod) {
 			return nil
+		}
+	}
+	return nil
+}
+
+// updateWithinLimit replaces the outdated pods that are unavailable anyway, and others while maxUnavailable allows.
+func (r *statefulSetSync) updateWithinLimit(ctx context.Context) error {
+	rolling := ptr.Deref(r.set.Spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
+	allowance := max(int(share(rolling.MaxUnavailable, int32(r.end-r.first), false)), 1)
+	var useless, serving []*corev1.Pod
+	for i := r.end - 1; i >= r.first; i-- {
+		pod := r.pods[i]
+		healthy := pod != nil && r.healthy(pod)
+		if !healthy {
+			allowance--
+		}
+		switch {
+		case pod == nil || i < r.partition() || pod.Labels[appsv1.StatefulSetRevisionLabel] == r.update.Name:
+		case healthy:
+			serving = append(serving, pod)
+		default:
+			useless = append(useless, pod)
+		}
+	}
+	for _, pod := range append(useless, firstOf(serving, allowance)...) {
+		if err := r.deleteMember(ctx, pod); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -269,8 +301,9 @@ func (r *statefulSetSync) writeStatus(ctx context.Context) error {
 		CurrentRevision:   r.current.Name, CurrentReplicas: of(r.current), UpdateRevision: r.update.Name, UpdatedReplicas: of(r.update),
 		CollisionCount: &r.history.collisions, Conditions: r.set.Status.Conditions,
 	}
-	if all := int32(r.end - r.first); r.set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType &&
-		status.Replicas == all && status.UpdatedReplicas == all && status.ReadyReplicas == all {
+	completes := r.set.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType ||
+		r.plane.clients.Release.Has(release.OnDeleteCompletes)
+	if all := int32(r.end - r.first); completes && status.Replicas == all && status.UpdatedReplicas == all && status.ReadyReplicas == all {
 		status.CurrentRevision, status.CurrentReplicas = status.UpdateRevision, status.UpdatedReplicas
 	}
 	if equality.Semantic.DeepEqual(status, r.set.Status) {

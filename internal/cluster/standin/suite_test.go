@@ -56,6 +56,7 @@ var _ = Describe("on a real API server", Label("envtest"), func() {
 func describeOnEnvtest(name, folder string, options sim.EnvtestOptions) {
 	Describe(name, Ordered, ContinueOnFailure, func() {
 		all := load(folder)
+		all = slices.DeleteFunc(all, func(s *scenarios.Scenario) bool { return s.Kubernetes != "" }) // A real server has one release.
 		if !*slow {
 			for _, left := range load("testdata/common/slow") {
 				all = slices.DeleteFunc(all, func(s *scenarios.Scenario) bool { return s.Name == left.Name })

@@ -7,6 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/podsim/podsim/kubeletfake"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // All sequences share the real nodes. So no step changes one, and no sequence can fill one.
@@ -29,10 +31,11 @@ var scripts = []kubeletfake.PodScript{{Images: map[string]kubeletfake.ContainerS
 	stubbornImage: {OnTerm: &kubeletfake.OnTerm{Ignore: true}},
 }}}
 
-func kubeletOptions() kubeletfake.Options {
+func kubeletOptions(r release.Release) kubeletfake.Options {
 	return kubeletfake.Options{
 		Nodes: []string{"node-1", "node-2", "node-3"}, Scripts: scripts, Fast: true, NoEvents: true, Untainted: true,
-		Capacity: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1000"), corev1.ResourcePods: resource.MustParse("10000")},
+		Kubernetes: r,
+		Capacity:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1000"), corev1.ResourcePods: resource.MustParse("10000")},
 	}
 }
 

@@ -100,7 +100,7 @@ func TestStandInsComeToRestAsTheRealProgramsDo(t *testing.T) {
 type tally struct{ sequences, steps, atOnce, onReplay, differing atomic.Int64 }
 
 func (c *tally) compare(t *testing.T, p *realPlane, seed uint64) {
-	stops := playOnMemory(t, seed, generate(seed))
+	stops := playOnMemory(t, p.release, seed, generate(seed))
 	c.sequences.Add(1)
 	c.steps.Add(int64(len(stops)))
 	first, err := p.follow(t.Context(), stops, patience, *linger)
@@ -159,7 +159,7 @@ func shrink(t *testing.T, p *realPlane, seed uint64, d *difference) *difference 
 				steps = append(steps, s.step)
 			}
 		}
-		return playOnMemory(t, seed, replay(steps))
+		return playOnMemory(t, p.release, seed, replay(steps))
 	}
 	follow := func(stops []stop) *difference {
 		shorter, err := p.follow(t.Context(), stops, patience, 0)
@@ -187,7 +187,7 @@ func shrink(t *testing.T, p *realPlane, seed uint64, d *difference) *difference 
 func catchesAWrongStandIn(t *testing.T, p *realPlane) {
 	const standIn = "disruption"
 	budget := apply("PodDisruptionBudget", "budget", parse("spec: {minAvailable: 1, selector: {matchLabels: {app: one}}}"))
-	d, err := p.follow(t.Context(), playOnMemory(t, 1, replay([]step{budget}), standIn), 2*restBeats, 0)
+	d, err := p.follow(t.Context(), playOnMemory(t, p.release, 1, replay([]step{budget}), standIn), 2*restBeats, 0)
 	if err != nil || d == nil {
 		t.Fatalf("no difference was found: %v", err)
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/sim/trace"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 const (
@@ -61,13 +63,13 @@ type memorySide struct {
 }
 
 // playOnMemory starts the virtual clock at the real time, so that both sides have the same schedule.
-func playOnMemory(t *testing.T, seed uint64, next source, without ...string) (stops []stop) {
+func playOnMemory(t *testing.T, of release.Release, seed uint64, next source, without ...string) (stops []stop) {
 	oneAtATime.Lock()
 	defer oneAtATime.Unlock()
 	start := time.Now()
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(start))
-		m := newMemorySide(t, seed, without)
+		m := newMemorySide(t, of, seed, without)
 		for st, ok := next(m.snapshot()); ok; st, ok = next(m.snapshot()) {
 			r := stop{step: st, retrying: m.failed}
 			if e := m.target(st); e != nil {
@@ -90,17 +92,17 @@ func playOnMemory(t *testing.T, seed uint64, next source, without ...string) (st
 	return stops
 }
 
-func newMemorySide(t *testing.T, seed uint64, without []string) *memorySide {
+func newMemorySide(t *testing.T, of release.Release, seed uint64, without []string) *memorySide {
 	m := &memorySide{side: side{state: newState(placeholder)}}
 	m.server = apiserver.New(apiserver.Options{
-		Seed: seed, OnChange: func(c trace.Change) { m.changes = append(m.changes, c) },
+		Release: of, Seed: seed, OnChange: func(c trace.Change) { m.changes = append(m.changes, c) },
 		OnRefusal: func(req *http.Request, why string) { t.Errorf("%s %s: %s", req.Method, req.URL, why) },
 	})
 	factory := &clients.Factory{Host: "http://podsim.invalid", Transport: m}
-	options := kubeletOptions()
+	options := kubeletOptions(of)
 	options.QuietLeases = true
 	m.client, m.kubelet = factory.Typed(trace.ActorScenario), kubeletfake.New(factory.Typed(trace.ActorKubelet), options)
-	m.plane = standin.New(standin.Clients{Typed: factory.Typed, Dynamic: factory.Dynamic, Mapper: m.server.Mapper()},
+	m.plane = standin.New(standin.Clients{Typed: factory.Typed, Dynamic: factory.Dynamic, Mapper: m.server.Mapper(), Release: of},
 		append(without, absentFromBarePlane...))
 	must(0, m.kubelet.Register(t.Context()))
 	must(0, m.prepare(t.Context(), append([]step{makeNamespace}, shapeNodes...)...))

@@ -22,6 +22,8 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/controlplane"
 	"github.com/podsim/podsim/kubeletfake"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // The real side counts time in beats. One lasts a second, or for as long as the control plane takes to answer a probe.
@@ -40,6 +42,7 @@ const (
 // A realPlane is a control plane with the fake kubelet, in which each sequence gets a namespace.
 type realPlane struct {
 	*controlplane.ControlPlane
+	release release.Release
 	client  kubernetes.Interface
 	kubelet *kubeletfake.Kubelet
 	cancel  context.CancelCauseFunc
@@ -59,7 +62,8 @@ func startRealPlane() (p *realPlane, err error) {
 	config := rest.CopyConfig(p.Config)
 	config.ContentType, config.WarningHandler, config.DisableCompression = runtime.ContentTypeProtobuf, rest.NoWarnings{}, true
 	p.client = kubernetes.NewForConfigOrDie(config)
-	p.kubelet = kubeletfake.New(p.client, kubeletOptions())
+	p.release, _ = release.Nearest(must(p.client.Discovery().ServerVersion()).GitVersion)
+	p.kubelet = kubeletfake.New(p.client, kubeletOptions(p.release))
 	p.nextBeat.Store(new(make(chan struct{})))
 	p.watch()
 	if err := p.setUp(); err != nil {

@@ -177,7 +177,7 @@ func (g *generator) daemonSetStrategy() string {
 }
 
 func (g *generator) statefulSetStrategy() string {
-	rolling := fmt.Sprintf("updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: %d}}", g.IntN(3))
+	rolling := fmt.Sprintf("updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: %d, maxUnavailable: %d}}", g.IntN(3), 1+g.IntN(2))
 	return oneOf(g, onDelete, rolling, rolling)
 }
 
