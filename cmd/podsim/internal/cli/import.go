@@ -11,10 +11,12 @@ import (
 
 	"github.com/podsim/podsim/cmd/podsim/internal/incident"
 	"github.com/podsim/podsim/internal/newfile"
+	"github.com/podsim/podsim/internal/release"
 )
 
 func (a *app) importCommand() *cobra.Command {
 	var out string
+	var kubernetes release.Release
 	cmd := &cobra.Command{
 		Use:   "import [FILE]",
 		Short: "Turn pods from an incident into a scenario",
@@ -28,14 +30,15 @@ func (a *app) importCommand() *cobra.Command {
 			if len(args) > 0 {
 				file = args[0]
 			}
-			return a.importPods(cmd, file, out)
+			return a.importPods(cmd, file, out, kubernetes)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write the scenario to this new `file` (default: standard output)")
+	addReleaseFlag(cmd, &kubernetes, "the first that has the pods' fields")
 	return cmd
 }
 
-func (a *app) importPods(cmd *cobra.Command, file, out string) error {
+func (a *app) importPods(cmd *cobra.Command, file, out string, kubernetes release.Release) error {
 	if _, err := os.Lstat(out); out != "" && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: it is there already; remove it, or choose another --out", out)
 	}
@@ -43,7 +46,7 @@ func (a *app) importPods(cmd *cobra.Command, file, out string) error {
 	if err != nil {
 		return err
 	}
-	imported, err := incident.Import(cmd.Context(), pods)
+	imported, err := incident.Import(cmd.Context(), pods, kubernetes)
 	if err != nil {
 		return fmt.Errorf("%s: %w", incident.Name(file), err)
 	}

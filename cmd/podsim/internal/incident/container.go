@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"time"
 
@@ -32,7 +31,7 @@ type container struct {
 	first, hadTurn, blocks bool
 }
 
-func (c *container) sidecar() bool                          { return c.init && c.spec.RestartPolicy != nil }
+func (c *container) sidecar() bool                          { return c.init && isSidecar(c.spec) }
 func (c *container) plainInit() bool                        { return c.init && !c.sidecar() }
 func (c *container) last() *corev1.ContainerStateTerminated { return c.LastTerminationState.Terminated }
 
@@ -93,12 +92,10 @@ func (p *planner) explain(c *container) {
 	default:
 		p.keepWaiting(c)
 	}
-	if !reflect.ValueOf(c.script).IsZero() {
-		if p.script.Containers == nil {
-			p.script.Containers = map[string]kubeletfake.ContainerScript{}
-		}
-		p.script.Containers[c.Name] = c.script
+	if p.ending == evictedByPressure {
+		p.keepUsage(c)
 	}
+	p.setScript(c.Name, c.script)
 }
 
 func isLoop(waiting *corev1.ContainerStateWaiting) bool {
@@ -144,7 +141,7 @@ func (p *planner) stop(c *container) {
 	onTerm := onTermFor(end)
 	// An evicted pod loses the containers that end a second before the last.
 	hasVanished := func(s corev1.ContainerStatus) bool { return vanished(s.State.Terminated) }
-	if p.ending == evictedByKubelet && !onTerm.Ignore && slices.ContainsFunc(podfacts.Containers(p.incident), hasVanished) {
+	if p.ending.evicts() && !onTerm.Ignore && slices.ContainsFunc(podfacts.Containers(p.incident), hasVanished) {
 		const overASecond = 1500 * time.Millisecond
 		onTerm.After = overASecond
 	}
@@ -228,7 +225,7 @@ func (p *planner) vanish(c *container) {
 		if !p.awaitsPull() {
 			c.addTo(&p.settled, waitingFor("ErrImagePull"), 0)
 		}
-	case p.ending == evictedByKubelet:
+	case p.ending.evicts():
 		p.scriptRuns(c, restarts, last, kubeletfake.Run{})
 		c.addTo(&p.settled, running, restarts)
 	case last == nil:

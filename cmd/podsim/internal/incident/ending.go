@@ -25,8 +25,13 @@ const (
 	evictedByTaint
 	nodeDeleted
 	evictedByKubelet
+	evictedByPressure
+	shutDown
 	pastDeadline
 )
+
+// evicts reports whether the kubelet removes the pod's containers as they end.
+func (e ending) evicts() bool { return e == evictedByKubelet || e == evictedByPressure }
 
 // longestKept bounds a deadline or a grace period, through which other containers may crash without end.
 const longestKept = time.Hour
@@ -40,6 +45,10 @@ func endingOf(pod *corev1.Pod) ending {
 	switch byOthers := disruptions[disruption(pod)]; {
 	case pod.Status.Reason == reasonDeadline:
 		return pastDeadline
+	case lowOn.MatchString(kubeletsWords(pod)):
+		return evictedByPressure
+	case containsAny(kubeletsWords(pod), "imminent node shutdown", "Node is shutting"):
+		return shutDown
 	case pod.Status.Reason == reasonEvicted:
 		return evictedByKubelet
 	case byOthers != noEnding:
@@ -68,7 +77,7 @@ func (p *planner) end() {
 		steps = append(steps, expectCondition(corev1.PodReady, metav1.ConditionFalse))
 	}
 	p.await(p.settled, append(steps, p.endingSteps()...)...)
-	if p.ending == deleted || p.ending == pastDeadline || p.ending == evictedByKubelet {
+	if p.ending == deleted || p.ending == pastDeadline || p.ending == shutDown || p.ending.evicts() {
 		p.deleteIfItWas()
 	}
 }
@@ -87,6 +96,10 @@ func (p *planner) endingSteps() []scenarios.Step {
 	case evictedByKubelet:
 		p.keepStorageLimits()
 		return evict(scenarios.ByKubelet, evictionOutcome(p.incident))
+	case evictedByPressure:
+		return []scenarios.Step{pressureStep(p.pressure())}
+	case shutDown:
+		return []scenarios.Step{nodeStep(scenarios.NodeShutdown)}
 	case pastDeadline:
 		return []scenarios.Step{patchSpec(scenarios.Fields{"activeDeadlineSeconds": 1})}
 	case nodeDeleted:

@@ -3,7 +3,9 @@ package incident
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -39,15 +41,23 @@ func factsOf(pod *corev1.Pod) []fact {
 	if c := podfacts.Condition(pod, corev1.PodReady); c.Status != "" {
 		facts = append(facts, fact{"condition Ready", string(c.Status), minor})
 	}
-	if c := podfacts.Condition(pod, corev1.PodScheduled); c.Status == corev1.ConditionFalse {
-		facts = append(facts, fact{"the reason for being unscheduled", cmp.Or(c.Reason, none), major},
-			fact{"the scheduler's message", quoted(c.Message), unchecked})
+	if c := podfacts.Condition(pod, corev1.DisruptionTarget); c.Reason == corev1.PodReasonTerminationByKubelet && c.Message != pod.Status.Message {
+		facts = append(facts, fact{"the message of the disruption", quoted(c.Message), unchecked})
+	}
+	scheduled := podfacts.Condition(pod, corev1.PodScheduled)
+	if scheduled.Status != "" {
+		facts = append(facts, fact{"condition PodScheduled", string(scheduled.Status), minor})
+	}
+	if scheduled.Status == corev1.ConditionFalse {
+		facts = append(facts, fact{"the reason for being unscheduled", cmp.Or(scheduled.Reason, none), major},
+			fact{"what the scheduler found", quoted(strings.Join(schedulersReasons(scheduled.Message), ", ")), unchecked})
 	}
 	for _, s := range podfacts.Containers(pod) {
 		facts = append(facts, factsOfContainer(s)...)
 	}
 	for _, s := range pod.Status.EphemeralContainerStatuses {
-		facts = append(facts, fact{"ephemeral container " + s.Name, describe(s.State), unchecked})
+		facts = append(facts, fact{"the state of ephemeral container " + s.Name, describe(s.State), minor})
+		facts = append(facts, causeOfWaiting(s)...)
 	}
 	return facts
 }
@@ -55,6 +65,7 @@ func factsOf(pod *corev1.Pod) []fact {
 func factsOfContainer(s corev1.ContainerStatus) []fact {
 	of := " of " + s.Name
 	facts := []fact{{"the state" + of, describe(s.State), major}, {"the restart count" + of, fmt.Sprint(s.RestartCount), minor}}
+	facts = append(facts, causeOfWaiting(s)...)
 	if s.State.Running != nil {
 		facts = append(facts, fact{"the readiness" + of, strconv.FormatBool(s.Ready), minor})
 	}
@@ -68,6 +79,34 @@ func factsOfContainer(s corev1.ContainerStatus) []fact {
 		}
 	}
 	return facts
+}
+
+var (
+	// bareBackOff is all that kubelets before 1.32 say between two pulls.
+	bareBackOff = regexp.MustCompile(`^(Back-off pulling image "[^"]*")?$`)
+	// ownNames are the namespace and the pod's UID, which differ in a scenario.
+	ownNames = regexp.MustCompile(` \(pod: .*\)$|\b[a-z0-9-]+/`)
+)
+
+// causeOfWaiting is a fact where several causes share one reason, and the message tells which it was.
+func causeOfWaiting(s corev1.ContainerStatus) []fact {
+	waiting := s.State.Waiting
+	switch {
+	case waiting == nil || bareBackOff.MatchString(waiting.Message):
+		return nil
+	case failsToPull(waiting):
+		return []fact{{"the pull error of " + s.Name, cmp.Or(string(pullError(waiting.Message)), quoted(lastPart(waiting.Message))), unchecked}}
+	case waiting.Reason == "CreateContainerConfigError" || waiting.Reason == "CreateContainerError":
+		return []fact{{"the error of " + s.Name, quoted(ownNames.ReplaceAllString(waiting.Message, "")), unchecked}}
+	default:
+		return nil
+	}
+}
+
+// lastPart is the innermost cause of an error that others have wrapped.
+func lastPart(message string) string {
+	parts := strings.Split(message, ": ")
+	return strings.Join(parts[max(0, len(parts)-2):], ": ")
 }
 
 func quoted(text string) string {

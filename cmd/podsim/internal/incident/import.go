@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/scenarios"
 )
@@ -34,13 +35,17 @@ type part struct {
 }
 
 // Import makes one scenario, in which each pod in turn comes to its status. A pod that cannot be
-// used is left out, with a word among the misses; it is an error if none can.
-func Import(ctx context.Context, pods []*corev1.Pod) (*Imported, error) {
+// used is left out, with a word among the misses; it is an error if none can. With no release given, it
+// takes the default, unless a pod has fields of a later one.
+func Import(ctx context.Context, pods []*corev1.Pod, r release.Release) (*Imported, error) {
+	if r == "" && slices.ContainsFunc(pods, hasRestartRules) {
+		r = release.V135
+	}
 	var parts []*part
 	var leftOut []string
 	budget := restartBudget(pods)
 	for _, pod := range pods {
-		switch p, err := partFor(ctx, pod, budget); {
+		switch p, err := partFor(ctx, pod, budget, r); {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case err != nil:
@@ -58,6 +63,7 @@ func Import(ctx context.Context, pods []*corev1.Pod) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Kubernetes = r
 	imported := &Imported{Misses: leftOut}
 	for _, p := range parts {
 		for _, miss := range p.misses {
@@ -73,11 +79,11 @@ func Import(ctx context.Context, pods []*corev1.Pod) (*Imported, error) {
 	return imported, check(ctx, imported.YAML)
 }
 
-func partFor(ctx context.Context, pod *corev1.Pod, budget int32) (*part, error) {
+func partFor(ctx context.Context, pod *corev1.Pod, budget int32, r release.Release) (*part, error) {
 	if pod.Status.Phase == "" {
 		return nil, errors.New("it has no status; give the output of kubectl get pod -o yaml, not a manifest")
 	}
-	best, err := reproduce(ctx, capRestarts(pod, budget))
+	best, err := reproduce(ctx, capRestarts(pod, budget), r)
 	if err != nil {
 		return nil, err
 	}

@@ -76,7 +76,7 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 	} {
 		pods, err := incident.Read("-", strings.NewReader(text))
 		if err == nil {
-			_, err = incident.Import(t.Context(), pods)
+			_, err = incident.Import(t.Context(), pods, "")
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -146,6 +146,10 @@ func TestIncidentsThatWereNotRecorded(t *testing.T) {
 			edit: func(pod *corev1.Pod, s statuses) {
 				pod.Status.Phase, pod.Status.Reason = corev1.PodFailed, "Evicted"
 				pod.Status.Message = "The node was low on resource: memory.\u2028\nsteps: [*x"
+				pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{
+					Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue,
+					Reason: corev1.PodReasonTerminationByKubelet, Message: pod.Status.Message,
+				})
 				s[0].State, s[0].LastTerminationState, s[0].RestartCount = ended("Error", 137), corev1.ContainerState{}, 1
 				s[0].State.Terminated.Message = "a: 'b\"\n# c\x00\u0085 ${x}"
 				s[1].State, s[1].LastTerminationState = ended("ContainerStatusUnknown", 137), ended("ContainerStatusUnknown", 137)

@@ -1,10 +1,12 @@
 package incident
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/podsim/podsim/internal/podfacts"
@@ -46,10 +48,37 @@ type plan struct {
 	script kubeletfake.PodScript
 	// before and after are the steps round the pod's creation.
 	before, after []scenarios.Step
+	// neighbour, if set, is a pod that is on its node before it. It has no name yet.
+	neighbour *corev1.Pod
+	// scheduled says that it must not be bound by hand.
+	scheduled bool
 }
 
 func (p plan) troublesNode() bool {
-	return slices.ContainsFunc(slices.Concat(p.before, p.after), func(s scenarios.Step) bool { return s.Node != nil })
+	onNode := func(s scenarios.Step) bool { return s.Node != nil || patchesNode(s) }
+	return p.neighbour != nil || slices.ContainsFunc(slices.Concat(p.before, p.after), onNode)
+}
+
+func patchesNode(s scenarios.Step) bool {
+	return s.Patch != nil && s.Patch.Object != nil && s.Patch.Object.Kind == "Node"
+}
+
+// opening is how many steps it takes to make the pod, the last one included.
+func (p plan) opening() int {
+	if p.neighbour != nil {
+		return len(p.before) + 2
+	}
+	return len(p.before) + 1
+}
+
+func (p *plan) setScript(container string, script kubeletfake.ContainerScript) {
+	if reflect.ValueOf(script).IsZero() {
+		return
+	}
+	if p.script.Containers == nil {
+		p.script.Containers = map[string]kubeletfake.ContainerScript{}
+	}
+	p.script.Containers[container] = script
 }
 
 // A planner makes a plan. Containers add to its statuses and lists of steps, which go into the plan in this order.
@@ -76,7 +105,11 @@ func planFor(incident *corev1.Pod, g guess) plan {
 	case incident.Spec.NodeName == "" && len(podfacts.Containers(incident)) == 0:
 		p.leaveUnscheduled()
 	case len(podfacts.Containers(incident)) == 0:
-		p.pod.Spec.NodeName = soleNode
+		if p.scheduled = podfacts.Condition(incident, corev1.PodScheduled).Status != ""; !p.scheduled {
+			p.pod.Spec.NodeName = soleNode
+		} else if incident.DeletionTimestamp != nil {
+			p.then(expectCondition(corev1.PodScheduled, metav1.ConditionTrue))
+		}
 		p.before = append(p.before, nodeStep(scenarios.NodeDown))
 		p.deleteIfItWas()
 	default:
@@ -92,6 +125,7 @@ func (p *planner) live() {
 	for _, c := range containers {
 		p.explain(c)
 	}
+	p.addEphemeral()
 	p.setGates()
 	for _, running := range p.rebooted {
 		p.await(running, nodeStep(scenarios.NodeReboot))

@@ -11,8 +11,9 @@ import (
 func looksLike(pod *corev1.Pod) scenarios.Predicate {
 	p := scenarios.Predicate{Phase: string(pod.Status.Phase), Conditions: map[string]metav1.ConditionStatus{}}
 	for _, c := range pod.Status.Conditions {
-		unscheduled := c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
-		if c.Type == corev1.PodReady || c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue || unscheduled {
+		// Once it has containers, that it is scheduled goes without saying.
+		scheduling := c.Type == corev1.PodScheduled && len(pod.Status.ContainerStatuses) == 0
+		if c.Type == corev1.PodReady || c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue || scheduling {
 			p.Conditions[string(c.Type)] = metav1.ConditionStatus(c.Status)
 		}
 	}
@@ -29,7 +30,10 @@ func matchOf(s *corev1.PodStatus) scenarios.Fields {
 	if s.Reason != "" {
 		status["reason"] = s.Reason
 	}
-	lists := map[string][]corev1.ContainerStatus{"initContainerStatuses": s.InitContainerStatuses, "containerStatuses": s.ContainerStatuses}
+	lists := map[string][]corev1.ContainerStatus{
+		"initContainerStatuses": s.InitContainerStatuses, "containerStatuses": s.ContainerStatuses,
+		"ephemeralContainerStatuses": s.EphemeralContainerStatuses,
+	}
 	for key, list := range lists {
 		var items []scenarios.Fields
 		for _, c := range list {

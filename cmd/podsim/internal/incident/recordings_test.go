@@ -90,7 +90,7 @@ func podsIn(tr *trace.Trace) (versions []*corev1.Pod) {
 // replay imports pods, runs the scenario from its text, and returns every version of its pods.
 func replay(t *testing.T, pods ...*corev1.Pod) (*incident.Imported, []*corev1.Pod) {
 	t.Helper()
-	imported, err := incident.Import(t.Context(), pods)
+	imported, err := incident.Import(t.Context(), pods, "")
 	if err != nil {
 		t.Fatal(err)
 	}

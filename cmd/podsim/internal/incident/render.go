@@ -35,7 +35,7 @@ func render(s *scenarios.Scenario, parts []*part) ([]byte, error) {
 		if len(parts) > 1 {
 			steps[p.firstStep].HeadComment = "Pod " + oneLine(fullName(p.incident))
 		}
-		if last := steps[p.firstStep+len(p.before)+len(p.after)]; len(p.misses) > 0 {
+		if last := steps[p.firstStep+p.opening()+len(p.after)-1]; len(p.misses) > 0 {
 			last.HeadComment = "Not reproduced:"
 			for _, miss := range p.misses {
 				last.HeadComment += "\n- " + oneLine(miss)

@@ -21,6 +21,8 @@ const (
 	// A run lasts as long as it did, up to longestRun. One of seenRun is sure to be seen running.
 	longestRun = time.Minute
 	seenRun    = 2 * time.Second
+	// missingProgram is why a start failed, where nothing says.
+	missingProgram = "no such file"
 )
 
 // scriptRuns scripts a container's restarts, which mostly end as earlier did, and then its final run.
@@ -28,6 +30,9 @@ func (p *planner) scriptRuns(c *container, restarts int32, earlier *corev1.Conta
 	crash := kubeletfake.Run{After: seenRun, Exit: ptr.To[int32](1)}
 	if earlier != nil && !byReboot(earlier) && !vanished(earlier) {
 		crash = runEnding(earlier)
+	} else if rules := c.spec.RestartPolicyRules; len(rules) > 0 && rules[0].ExitCodes != nil &&
+		rules[0].ExitCodes.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn && len(rules[0].ExitCodes.Values) > 0 {
+		crash.Exit = new(exitCode(&corev1.ContainerStateTerminated{ExitCode: rules[0].ExitCodes.Values[0]}))
 	}
 	if c.sidecar() && c.blocks && c.spec.StartupProbe != nil && earlier != nil {
 		// None after it has started, so it never passed its startup probe.
@@ -50,14 +55,21 @@ func (p *planner) scriptRuns(c *container, restarts int32, earlier *corev1.Conta
 	for len(runs) > 1 && reflect.DeepEqual(runs[len(runs)-2], final) {
 		runs = runs[:len(runs)-1]
 	}
+	// Only the last run that ended is known to have said what it did.
+	for i := range max(0, len(runs)-2) {
+		if runs[i].Message = ""; runs[i].StartError != "" {
+			runs[i].StartError = missingProgram
+		}
+	}
 	if len(runs) > 1 || final != (kubeletfake.Run{}) || c.plainInit() {
 		c.script.Runs = runs
 	}
 }
 
 func (p *planner) wouldRestart(c *container, run kubeletfake.Run) bool {
-	policy := restartPolicy(p.incident)
-	return c.init || policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && ptr.Deref(run.Exit, 1) != 0
+	policy := corev1.RestartPolicy(ptr.Deref(c.spec.RestartPolicy, corev1.ContainerRestartPolicy(restartPolicy(p.incident))))
+	return c.init || len(c.spec.RestartPolicyRules) > 0 ||
+		policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && ptr.Deref(run.Exit, 1) != 0
 }
 
 // earlierRuns shares a container's restarts between the node's reboots and crashes of its own.
@@ -137,7 +149,7 @@ func rebootsOf(containers []*container) int {
 // runEnding is a run that ends so by itself.
 func runEnding(end *corev1.ContainerStateTerminated) kubeletfake.Run {
 	if end.Reason == reasonStartError || end.Reason == "ContainerCannotRun" {
-		return kubeletfake.Run{StartError: cmp.Or(end.Message, "no such file")}
+		return kubeletfake.Run{StartError: cmp.Or(end.Message, missingProgram)}
 	}
 	run := kubeletfake.Run{After: min(max(end.FinishedAt.Sub(end.StartedAt.Time), 0), longestRun), Message: end.Message}
 	if end.Reason == reasonOOMKilled && end.ExitCode == killedCode {

@@ -32,11 +32,8 @@ func skeleton(pod *corev1.Pod) *corev1.Pod {
 func bareContainers(containers []corev1.Container) (bare []corev1.Container) {
 	for _, c := range containers {
 		b := corev1.Container{
-			Name: c.Name, Image: c.Image,
+			Name: c.Name, Image: c.Image, RestartPolicy: c.RestartPolicy, RestartPolicyRules: c.RestartPolicyRules,
 			StartupProbe: bareProbe(c.StartupProbe), ReadinessProbe: bareProbe(c.ReadinessProbe), LivenessProbe: bareProbe(c.LivenessProbe),
-		}
-		if ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
-			b.RestartPolicy = c.RestartPolicy
 		}
 		bare = append(bare, b)
 	}

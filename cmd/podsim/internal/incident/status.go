@@ -35,6 +35,22 @@ func restartPolicy(pod *corev1.Pod) corev1.RestartPolicy {
 	return cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 }
 
+func isSidecar(c *corev1.Container) bool {
+	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
+
+// hasRestartRules reports whether a container has its own say in its restarts, other than by being a sidecar.
+func hasRestartRules(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.RestartPolicy != nil }) ||
+		slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
+			return c.RestartPolicy != nil && !isSidecar(&c) || len(c.RestartPolicyRules) > 0
+		})
+}
+
+func failsToPull(waiting *corev1.ContainerStateWaiting) bool {
+	return waiting.Reason == "ErrImagePull" || waiting.Reason == "ImagePullBackOff"
+}
+
 func wasRejected(pod *corev1.Pod) bool {
 	s := &pod.Status
 	return s.Phase == corev1.PodFailed && s.Reason != "" &&

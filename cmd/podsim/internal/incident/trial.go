@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim/trace"
 )
@@ -23,7 +24,7 @@ type attempt struct {
 }
 
 // reproduce tries each guess until one misses nothing that matters, and returns the best.
-func reproduce(ctx context.Context, aim *corev1.Pod) (best attempt, _ error) {
+func reproduce(ctx context.Context, aim *corev1.Pod, r release.Release) (best attempt, _ error) {
 	var tried []plan
 	for _, g := range guesses(aim) {
 		p := planFor(aim, g)
@@ -31,7 +32,7 @@ func reproduce(ctx context.Context, aim *corev1.Pod) (best attempt, _ error) {
 			continue
 		}
 		tried = append(tried, p)
-		a, err := try(ctx, p, aim)
+		a, err := try(ctx, p, aim, r)
 		if err != nil {
 			return attempt{}, err
 		}
@@ -46,14 +47,14 @@ func reproduce(ctx context.Context, aim *corev1.Pod) (best attempt, _ error) {
 }
 
 // try runs a plan. A step that cannot be taken is left out, and the rest is tried again.
-func try(ctx context.Context, p plan, aim *corev1.Pod) (attempt, error) {
+func try(ctx context.Context, p plan, aim *corev1.Pod, r release.Release) (attempt, error) {
 	final := looksLike(aim)
 	if !slices.Contains([]corev1.PodPhase{corev1.PodPending, corev1.PodRunning, corev1.PodSucceeded, corev1.PodFailed}, aim.Status.Phase) {
 		final.Phase = ""
 	}
 	p.after = append(slices.Clone(p.after), expectStep(final))
 	for {
-		s := &scenarios.Scenario{Name: "trial"}
+		s := &scenarios.Scenario{Name: "trial", Kubernetes: r}
 		if err := p.addTo(s, place{}); err != nil {
 			return attempt{}, err
 		}
@@ -66,7 +67,7 @@ func try(ctx context.Context, p plan, aim *corev1.Pod) (attempt, error) {
 		if result.Verdict == scenarios.Passed || result.Verdict == scenarios.Failed && result.Failure.Step == len(s.Steps) {
 			return conclude(p, aim, result.Trace), nil
 		}
-		failed := result.Failure.Step - len(p.before) - 2
+		failed := result.Failure.Step - p.opening() - 1
 		if failed < 0 || failed >= len(p.after)-1 || ctx.Err() != nil {
 			return attempt{}, errors.New(result.Failure.Summary)
 		}
@@ -92,7 +93,7 @@ func longestStep(pod *corev1.Pod) time.Duration {
 // conclude finds the closest version since the last step began, makes that the last step's
 // expectation, and gives each expectation the time that it needs.
 func conclude(p plan, aim *corev1.Pod, tr *trace.Trace) attempt {
-	a, facts, steps := attempt{plan: p}, factsOf(aim), len(p.before)+1+len(p.after)
+	a, facts, steps := attempt{plan: p}, factsOf(aim), p.opening()+len(p.after)
 	var began []time.Duration
 	var current *corev1.Pod
 	var reached time.Duration
@@ -100,7 +101,7 @@ func conclude(p plan, aim *corev1.Pod, tr *trace.Trace) attempt {
 		switch {
 		case e.Step != nil:
 			began = append(began, e.At)
-		case e.Object != nil && e.Object.Pod() != nil:
+		case e.Object != nil && e.Object.Pod() != nil && e.Object.Pod().Name == p.pod.Name:
 			current = e.Object.Pod()
 		default:
 			continue
@@ -113,7 +114,7 @@ func conclude(p plan, aim *corev1.Pod, tr *trace.Trace) attempt {
 		}
 	}
 	a.after[len(a.after)-1] = expectStep(looksLike(withLastStatesOf(aim, a.closest)))
-	began = append(began, reached)[len(p.before)+1:]
+	began = append(began, reached)[p.opening():]
 	for i, step := range a.after {
 		if step.Expect != nil {
 			a.after[i].Expect = &scenarios.Expect{Predicate: step.Expect.Predicate, Within: timeoutFor(began[i+1] - began[i])}

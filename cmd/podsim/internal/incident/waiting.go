@@ -22,7 +22,7 @@ func (p *planner) keepWaiting(c *container) {
 		p.keepCreating(c)
 		return
 	case "ErrImagePull", "ImagePullBackOff":
-		c.script.Pull = &kubeletfake.Pull{Error: pullError(waiting.Message)}
+		c.script.Pull = &kubeletfake.Pull{Error: cmp.Or(pullError(waiting.Message), kubeletfake.PullNotFound)}
 		if c.last() != nil {
 			p.swapImage(c)
 		}
@@ -84,16 +84,26 @@ func (p *planner) creating() corev1.ContainerState {
 	return waitingFor("ContainerCreating")
 }
 
+// imageInMessage is a quoted or a bare name of an image, which may hold any word.
+var imageInMessage = regexp.MustCompile(`"[^"]*"|\S*/\S*`)
+
+// pullError returns "" if the message gives no cause that a script can.
 func pullError(message string) kubeletfake.PullError {
-	switch message = strings.ToLower(message); {
-	case containsAny(message, "unauthorized", "denied", "forbidden", "authoriz", "authentication"):
-		return kubeletfake.PullUnauthorized
-	case containsAny(message, "dial tcp", "no such host", "timeout", "deadline exceeded"):
+	switch message = strings.ToLower(imageInMessage.ReplaceAllString(strings.ReplaceAll(message, "i/o", "io"), "")); {
+	case containsAny(message, "x509", "certificate"):
+		return kubeletfake.PullCertificate
+	case containsAny(message, "too many requests", "toomanyrequests", "rate limit", "qps exceeded"):
+		return kubeletfake.PullRateLimited
+	case containsAny(message, "dial tcp", "no such host", "timeout", "deadline exceeded", "connection re", "request canceled"):
 		return kubeletfake.PullRefused
-	case containsAny(message, "service unavailable", "too many requests", "toomanyrequests", "bad gateway", "server error"):
+	case containsAny(message, "service unavailable", "bad gateway", "server error"):
 		return kubeletfake.PullUnavailable
-	default:
+	case containsAny(message, "unauthorized", "denied", "forbidden", "authoriz", "authentication", "no basic auth"):
+		return kubeletfake.PullUnauthorized
+	case containsAny(message, "not found", "manifest unknown", "name unknown") && !strings.Contains(message, "platform"):
 		return kubeletfake.PullNotFound
+	default:
+		return ""
 	}
 }
 
@@ -104,6 +114,10 @@ var (
 
 // breakConfig makes the container's configuration fail as the message says, or else for want of a Secret.
 func (p *planner) breakConfig(c *container, message string) {
+	if strings.Contains(message, "runAsUser breaks non-root") {
+		c.spec.SecurityContext = &corev1.SecurityContext{RunAsNonRoot: new(true), RunAsUser: new(int64)}
+		return
+	}
 	if containsAny(message, "runAsNonRoot", "non-root") {
 		c.spec.SecurityContext, c.script.RunsAsRoot = &corev1.SecurityContext{RunAsNonRoot: ptr.To(true)}, ptr.To(true)
 		return
