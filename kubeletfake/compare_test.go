@@ -45,11 +45,19 @@ func tolerance(before, w write) float64 {
 	}
 }
 
+// whileSandboxFails is the tolerance of a pod whose syncs fail, though no status shows that.
+func whileSandboxFails(before, w write) float64 {
+	if before.Status.PodIP == "" && w.Status.PodIP != "" {
+		return oneSync
+	}
+	return tolerance(before, w)
+}
+
 // compareWrites returns how a run differs from a recording that was stopped at end, or "".
 //
 // Every write must be the same, field for field. Its time must be right either since the write
 // before or since the start. The run may go on with writes that could have come after the end.
-func compareWrites(recorded, run []write, end float64) string {
+func compareWrites(recorded, run []write, end float64, tolerance func(before, w write) float64) string {
 	for i, want := range recorded {
 		if i == len(run) {
 			return fmt.Sprintf("write %d, at %.1f s, is missing:\n%s", i+1, want.T, want.text)

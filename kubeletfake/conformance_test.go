@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/kubeletfake"
 	"github.com/podsim/podsim/scenarios"
 )
 
@@ -84,18 +85,28 @@ type played struct {
 // play runs a scenario. Seed 0 is the default kubelet, and any other lets it vary.
 func play(t *testing.T, s scenarios.Scenario, seed uint64) played {
 	t.Helper()
+	if besideControlPlane.MatchString(s.Name) {
+		s = withControlPlaneNode(s)
+	}
 	s.Vary = seed > 0
 	s.Steps = append(slices.Clone(s.Steps), scenarios.Step{Wait: ptr.To(overrun)})
 	result := scenarios.Run(t.Context(), &s, scenarios.RunOptions{Seed: &seed})
 	if result.Verdict != scenarios.Passed {
 		t.Fatalf("%s at step %d: %s", result.Verdict, result.Failure.Step, result.Failure.Summary)
 	}
-	writes, events, created := recordingOf(t, result.Trace)
+	writes, events, created := recordingOf(t, result.Trace, s.Name)
 	return played{writes, events, nodeWritesOf(result.Trace, created), (result.Simulated - overrun - created).Seconds()}
 }
 
 func (r recording) differsFrom(run played) string {
-	return compareWrites(r.writes, run.writes, run.end)
+	recorded, written := r.writes, run.writes
+	if readdressed.MatchString(r.scenario.Name) {
+		recorded, written = withoutAddresses(recorded), withoutAddresses(written)
+	}
+	if slices.ContainsFunc(r.scenario.Pods, func(s kubeletfake.PodScript) bool { return s.Sandbox != nil }) {
+		return compareWrites(recorded, written, run.end, whileSandboxFails)
+	}
+	return compareWrites(recorded, written, run.end, tolerance)
 }
 
 // agreeing counts the recordings of the same causes with the same sequence, wherever they were stopped.
@@ -193,7 +204,7 @@ func TestTheComparisonCanFail(t *testing.T) {
 		"a message":     func(w []write) []write { w[last].Status.Conditions[2].Message = "x"; return w },
 	} {
 		altered := withText(t, alter(readLines[write](t, filepath.Join(casesDir, "exit1-never", r.file))), "default")
-		if compareWrites(altered, run.writes, run.end) == "" {
+		if compareWrites(altered, run.writes, run.end, tolerance) == "" {
 			t.Errorf("a recording with %s still matches", name)
 		}
 	}

@@ -98,6 +98,17 @@ func (s PodScript) NextRun(pod *corev1.Pod, container string, starts, startsOfIm
 	return script.NextRun(found, starts, list == initList && !machine.IsSidecar(spec))
 }
 
+// ForVolume says how the mounting of a volume goes, if this script or its default has a key for it.
+func (s PodScript) ForVolume(name string) (Setup, bool) {
+	if key, found := script.BestKey(s.Volumes, name); found {
+		return s.Volumes[key], true
+	}
+	if s.base == nil {
+		return Setup{}, false
+	}
+	return s.base.ForVolume(name)
+}
+
 func (s PodScript) resolve(pod *corev1.Pod, container string) (found ContainerScript, byImage bool) {
 	base := cmp.Or(s.base, &PodScript{})
 	spec, list := findContainer(pod, container)

@@ -40,7 +40,7 @@ func nodeChanges(writes []nodeWrite) []nodeWrite {
 // nodeWritesOf begins with the Node as it was when the pod was created.
 func nodeWritesOf(tr *trace.Trace, created time.Duration) (writes []nodeWrite) {
 	for _, e := range tr.Entries {
-		if e.Object == nil || e.Object.GroupKind().Kind != "Node" {
+		if e.Object == nil || e.Object.String() != "Node/node-1" {
 			continue
 		}
 		if e.At <= created {

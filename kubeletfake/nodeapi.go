@@ -148,7 +148,7 @@ func (k *Kubelet) createNode(ctx context.Context, n *node) error {
 				return notFake(n.name)
 			}
 			taints := k.withFakeTaint(slices.Clone(object.Spec.Taints))
-			if ready {
+			if ready && (created || uid == "") {
 				taints = slices.DeleteFunc(taints, isNewNodeTaint)
 			}
 			if !slices.Equal(taints, object.Spec.Taints) {

@@ -91,7 +91,7 @@ func (k *Kubelet) place(p *pod) {
 		p.node, n.pods[p] = n, struct{}{}
 		p.machine = machine.NewPod(now, p.api, machine.Config{
 			Node: &n.shared, Script: p.script, Vary: k.options.Vary, Fast: k.options.Fast,
-			Reject: p.script.Reject, RejectMessage: p.script.RejectMessage, Sandbox: p.script.Sandbox, Volumes: p.script.Volumes,
+			Reject: p.script.Reject, RejectMessage: p.script.RejectMessage, Sandbox: p.script.Sandbox,
 			Release: k.options.Kubernetes,
 			Rand:    rand.New(rand.NewPCG(k.options.Seed, id.Sum64())), //nolint:gosec // It must replay from the seed.
 		})

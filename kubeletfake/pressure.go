@@ -53,14 +53,13 @@ const (
 // evictions is a node's eviction manager.
 type evictions struct {
 	task
-	// shortages are what the node is short of, which the kubelet may not have noticed yet.
+	// shortages are what the node is short of, which a kubelet that is down has not noticed yet.
 	shortages map[Resource]machine.Shortage
 	// victim is the pod that is being evicted.
 	victim *machine.Pod
 }
 
-// Pressure makes a node short of something. Within ten seconds its kubelet says so. From then on it evicts its pods
-// one by one, and refuses new ones, until Relieve.
+// Pressure makes a node short of something. Its kubelet says so, evicts its pods one by one, and refuses new ones, until Relieve.
 func (k *Kubelet) Pressure(_ context.Context, name string, p Pressure) error {
 	resource := cmp.Or(p.Resource, Memory)
 	s, known := usualShortages[resource]
@@ -78,7 +77,7 @@ func (k *Kubelet) Pressure(_ context.Context, name string, p Pressure) error {
 	})
 }
 
-// Relieve ends a node's shortage of a resource, or with "" of all. Within ten seconds its kubelet says so.
+// Relieve ends a node's shortage of a resource, or with "" of all.
 func (k *Kubelet) Relieve(_ context.Context, name string, resource Resource) error {
 	if _, known := usualShortages[resource]; !known && resource != "" {
 		return unknownResource(resource)
@@ -112,11 +111,13 @@ func (k *Kubelet) scheduleEvictions(n *node) {
 	switch short := e.inOrder(); {
 	case n.down || n.runtimeDown:
 		e.victim = nil
+	case !slices.Equal(short, n.shared.Shortages):
+		at = now
 	case e.queued:
 		return
 	case e.victim != nil:
 		at = now.Add(k.scaled(pollPeriod))
-	case !slices.Equal(short, n.shared.Shortages) || len(short) > 0 && slices.ContainsFunc(n.machines(), (*machine.Pod).Evictable):
+	case len(short) > 0 && slices.ContainsFunc(n.machines(), (*machine.Pod).Evictable):
 		period := k.scaled(evictionPeriod)
 		at = now.Add(period - now.Sub(n.startedAt)%period)
 	}
@@ -126,15 +127,14 @@ func (k *Kubelet) scheduleEvictions(n *node) {
 func (k *Kubelet) evict(n *node) {
 	e := &n.evictions
 	defer k.scheduleEvictions(n)
-	if e.victim != nil && e.victim.Active() {
-		return
-	}
-	e.victim = nil
 	if short := e.inOrder(); !slices.Equal(short, n.shared.Shortages) {
 		n.shared.Shortages, n.pending.status = short, true
 		k.scheduleReport(n)
 	}
-	if len(n.shared.Shortages) > 0 {
+	if e.victim != nil && e.victim.Active() {
+		return
+	}
+	if e.victim = nil; len(n.shared.Shortages) > 0 {
 		e.victim = machine.EvictOne(time.Now(), n.machines(), n.shared.Shortages[0])
 		for p := range n.pods {
 			if p.machine == e.victim {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -64,8 +65,8 @@ func readRecording(t *testing.T, path string) []write {
 	return withText(t, readLines[write](t, path), "default")
 }
 
-// recordingOf is what a recorder would have made of a run: the first pod's writes and Events.
-func recordingOf(t *testing.T, tr *trace.Trace) (writes []write, events []event, created time.Duration) {
+// recordingOf is what a recorder would have made of a run: the writes and Events of the pod of some name, else of the first.
+func recordingOf(t *testing.T, tr *trace.Trace, name string) (writes []write, events []event, created time.Duration) {
 	t.Helper()
 	var subject *corev1.Pod
 	for _, e := range tr.Entries {
@@ -73,24 +74,31 @@ func recordingOf(t *testing.T, tr *trace.Trace) (writes []write, events []event,
 			continue
 		}
 		pod := e.Object.Pod()
-		if pod != nil && subject == nil {
+		if pod != nil && subject == nil && (pod.Name == name || !hasPod(tr, name)) {
 			subject, created = pod, e.At
 		}
 		at := (e.At - created).Seconds()
-		if pod != nil && pod.UID == subject.UID {
+		if pod != nil && subject != nil && pod.UID == subject.UID {
 			w := write{T: at, Type: string(e.Type), NodeName: pod.Spec.NodeName, Status: pod.Status}
 			w.Metadata.Generation, w.Metadata.Finalizers = pod.Generation, pod.Finalizers
 			w.Metadata.DeletionTimestamp, w.Metadata.DeletionGracePeriodSeconds = pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds
 			writes = append(writes, w)
-		} else if e.Actor == trace.ActorKubelet && e.Object.GroupKind().Kind == "Event" {
-			v := trace.As[corev1.Event](e.Object)
-			events = append(events, event{at, v.Type, v.Reason, mask(v.Message, v.Namespace), v.Count, v.InvolvedObject.FieldPath})
+		} else if subject != nil && e.Actor == trace.ActorKubelet && e.Object.GroupKind().Kind == "Event" {
+			if v := trace.As[corev1.Event](e.Object); v.InvolvedObject.UID == subject.UID {
+				events = append(events, event{at, v.Type, v.Reason, mask(v.Message, v.Namespace), v.Count, v.InvolvedObject.FieldPath})
+			}
 		}
 	}
 	if subject == nil {
 		t.Fatal("the scenario made no pod")
 	}
 	return withText(t, writes, subject.Namespace), events, created
+}
+
+func hasPod(tr *trace.Trace, name string) bool {
+	return slices.ContainsFunc(tr.Entries, func(e trace.Entry) bool {
+		return e.Object != nil && e.Object.Pod() != nil && e.Object.Pod().Name == name
+	})
 }
 
 // masks hide what differs between two real runs, or between two real nodes.
@@ -103,8 +111,11 @@ var masks = []struct {
 	{regexp.MustCompile(`sha256:[0-9a-f]{64}`), "DIGEST"},
 	{regexp.MustCompile(`kube-api-access-\w{5}`), "TOKEN"},
 	{regexp.MustCompile(`([a-z])\d{10}\b`), "${1}NONCE"},
+	// These are the words of what kind uses to bring a scripted message about.
+	{regexp.MustCompile(`plugin type="podsim" failed \(add\): |mount command failed, status: Failure, reason: `), ""},
+	{regexp.MustCompile(`failed to create [\w ]+: cannot load seccomp .*podsim-missing: (.*): no such file or directory`), "$1"},
 	{regexp.MustCompile(`sandbox "[0-9a-f]{64}"`), "sandbox ID"},
-	{regexp.MustCompile(`(Threshold quantity:|available:|was using) \w+`), "$1 N"},
+	{regexp.MustCompile(`(Threshold quantity:|, available:|was using) \w+`), "$1 N"},
 	{regexp.MustCompile(`capacity: \d+`), "capacity: N"},
 	{regexp.MustCompile(`in \S+ \(\S+ including waiting\)\. Image size: \d+`), "in D. Image size: N"},
 }
@@ -118,11 +129,24 @@ func mask(text, namespace string) string {
 }
 
 // Container IDs and addresses are numbered rather than hidden: which ones are the same matters.
-var identifier = regexp.MustCompile(`containerd://[0-9a-f]{64}|"10(\.\d+){3}"`)
+var (
+	containerID = regexp.MustCompile(`containerd://[0-9a-f]{64}`)
+	address     = regexp.MustCompile(`"(10|172)(\.\d+){3}"`)
+)
+
+func numbering(prefix string) func(string) string {
+	numbers := map[string]int{}
+	return func(id string) string {
+		if numbers[id] == 0 {
+			numbers[id] = len(numbers) + 1
+		}
+		return fmt.Sprint(prefix, numbers[id])
+	}
+}
 
 func withText(t *testing.T, writes []write, namespace string) []write {
 	t.Helper()
-	numbers := map[string]int{}
+	numberID, numberAddress := numbering("#"), numbering("ADDRESS")
 	for i := range writes {
 		timeless := writes[i]
 		timeless.T = 0
@@ -130,12 +154,8 @@ func withText(t *testing.T, writes []write, namespace string) []write {
 		if err != nil {
 			t.Fatal(err)
 		}
-		writes[i].text = mask(identifier.ReplaceAllStringFunc(string(text), func(id string) string {
-			if numbers[id] == 0 {
-				numbers[id] = len(numbers) + 1
-			}
-			return fmt.Sprint("#", numbers[id])
-		}), namespace)
+		numbered := address.ReplaceAllStringFunc(containerID.ReplaceAllStringFunc(string(text), numberID), numberAddress)
+		writes[i].text = mask(numbered, namespace)
 	}
 	return writes
 }

@@ -15,7 +15,8 @@ type PodScript struct {
 	RejectMessage string `json:"rejectMessage,omitempty"`
 	// Sandbox makes the pod's network fail to be set up.
 	Sandbox *Setup `json:"sandbox,omitempty"`
-	// Volumes is keyed by a volume's name or a glob, and makes those fail to mount.
+	// Volumes is keyed by a volume's name or a glob, and makes those fail to mount. One with no Error
+	// says that the volume mounts, where that depends on the node.
 	Volumes map[string]Setup `json:"volumes,omitempty"`
 	// Containers is keyed by a container's name or a glob. A bare "*" leaves init and ephemeral containers out.
 	Containers map[string]ContainerScript `json:"containers,omitempty"`

@@ -29,7 +29,7 @@ type Usage struct {
 // Setup says how a part of a pod's setup fails: the making of its sandbox, or the mounting of a volume.
 type Setup struct {
 	// Error is what the network plugin or the volume's driver says.
-	Error string `json:"error"`
+	Error string `json:"error,omitempty"`
 	// Times is how many attempts fail before one works. Zero means all of them.
 	Times int `json:"times,omitempty"`
 }

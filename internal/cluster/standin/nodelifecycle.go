@@ -15,7 +15,7 @@ import (
 const (
 	nodeGrace        = 50 * time.Second
 	nodeStartupGrace = time.Minute
-	// nodeMonitorLag is how long a NoExecute taint outlives its cause: the real controller looks every five seconds.
+	// nodeMonitorLag is how far a NoExecute taint is behind what the kubelet says: the real controller looks every five seconds.
 	nodeMonitorLag = 4 * time.Second
 )
 
@@ -161,7 +161,11 @@ func (n *nodeLifecycle) syncTaints(ctx context.Context, k key) error {
 	taints, changed := retaint(node.Spec.Taints, corev1.TaintEffectNoSchedule, noScheduleKeys(node))
 	if !changed {
 		taints, changed = retaint(node.Spec.Taints, corev1.TaintEffectNoExecute, n.noExecuteKeys(node))
-		if !changed || n.taints.notBefore(k, n.readySince[node.Name].Add(nodeMonitorLag)) {
+		since := n.readySince[node.Name]
+		if ready := nodeCondition(node, corev1.NodeReady); ready != nil && ready.Status == corev1.ConditionFalse {
+			since = ready.LastTransitionTime.Time
+		}
+		if !changed || n.taints.notBefore(k, since.Add(nodeMonitorLag)) {
 			return nil
 		}
 	}
@@ -187,7 +191,7 @@ func (n *nodeLifecycle) noExecuteKeys(node *corev1.Node) map[string]bool {
 	}
 }
 
-// retaint adds the taints whose key is true in want and drops those whose key is false. It leaves all others.
+// retaint adds the taints whose key is true in want or, if none is missing, drops those whose key is false. It leaves all others.
 func retaint(taints []corev1.Taint, effect corev1.TaintEffect, want map[string]bool) (_ []corev1.Taint, changed bool) {
 	kept := filter(taints, func(t corev1.Taint) bool {
 		wanted, managed := want[t.Key]
@@ -199,7 +203,9 @@ func retaint(taints []corev1.Taint, effect corev1.TaintEffect, want map[string]b
 			missing = append(missing, taintKey)
 		}
 	}
-	changed = len(kept) < len(taints) || len(missing) > 0
+	if changed = len(kept) < len(taints) || len(missing) > 0; len(missing) > 0 {
+		kept = slices.Clone(taints)
+	}
 	slices.Sort(missing)
 	for _, taintKey := range missing {
 		kept = append(kept, corev1.Taint{Key: taintKey, Effect: effect, TimeAdded: ptr.To(metav1.Now())})

@@ -16,19 +16,17 @@ func Check(c verbs.Problems, at yamlfile.Path, scripts []kubeletfake.PodScript) 
 		verbs.CheckGlob(c, at.To("match.name"), script.Match.Name)
 		c.Need(script.RejectMessage == "" || script.Reject != "", at.To("reject"), `"rejectMessage" needs a reason in "reject"`)
 		if script.Sandbox != nil {
-			checkSetup(c, at.To("sandbox"), *script.Sandbox)
+			c.Need(script.Sandbox.Error != "", at.To("sandbox.error"), `"sandbox" needs an "error" to fail with`)
 		}
 		for _, key := range slices.Sorted(maps.Keys(script.Volumes)) {
 			verbs.CheckGlob(c, at.To("volumes").To(key), key)
-			checkSetup(c, at.To("volumes").To(key), script.Volumes[key])
+			volume := script.Volumes[key]
+			c.Need(volume.Times == 0 || volume.Error != "", at.To("volumes").To(key).To("error"),
+				`"times" counts failed mounts, so it needs an "error"`)
 		}
 		checkContainers(c, at.To("containers"), script.Containers)
 		checkContainers(c, at.To("images"), script.Images)
 	}
-}
-
-func checkSetup(c verbs.Problems, at yamlfile.Path, setup kubeletfake.Setup) {
-	c.Need(setup.Error != "", at.To("error"), `it needs an "error" to fail with`)
 }
 
 func checkContainers(c verbs.Problems, at yamlfile.Path, scripts map[string]kubeletfake.ContainerScript) {

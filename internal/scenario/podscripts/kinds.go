@@ -31,7 +31,7 @@ var Kinds = []Kind{{
 	Variety: "runs", Weight: 6, draw: ofContainer((*drawer).runs),
 	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.Runs != nil }),
 }, {
-	Variety: "pull", Weight: 4, draw: ofContainer((*drawer).pull), SoakForms: []SoakForm{failedPull, slowPull},
+	Variety: "pull", Weight: 4, draw: ofContainer((*drawer).pull), SoakForms: []SoakForm{failedPull, slowPull, limitedPull},
 	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.Pull != nil }),
 }, {
 	Variety: "onTerm", Weight: 2, draw: ofContainer((*drawer).onTerm), SoakForms: []SoakForm{slowStop},
@@ -43,10 +43,10 @@ var Kinds = []Kind{{
 	Variety: "hook", Weight: 2, draw: ofContainer((*drawer).hook),
 	in: inContainer(func(s kubeletfake.ContainerScript) bool { return s.PostStart != nil || s.PreStop != nil }),
 }, {
-	Variety: "sandbox", Weight: 1, draw: (*drawer).sandbox,
+	Variety: "sandbox", Weight: 1, draw: (*drawer).sandbox, SoakForms: []SoakForm{failedSandbox},
 	in: func(s kubeletfake.PodScript) bool { return s.Sandbox != nil },
 }, {
-	Variety: "volumes", Weight: 1, draw: (*drawer).volumes,
+	Variety: "volumes", Weight: 1, draw: (*drawer).volumes, SoakForms: []SoakForm{failedMount},
 	in: func(s kubeletfake.PodScript) bool { return s.Volumes != nil },
 }}
 

@@ -18,9 +18,8 @@ type Config struct {
 	Script Script
 	// Reject is a reason for which to refuse the pod, even if it fits the node.
 	Reject, RejectMessage string
-	// Sandbox and Volumes, which is keyed by a name or a glob, say what fails before any container starts.
+	// Sandbox, if set, says how the making of a sandbox fails.
 	Sandbox *script.Setup
-	Volumes map[string]script.Setup
 	// Rand makes container IDs and, with Vary, picks timings and rare outcomes.
 	Rand *rand.Rand
 	Vary bool

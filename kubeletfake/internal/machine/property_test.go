@@ -276,3 +276,5 @@ func TestEveryWriteObeysTheRulesAndEveryPodCanBeDeleted(t *testing.T) {
 		w.require(node.used[corev1.ResourcePods] == 0, "the pod still takes up its node")
 	})
 }
+
+func (drawn) ForVolume(string) (script.Setup, bool) { return script.Setup{}, false }

@@ -13,6 +13,8 @@ type Script interface {
 	// NextRun says how a start goes. Both counts leave this start out: starts is of all earlier
 	// ones, startsOfImage of those with the present image.
 	NextRun(pod *corev1.Pod, container string, starts, startsOfImage int) script.Run
+	// ForVolume says how the mounting of a volume goes, if that is scripted.
+	ForVolume(name string) (script.Setup, bool)
 }
 
 func (p *Pod) nextProcess(pod *corev1.Pod, container string, starts, startsOfImage int) script.Process {

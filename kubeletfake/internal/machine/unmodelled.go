@@ -3,6 +3,8 @@ package machine
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,7 +24,8 @@ func (p *Pod) TakeUnmodelled() (why string) {
 }
 
 // unmodelledField names a field that decides whether the pod runs, in a way that no rule here follows.
-func unmodelledField(pod *corev1.Pod) string {
+func (p *Pod) unmodelledField() string {
+	pod := p.api
 	shared := ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{})
 	why := localProfile("its spec", shared.SeccompProfile, shared.AppArmorProfile)
 	if _, mirrors := pod.Annotations[corev1.MirrorPodAnnotationKey]; mirrors {
@@ -35,8 +38,11 @@ func unmodelledField(pod *corev1.Pod) string {
 		why = cmp.Or(why, unmodelledInContainer(pod, spec))
 	}
 	for _, v := range pod.Spec.Volumes {
-		if isMounted(pod, v.Name) {
-			why = cmp.Or(why, unmodelledInVolume(v))
+		if _, scripted := p.Script.ForVolume(v.Name); scripted || !isMounted(pod, v.Name) {
+			continue
+		}
+		if need := outsideNeed(v); need != "" {
+			why = cmp.Or(why, fmt.Sprintf("its volume %s needs %s. If it mounts, say so in a pods entry: volumes: {%[1]s: {}}", v.Name, need))
 		}
 	}
 	return why
@@ -71,16 +77,46 @@ func unmodelledInContainer(pod *corev1.Pod, spec *corev1.Container) string {
 	return localProfile(of, own.SeccompProfile, own.AppArmorProfile)
 }
 
-func unmodelledInVolume(v corev1.Volume) string {
-	if v.GitRepo != nil {
-		return "the gitRepo of its volume " + v.Name + " needs a plugin that kubelets have turned off"
+// everyNodeHas are the folders in which what a pod looks for is taken to be there.
+var everyNodeHas = []string{
+	"/dev", "/etc", "/lib", "/proc", "/run", "/sys", "/usr", "/var/lib/containerd", "/var/lib/kubelet", "/var/log", "/var/run",
+}
+
+// outsideNeed says what a volume needs that neither the API nor every node has.
+func outsideNeed(v corev1.Volume) string {
+	switch {
+	case v.HostPath != nil:
+		at := path.Clean(v.HostPath.Path)
+		within := func(folder string) bool {
+			return strings.HasPrefix(at+"/", folder+"/") || strings.HasPrefix(folder, at+"/")
+		}
+		switch ptr.Deref(v.HostPath.Type, "") {
+		case corev1.HostPathUnset, corev1.HostPathDirectoryOrCreate, corev1.HostPathFileOrCreate:
+		default:
+			if at != "/" && at != "/tmp" && !slices.ContainsFunc(everyNodeHas, within) {
+				return "the hostPath " + at + " to be on the node"
+			}
+		}
+		return ""
+	case v.Projected != nil:
+		return projectedNeed(v.Projected.Sources)
+	case v.CSI != nil:
+		return "the CSI driver " + v.CSI.Driver
+	case v.VolumeSource == corev1.VolumeSource{}, v.EmptyDir != nil, v.ConfigMap != nil, v.Secret != nil, v.DownwardAPI != nil,
+		v.PersistentVolumeClaim != nil, v.Ephemeral != nil, v.Image != nil:
+		return ""
+	default:
+		return "a driver or a server outside the cluster"
 	}
-	for _, source := range ptr.Deref(v.Projected, corev1.ProjectedVolumeSource{}).Sources {
+}
+
+func projectedNeed(sources []corev1.VolumeProjection) string {
+	for _, source := range sources {
 		if source.PodCertificate != nil {
-			return "the podCertificate of its volume " + v.Name + " needs a signer"
+			return "a signer for its podCertificate"
 		}
 		if bundle := source.ClusterTrustBundle; bundle != nil && !ptr.Deref(bundle.Optional, false) {
-			return "the clusterTrustBundle of its volume " + v.Name + " must exist for it to mount"
+			return "a ClusterTrustBundle"
 		}
 	}
 	return ""

@@ -110,10 +110,10 @@ func (a *agent) mountAll(all needs, contents Contents) bool {
 		}
 	}
 	for _, v := range a.pod.Spec.Volumes {
-		key, scripted := script.BestKey(a.Volumes, v.Name)
-		if failures := a.runtime.failedMounts[v.Name]; scripted && isMounted(a.pod, v.Name) && script.SetupFails(a.Volumes[key], failures) {
+		setup, _ := a.Script.ForVolume(v.Name)
+		if failures := a.runtime.failedMounts[v.Name]; script.SetupFails(setup, failures) && isMounted(a.pod, v.Name) {
 			put(&a.runtime.failedMounts, v.Name, failures+1)
-			fail(v.Name, a.Volumes[key].Error)
+			fail(v.Name, setup.Error)
 		}
 	}
 	return mounted

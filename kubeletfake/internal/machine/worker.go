@@ -80,7 +80,7 @@ func (a *agent) begin() {
 		a.admit()
 	}
 	if a.state == syncing {
-		a.notModelled(unmodelledField(a.api))
+		a.notModelled(a.unmodelledField())
 	}
 	a.podChanged()
 	if a.restarted {

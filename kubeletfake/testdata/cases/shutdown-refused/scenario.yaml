@@ -3,6 +3,7 @@ kind: Scenario
 name: shutdown-refused
 description: >-
   The pod is created with nodeName set while the node shuts down, held up by a pod that ignores SIGTERM.
+  Outside actions: at 35.8 s the node was back.
 pods:
   - match: {name: holder}
     containers:
@@ -13,6 +14,6 @@ steps:
   - node: shutdown
   - wait: 3s
   - apply: {file: pod.yaml}
-  - wait: 25s
+  - wait: 35.8s
   - node: up
-  - wait: 20s
+  - wait: 15s
