@@ -44,6 +44,8 @@ const (
 	instantExitSeenOdds = 8
 	// The events that follow a death in one relist fold into the same sync.
 	foldOdds = 3
+	// The worker sets off between two other events of one relist, and so syncs twice.
+	unfoldOdds = 5
 	// The write of started gets away before the sync's, which adds ready.
 	splitOdds = 2
 )

@@ -84,7 +84,7 @@ func changesSince(old, s snapshot) changes {
 
 // syncs is how many syncs the events ask for. Events that come together fold into one, except that
 // a death takes long enough to handle for the worker to set off before the next event arrives.
-func (n changes) syncs() int { return min(len(n.died)+n.others, 2) }
+func (n changes) syncs() int { return min(len(n.died)+n.others, 1+min(len(n.died), 1)) }
 
 func (a *agent) tickAfter(t time.Time) time.Time {
 	return tickAfter(t, a.firstTick, a.scaled(relistPeriod))
@@ -125,7 +125,7 @@ func (a *agent) relist() {
 	if n.syncs() > 0 {
 		a.requestSync()
 	}
-	if n.syncs() > 1 && !a.sometimes(foldOdds) {
+	if n.syncs() > 1 && !a.sometimes(foldOdds) || n.syncs() == 1 && n.others > 1 && a.sometimes(unfoldOdds) {
 		a.requestSync()
 	}
 }
