@@ -86,7 +86,8 @@ func TestWeightsChooseTheFaultsAndTheSeedRepeatsThem(t *testing.T) {
 func TestPressureAndShutdownsAreUndone(t *testing.T) {
 	target := workspacetest.Target()
 	report := run(t, target, soak.Options{
-		Seed: 1, Duration: 5 * time.Minute, Objects: 3, Weights: only(target, map[string]int{"node/pressure": 1, "node/shutdown": 1}),
+		Seed: 1, Duration: 10 * time.Minute, Storm: 10 * time.Minute, Objects: 3,
+		Weights: only(target, map[string]int{"node/pressure": 1, "node/shutdown": 1}),
 	})
 	// One node at a time is in trouble, so a second fault shows that the first was undone.
 	if report.Result.Verdict != scenarios.Passed || report.Faults["node/pressure"] < 2 || report.Faults["node/shutdown"] < 2 {
