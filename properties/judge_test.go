@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 
 	"github.com/podsim/podsim/properties"
@@ -129,6 +130,11 @@ func TestGoingQuiet(t *testing.T) {
 	busy := func() *testTrace { return newTrace().phases(slices.Repeat([]string{"A"}, 12)...) }
 	busy().mark(trace.Settled).breaks(t, none, properties.GoesQuiet, "12 times")
 	busy().write(trace.ActorKubelet, pod("p", "w")).phases("A").mark(trace.Settled).breaks(t, none, "", "")
+	echo := trace.NewObject(&unstructured.Unstructured{Object: fields{
+		"apiVersion": "v1", "kind": "Endpoints",
+		"metadata": fields{"name": "s", "uid": "s", "labels": fields{"endpoints.kubernetes.io/managed-by": "endpoint-controller"}},
+	}})
+	busy().write("endpoints", echo).phases("A").mark(trace.Settled).breaks(t, none, properties.GoesQuiet, "13 times")
 
 	ended := busy().mark(trace.Settled)
 	ended.Entries[len(ended.Entries)-1].At = time.Hour

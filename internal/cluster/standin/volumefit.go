@@ -218,6 +218,26 @@ func (h *host) diskTaken(wanted []disk) bool {
 	return false
 }
 
+// attachedElsewhere returns a claim whose CSI volume could not be attached to h, since a pod that is there to stay has it on
+// another node, or "".
+func (s *scheduler) attachedElsewhere(f *search, h *host) string {
+	for _, v := range f.volumes.bound {
+		if v.Spec.CSI == nil || v.Spec.ClaimRef == nil ||
+			slices.Contains(v.Spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(v.Spec.AccessModes, corev1.ReadOnlyMany) {
+			continue
+		}
+		driver := get[*storagev1.CSIDriver](s.world, "", v.Spec.CSI.Driver)
+		claim := get[*volumeClaim](s.world, f.pod.Namespace, v.Spec.ClaimRef.Name)
+		if claim != nil && (driver == nil || ptr.Deref(driver.Spec.AttachRequired, true)) &&
+			slices.ContainsFunc(s.usersOf(claim), func(user *corev1.Pod) bool {
+				return s.placed[user.UID] != nil && s.placed[user.UID].host != h && s.active(user)
+			}) {
+			return claim.Name
+		}
+	}
+	return ""
+}
+
 // limitedNode returns a node whose CSINode limits how many volumes it takes, or "".
 func (w *world) limitedNode() string {
 	for _, node := range list[*storagev1.CSINode](w, "") {
