@@ -96,6 +96,20 @@ func TestTheDefaultClass(t *testing.T) {
 	})
 }
 
+func TestSchedulingByRelease(t *testing.T) {
+	const (
+		pod = "apply: {apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {resources: {requests: {cpu: '64'}}, " +
+			"containers: [{name: app, image: app, resources: {limits: {cpu: '1', memory: 1Gi}}}]}}\n"
+		message = `expect: {cel: "object.status.conditions[0].message.contains('1 Insufficient cpu. %spreemption: ')"}` + "\n"
+	)
+	checkAll(t, []runCase{
+		{name: "1.34", steps: pod + fmt.Sprintf(message, "no new claims to deallocate, ") +
+			"expect: {match: {spec: {resources: {limits: null, requests: {memory: null}}}}}"},
+		{name: "1.37", more: `kubernetes: "1.37"`, steps: pod + fmt.Sprintf(message, "") +
+			"expect: {match: {spec: {resources: {limits: {cpu: '64', memory: 1Gi}, requests: {memory: 1Gi}}}}}"},
+	})
+}
+
 func TestALargeServiceHasSeveralSlices(t *testing.T) {
 	const sizes = `expect: {object: Service/web, cel: "owned.ofKind('EndpointSlice').map(s, size(s.endpoints)) == %s"}` + "\n"
 	runCase{target: mustLoadTarget(t, deploymentHead), more: "nodes: 2", steps: "create: {spec: {replicas: 105}}\n" +

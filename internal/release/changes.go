@@ -43,6 +43,10 @@ const (
 	OnDeleteCompletes = Change(V137)
 	// TerminatingReplicas counts a Deployment's and a ReplicaSet's terminating pods in their statuses.
 	TerminatingReplicas = Change(V135)
+	// PodLevelLimits gives a pod with resources of its own the limits that all its containers have.
+	PodLevelLimits = Change(V137)
+	// ShortSchedulingMessages leave out what the scheduler has not done about ResourceClaims.
+	ShortSchedulingMessages = Change(V137)
 	// VolumeLimitScaling gives a CSIDriver a default for preventPodSchedulingIfMissing.
 	VolumeLimitScaling = Change(V137)
 )

@@ -57,7 +57,7 @@ func (s *scheduler) preemptOrReject(ctx context.Context, f *search) error {
 	}
 	message, postFilter := s.unavailable(cmp.Or(f.classMissing, why.String())), " no new claims to deallocate, preemption: "
 	switch {
-	case s.plane.clients.Release.AtLeast(release.V137):
+	case s.plane.clients.Release.Has(release.ShortSchedulingMessages):
 		postFilter = " preemption: "
 	case len(f.pod.Spec.ResourceClaims) > 0 && f.classMissing == "":
 		postFilter = " still not schedulable, preemption: "

@@ -1,13 +1,10 @@
 package defaults
 
 import (
-	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-
-	"github.com/podsim/podsim/internal/podresources"
 )
 
 // pod adds the defaults that a pod has and a template doesn't.
@@ -30,35 +27,6 @@ func pod(p *corev1.Pod) {
 		*grace = 1
 	}
 	podAddresses(&p.Status)
-}
-
-// podLevelResources gives a pod that has limits of its own the requests that it lacks: its containers', or else its limits.
-// Huge pages are never overcommitted, so their limit comes from the containers, and their request from the limit.
-func podLevelResources(p *corev1.Pod) {
-	own := p.Spec.Resources
-	if own == nil || len(own.Limits)+len(own.Requests) == 0 {
-		return
-	}
-	containers := &corev1.Pod{Spec: corev1.PodSpec{Containers: p.Spec.Containers, InitContainers: p.Spec.InitContainers}}
-	hugePages := func(name corev1.ResourceName) bool {
-		return strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
-	}
-	shared := func(name corev1.ResourceName) bool {
-		return name == corev1.ResourceCPU || name == corev1.ResourceMemory
-	}
-	only := func(list corev1.ResourceList, keep func(corev1.ResourceName) bool) corev1.ResourceList {
-		list = maps.Clone(list)
-		maps.DeleteFunc(list, func(name corev1.ResourceName, _ resource.Quantity) bool { return !keep(name) })
-		return list
-	}
-	fillResources(&own.Limits, only(podresources.Limits(containers), func(name corev1.ResourceName) bool {
-		_, requested := own.Requests[name]
-		return hugePages(name) && !requested
-	}))
-	if len(own.Limits) > 0 {
-		fillResources(&own.Requests, only(podresources.Requests(containers), shared))
-		fillResources(&own.Requests, only(own.Limits, func(name corev1.ResourceName) bool { return shared(name) || hugePages(name) }))
-	}
 }
 
 // podAddresses keeps podIP and podIPs in step. Where they disagree, the older field wins.

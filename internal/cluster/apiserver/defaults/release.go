@@ -2,6 +2,7 @@ package defaults
 
 import (
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -24,6 +25,10 @@ func ForRelease(obj any, r release.Release) {
 		if rolling := strategy.RollingUpdate; r.Has(release.StatefulSetMaxUnavailable) &&
 			strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && rolling != nil && rolling.MaxUnavailable == nil {
 			rolling.MaxUnavailable = new(intstr.FromInt32(1))
+		}
+	case *corev1.Pod:
+		if r.Has(release.PodLevelLimits) {
+			completePodLevelResources(o)
 		}
 	case *storagev1.CSIDriver:
 		if r.Has(release.VolumeLimitScaling) && o.Spec.PreventPodSchedulingIfMissing == nil {
