@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/podsim/podsim/kind/internal/stub/protocol"
 )
@@ -45,7 +46,33 @@ func plainStatus(of *corev1.Pod) corev1.PodStatus {
 			}
 		}
 	}
+	plainPodResources(status, of)
 	return *status
+}
+
+// plainPodResources mends the pod's own resources, which kubelets report from 1.36 on.
+func plainPodResources(status *corev1.PodStatus, of *corev1.Pod) {
+	if status.Resources == nil {
+		return
+	}
+	if of.Spec.Containers[0].Resources.Limits.StorageEphemeral().Value() == protocol.DiskLimit {
+		for _, list := range []corev1.ResourceList{status.AllocatedResources, status.Resources.Requests, status.Resources.Limits} {
+			delete(list, corev1.ResourceEphemeralStorage)
+		}
+	}
+	// This is how cgroup v1, which those kubelets refuse by default, says that there is no limit.
+	const unlimited = 1 << 62
+	if status.Resources.Limits.Memory().Value() > unlimited {
+		delete(status.Resources.Limits, corev1.ResourceMemory)
+	}
+}
+
+// withoutRepeats drops the writes that changed only what plainPodResources has taken out.
+func withoutRepeats(writes []write) []write {
+	return slices.CompactFunc(writes, func(a, b write) bool {
+		a.T = b.T
+		return a.Status.Resources != nil && equality.Semantic.DeepEqual(a, b)
+	})
 }
 
 // plainNames gives the run's namespace, node, registry and volumes the names that the case has for them.

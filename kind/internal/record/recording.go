@@ -77,6 +77,7 @@ func recordingOf(run *trace.Trace, name string, end time.Duration) (r recording,
 			r.events = append(r.events, event{at, e.Type, e.Reason, e.Message, e.Count, e.InvolvedObject.FieldPath})
 		}
 	}
+	r.writes = withoutRepeats(r.writes)
 	r.node, r.end = nodeWritesOf(run, r.pod.Spec.NodeName, created), seconds(end-created)
 	return r, nil
 }
