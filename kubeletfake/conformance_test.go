@@ -19,6 +19,9 @@ import (
 // testdata/README.md says what goes in one.
 const casesDir = "testdata/cases"
 
+// The recordings of a later release are in a folder that ends in its name.
+const laterCasesDir = casesDir + "-"
+
 const (
 	// overrun is how long a run goes on past the end of its recording, since it may be behind.
 	overrun = time.Minute
@@ -49,15 +52,32 @@ func eachCase(t *testing.T, test func(t *testing.T, dir string, recordings []rec
 		dir := filepath.Join(casesDir, entry.Name())
 		t.Run(entry.Name(), func(t *testing.T) { test(t, dir, loadCase(t, dir)) })
 	}
+	later, _ := filepath.Glob(filepath.Join(laterCasesDir+"*", "*"))
+	for _, dir := range later {
+		t.Run(filepath.Base(dir)+"@"+string(releaseOf(dir)), func(t *testing.T) { test(t, dir, loadCase(t, dir)) })
+	}
 }
 
+func releaseOf(dir string) scenarios.Release {
+	if r, later := strings.CutPrefix(filepath.ToSlash(filepath.Dir(dir)), laterCasesDir); later {
+		return scenarios.Release(r)
+	}
+	return ""
+}
+
+// loadCase takes the scenario of a later release's case from the default release's, unless it has its own.
 func loadCase(t *testing.T, dir string) []recording {
 	t.Helper()
 	load := func(name string) *scenarios.Scenario {
-		loaded, err := scenarios.Load(filepath.Join(dir, name))
+		path := filepath.Join(dir, name)
+		if _, err := os.Stat(path); err != nil {
+			path = filepath.Join(casesDir, filepath.Base(dir), name)
+		}
+		loaded, err := scenarios.Load(path)
 		if err != nil {
 			t.Fatal(err)
 		}
+		loaded[0].Kubernetes = releaseOf(dir)
 		return loaded[0]
 	}
 	shared := load("scenario.yaml")
@@ -149,7 +169,7 @@ func TestEveryRecordingHasASeed(t *testing.T) {
 				continue
 			}
 			problems := compareEvents(readLines[event](t, filepath.Join(dir, "events.jsonl")), run.events, run.end)
-			if known, ok := unwrittenEvents[filepath.Base(dir)]; ok {
+			if known, ok := unwrittenEvents[filepath.Base(dir)]; ok && releaseOf(dir) == "" {
 				if len(problems) != 1 || !strings.Contains(problems[0], known) {
 					t.Errorf("want only the known difference, %s; got %q", known, problems)
 				}

@@ -12,6 +12,28 @@ const (
 	RestartRules = Change(V135)
 	// RestartAllContainers lets such a rule restart the whole pod in place, and a sidecar have rules.
 	RestartAllContainers = Change(V136)
+	// ReadinessSurvivesKubelet keeps a container started and ready while a restarted kubelet has yet to probe it.
+	ReadinessSurvivesKubelet = Change(V135)
+	// SyncAtBackOffEnd syncs a crashing pod when its back-off ends, and no longer every 10 to 15 s until then.
+	SyncAtBackOffEnd = Change(V135)
+	// Containerd2 is the runtime, which has other words, tells a container's user, and loses the exits that it was not up for.
+	Containerd2 = Change(V135)
+	// NewEventWords leaves the container's name out of Created and Started, lengthens Pulled, and adds ResizeStarted.
+	NewEventWords = Change(V135)
+	// HistoryCarriedForward takes lastState, restartCount and Initialized from the last status where the runtime has lost them.
+	HistoryCarriedForward = Change(V136)
+	// SandboxReportedAtOnce makes PodReadyToStartContainers true before any image is pulled.
+	SandboxReportedAtOnce = Change(V136)
+	// RelistOnDemand looks at the runtime right after a sync has changed something.
+	RelistOnDemand = Change(V136)
+	// PodResourcesInStatus reports the pod's total resources.
+	PodResourcesInStatus = Change(V136)
+	// SandboxReasons says why PodReadyToStartContainers is false.
+	SandboxReasons = Change(V137)
+	// PullSecretWarningOnFailure warns of a missing pull secret only when a pull has failed.
+	PullSecretWarningOnFailure = Change(V137)
+	// MoreSafeSysctls allows two more settings of TCP.
+	MoreSafeSysctls = Change(V137)
 
 	// ImageVolumes mount an image.
 	ImageVolumes = Change(V135)

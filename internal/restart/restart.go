@@ -1,4 +1,4 @@
-// Package restart reads a pod's restart policies and rules, for the fake kubelet and the API server.
+// Package restart reads a pod's restart policies and rules.
 package restart
 
 import (
@@ -30,6 +30,11 @@ func Action(c *corev1.Container, code int32) corev1.ContainerRestartRuleAction {
 func After(pod *corev1.PodSpec, c *corev1.Container, code int32) bool {
 	policy := Policy(pod, c)
 	return Action(c, code) != "" || policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && code != 0
+}
+
+// Possible reports whether there is an exit code after which the container runs again.
+func Possible(pod *corev1.PodSpec, c *corev1.Container) bool {
+	return len(c.RestartPolicyRules) > 0 || Policy(pod, c) != corev1.RestartPolicyNever
 }
 
 // AllPossible reports whether any rule of the pod restarts all of its containers.

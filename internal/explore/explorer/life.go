@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/restart"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/podscripts"
 	"github.com/podsim/podsim/internal/scenario/verbs"
@@ -174,11 +175,11 @@ func usualContainer(target *scenarios.Target, pod *corev1.Pod, name string) pods
 	i := slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == name })
 	c := all[i]
 	found := podscripts.Container{
-		Name: name, HasHooks: c.Lifecycle != nil, Restarts: pod.Spec.RestartPolicy != corev1.RestartPolicyNever || c.RestartPolicy != nil,
+		Name: name, HasHooks: c.Lifecycle != nil, Restarts: restart.Possible(&pod.Spec, &c),
 	}
 	if runs := kubeletfake.NewMatcher(target.Pods).Next(pod).For(pod, name).Runs; len(runs) > 0 {
 		found.Usual = runs[len(runs)-1]
-	} else if i >= len(pod.Spec.Containers) && c.RestartPolicy == nil {
+	} else if i >= len(pod.Spec.Containers) && (c.RestartPolicy == nil || *c.RestartPolicy != corev1.ContainerRestartPolicyAlways) {
 		found.Usual = kubeletfake.Run{After: time.Second, Exit: new(int32(0))}
 	}
 	return found

@@ -12,6 +12,7 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/restart"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/verbs"
 	"github.com/podsim/podsim/sim/trace"
@@ -202,7 +203,8 @@ func (h *history) enter(l *life, next state) {
 }
 
 func (h *history) noteContainers(pod, before *corev1.Pod) {
-	h.mayRestart = h.mayRestart || pod.Spec.RestartPolicy != corev1.RestartPolicyNever
+	h.mayRestart = h.mayRestart || restart.AllPossible(&pod.Spec) ||
+		slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return restart.Possible(&pod.Spec, &c) })
 	for _, c := range podfacts.Containers(pod) {
 		if c.ContainerID != "" && !h.starts[c.ContainerID] {
 			h.starts[c.ContainerID], h.startedPods[pod.UID] = true, true

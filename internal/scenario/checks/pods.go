@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/restart"
 	"github.com/podsim/podsim/sim/trace"
 )
 
@@ -27,7 +28,7 @@ func countPods(owned []*trace.Object) (n podCounts) {
 			n.succeeded++
 		case pod.Status.Phase == corev1.PodFailed:
 			n.failed++
-		case pod.Spec.RestartPolicy == corev1.RestartPolicyNever && slices.ContainsFunc(pod.Status.ContainerStatuses, hasDied):
+		case isMaimed(pod):
 			n.maimed++
 		case pod.Status.Phase != corev1.PodRunning:
 			n.pending++
@@ -40,6 +41,16 @@ func countPods(owned []*trace.Object) (n podCounts) {
 		}
 	}
 	return n
+}
+
+func isMaimed(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool {
+		return slices.ContainsFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
+			ended := s.State.Terminated
+			return s.Name == c.Name && hasDied(s) && restart.Policy(&pod.Spec, &c) == corev1.RestartPolicyNever &&
+				(ended == nil || restart.Action(&c, ended.ExitCode) == "")
+		})
+	})
 }
 
 // live counts the pods that have not ended.

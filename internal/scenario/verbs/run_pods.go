@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/restart"
 	"github.com/podsim/podsim/internal/scenario/selection"
 	"github.com/podsim/podsim/internal/scenario/suggest"
 	"github.com/podsim/podsim/kubeletfake"
@@ -101,7 +102,8 @@ func (k *strike) container(pod *corev1.Pod) (string, error) {
 		if k.wholePod && k.at.Name == "" && status != nil && status.State.Running != nil {
 			return c.Name, nil
 		}
-		ended := status != nil && status.State.Terminated != nil && pod.Spec.RestartPolicy != corev1.RestartPolicyAlways
+		ended := status != nil && status.State.Terminated != nil && restart.Policy(&pod.Spec, &c) != corev1.RestartPolicyAlways &&
+			restart.Action(&c, status.State.Terminated.ExitCode) == ""
 		if i < len(pod.Spec.Containers) && !ended && !k.wholePod {
 			candidates = append(candidates, c.Name)
 		}

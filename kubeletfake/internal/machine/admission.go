@@ -12,6 +12,8 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // The reasons for a rejection that follow from a pod and its node. The first goes before a resource's name.
@@ -51,10 +53,12 @@ var safeSysctls = []string{
 	"net.ipv4.tcp_fin_timeout", "net.ipv4.tcp_keepalive_intvl", "net.ipv4.tcp_keepalive_probes", "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem",
 }
 
+var laterSafeSysctls = []string{"net.ipv4.tcp_slow_start_after_idle", "net.ipv4.tcp_notsent_lowat"}
+
 // admit books the pod's resources, or fails it with one write that has no conditions or containers.
 func (a *agent) admit() {
 	c := claimOf(a.api)
-	reason := cmp.Or(a.Reject, a.Node.rejection(a.api, c))
+	reason := cmp.Or(a.Reject, a.Node.rejection(a.api, c, a.Release))
 	if reason == "" {
 		a.grant(a.api, c)
 		return
@@ -69,14 +73,14 @@ func (a *agent) admit() {
 }
 
 // rejection makes a kubelet's checks, in its order.
-func (n *Node) rejection(pod *corev1.Pod, c *claim) string {
+func (n *Node) rejection(pod *corev1.Pod, c *claim, r release.Release) string {
 	const linux = corev1.Linux
 	fitsLabels, err := nodeaffinity.GetRequiredNodeAffinity(pod).Match(n.Object)
 	osLabel, hasOSLabel := pod.Labels[corev1.LabelOSStable]
 	switch lacking := n.lacking(c, n.used); {
 	case n.refusesUnderPressure(pod):
 		return reasonEvicted
-	case forbiddenSysctl(pod) != "":
+	case forbiddenSysctl(pod, r) != "":
 		return rejectSysctl
 	case hasOSLabel && osLabel != string(linux):
 		return rejectOSLabel
@@ -104,10 +108,10 @@ func tolerates(pod *corev1.Pod, effect corev1.TaintEffect, taints ...corev1.Tain
 }
 
 // forbiddenSysctl says what is wrong with the first sysctl that a kubelet would not set.
-func forbiddenSysctl(pod *corev1.Pod) string {
+func forbiddenSysctl(pod *corev1.Pod, r release.Release) string {
 	for _, sysctl := range ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{}).Sysctls {
 		switch name := strings.ReplaceAll(sysctl.Name, "/", "."); {
-		case !slices.Contains(safeSysctls, name):
+		case !slices.Contains(safeSysctls, name) && (!r.Has(release.MoreSafeSysctls) || !slices.Contains(laterSafeSysctls, name)):
 			return fmt.Sprintf("%q not allowlisted", name)
 		case pod.Spec.HostNetwork && strings.HasPrefix(name, "net."):
 			return fmt.Sprintf("%q not allowed with host net enabled", name)
@@ -134,7 +138,7 @@ func (a *agent) rejectionMessage(reason string, c *claim) string {
 		}
 		return fmt.Sprintf("The node had condition: %v. ", conditions)
 	case rejectSysctl:
-		return "forbidden sysctl: " + cmp.Or(forbiddenSysctl(a.api), `"net.core.somaxconn" not allowlisted`)
+		return "forbidden sysctl: " + cmp.Or(forbiddenSysctl(a.api, a.Release), `"net.core.somaxconn" not allowlisted`)
 	case "UnexpectedAdmissionError":
 		asked := append(slices.Sorted(maps.Keys(c.amounts)), "example.com/gpu")
 		return fmt.Sprintf("Allocate failed due to no healthy devices present; cannot allocate unhealthy devices %s, which is unexpected",

@@ -20,6 +20,7 @@ var (
 	pullTakes         = span{50 * ms, 30 * ms, 100 * ms}
 	startTakes        = span{50 * ms, 40 * ms, 400 * ms}
 	exitTakes         = span{20 * ms, 10 * ms, 200 * ms}
+	relistTakes       = span{10 * ms, 5 * ms, 100 * ms}
 	probeTakes        = span{40 * ms, 20 * ms, 90 * ms}
 )
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 const reasonCompleted = "PodCompleted"
@@ -13,7 +15,7 @@ const reasonCompleted = "PodCompleted"
 func ownedByKubelet(c corev1.PodCondition) bool {
 	switch c.Type {
 	case corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.PodReady, corev1.ContainersReady,
-		corev1.PodScheduled, corev1.PodResizePending, corev1.PodResizeInProgress:
+		corev1.PodScheduled, corev1.PodResizePending, corev1.PodResizeInProgress, corev1.AllContainersRestarting:
 		return true
 	default:
 		return false
@@ -27,6 +29,11 @@ func conditionOf(conditions []corev1.PodCondition, t corev1.PodConditionType) *c
 	return nil
 }
 
+func isTrue(status *corev1.PodStatus, t corev1.PodConditionType) bool {
+	c := conditionOf(status.Conditions, t)
+	return c != nil && c.Status == corev1.ConditionTrue
+}
+
 func met(t corev1.PodConditionType, reason string) corev1.PodCondition {
 	return corev1.PodCondition{Type: t, Status: corev1.ConditionTrue, Reason: reason}
 }
@@ -35,18 +42,36 @@ func unmet(t corev1.PodConditionType, reason, message string) corev1.PodConditio
 	return corev1.PodCondition{Type: t, Status: corev1.ConditionFalse, Reason: reason, Message: message}
 }
 
-// conditions returns the five that a kubelet always writes, in its order.
-func conditions(pod *corev1.Pod, status *corev1.PodStatus, sandboxUp bool) []corev1.PodCondition {
-	sandbox := met(corev1.PodReadyToStartContainers, "")
-	if !sandboxUp {
-		sandbox.Status = corev1.ConditionFalse
+// conditions returns the five that a kubelet always writes, in its order, and one more if the pod can restart in place.
+func (a *agent) conditions(status *corev1.PodStatus, seen snapshot) []corev1.PodCondition {
+	initialized := initializedCondition(a.pod, status)
+	if initialized.Status != corev1.ConditionTrue && a.Release.Has(release.HistoryCarriedForward) &&
+		isTrue(a.lastStatus(), corev1.PodInitialized) {
+		initialized = met(corev1.PodInitialized, "")
 	}
-	ready, containersReady := readyConditions(pod, status)
-	all := []corev1.PodCondition{sandbox, initializedCondition(pod, status), ready, containersReady, met(corev1.PodScheduled, "")}
+	ready, containersReady := readyConditions(a.pod, status)
+	all := []corev1.PodCondition{a.sandboxCondition(seen), initialized, ready, containersReady, met(corev1.PodScheduled, "")}
 	for i := range all {
-		all[i].ObservedGeneration = pod.Generation
+		all[i].ObservedGeneration = a.pod.Generation
+	}
+	if a.mayRestartAll() {
+		all = append(all, a.restartingAllCondition(status.Phase, seen))
 	}
 	return all
+}
+
+func (a *agent) sandboxCondition(seen snapshot) corev1.PodCondition {
+	const t, reason = corev1.PodReadyToStartContainers, "PodSandboxNotReady"
+	switch {
+	case seen.sandboxUp:
+		return met(t, "")
+	case !a.Release.Has(release.SandboxReasons):
+		return unmet(t, "", "")
+	case seen.sandbox == 0:
+		return unmet(t, reason, "no pod sandbox exists")
+	default:
+		return unmet(t, reason, "pod sandbox is not ready")
+	}
 }
 
 func initializedCondition(pod *corev1.Pod, status *corev1.PodStatus) corev1.PodCondition {

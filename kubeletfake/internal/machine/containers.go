@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -45,14 +46,14 @@ func (a *agent) containerStatus(spec *corev1.Container, r containerKind, seen sn
 	latest := seen.latest(spec.Name)
 	var s corev1.ContainerStatus
 	if latest == nil {
-		s = a.absentStatus(spec)
+		s = a.absentStatus(spec, seen)
 	} else {
 		s = a.presentStatus(spec, latest, seen)
 	}
 	s.VolumeMounts = mountStatuses(spec)
 	initDone := r != mainContainer && latest != nil && latest.exited && latest.exitCode == 0
 	cleanedUp := latest == nil && s.State.Terminated != nil && a.state != syncing
-	if f, ok := a.failures[spec.Name]; ok && !initDone && !cleanedUp && shouldRestart(a.pod, latest) {
+	if f, ok := a.failures[spec.Name]; ok && !initDone && !cleanedUp && a.shouldStart(spec, latest) {
 		if s.State.Terminated != nil {
 			s.LastTerminationState = s.State
 		}
@@ -70,14 +71,44 @@ func (a *agent) presentStatus(spec *corev1.Container, c *container, seen snapsho
 	if !c.exited {
 		s.Resources = ptr.To(c.resources)
 	}
+	if a.Release.Has(release.Containerd2) {
+		s.User = userOf(a.pod, spec)
+	}
+	if old := statusOf(a.lastStatus(), spec.Name); old != nil && a.Release.Has(release.HistoryCarriedForward) {
+		carryForward(&s, old)
+	}
 	if before := seen.find(func(o *container) bool { return o.name == c.name && o.id != c.id }); before != nil {
 		s.LastTerminationState = a.stateOf(before)
 	}
 	return s
 }
 
+// carryForward keeps what the last status knew, whether or not the runtime still has the container before this one.
+func carryForward(s, old *corev1.ContainerStatus) {
+	s.LastTerminationState = old.LastTerminationState
+	if old.State.Terminated != nil && old.ContainerID != s.ContainerID {
+		s.LastTerminationState = old.State
+	}
+	s.RestartCount = max(s.RestartCount, old.RestartCount)
+	if old.State.Terminated != nil && s.State.Running != nil {
+		s.RestartCount = max(s.RestartCount, old.RestartCount+1)
+	}
+}
+
+// userOf takes every image for one that runs as root.
+func userOf(pod *corev1.Pod, spec *corev1.Container) *corev1.ContainerUser {
+	own, shared := ptr.Deref(spec.SecurityContext, corev1.SecurityContext{}), ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{})
+	user := &corev1.LinuxContainerUser{
+		UID: ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), 0), GID: ptr.Deref(cmp.Or(own.RunAsGroup, shared.RunAsGroup), 0),
+	}
+	groups := append([]int64{user.GID, ptr.Deref(shared.FSGroup, user.GID)}, shared.SupplementalGroups...)
+	slices.Sort(groups)
+	user.SupplementalGroups = slices.Compact(groups)
+	return &corev1.ContainerUser{Linux: user}
+}
+
 // absentStatus is for a container that the runtime does not know: not yet, or no longer.
-func (a *agent) absentStatus(spec *corev1.Container) corev1.ContainerStatus {
+func (a *agent) absentStatus(spec *corev1.Container, seen snapshot) corev1.ContainerStatus {
 	waiting := &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
 	if len(a.pod.Spec.InitContainers) > 0 {
 		waiting.Reason = "PodInitializing"
@@ -87,10 +118,13 @@ func (a *agent) absentStatus(spec *corev1.Container) corev1.ContainerStatus {
 	if old == nil {
 		return s
 	}
-	if old.State.Terminated != nil {
-		return *old
-	}
 	s.RestartCount, s.LastTerminationState = old.RestartCount, old.LastTerminationState
+	if old.State.Terminated != nil {
+		s = *old
+	}
+	if old.State.Waiting == nil && a.restartingAll(seen) {
+		return removedForRestart(s)
+	}
 	if old.State.Running != nil && old.LastTerminationState.Terminated == nil {
 		s.LastTerminationState = unknownEnd("deleted.  The container used to be Running")
 		if a.pod.DeletionTimestamp == nil {

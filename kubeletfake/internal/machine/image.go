@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -42,28 +43,38 @@ func version(ref reference.Named) string {
 	}
 }
 
-// readPullSecrets warns of those that are missing, at each sync, whether or not anything is pulled.
-func (a *agent) readPullSecrets(then func()) {
-	var all needs
-	for _, ref := range a.pod.Spec.ImagePullSecrets {
+const reasonPullFailed = "ErrImagePull"
+
+func pullSecretsOf(pod *corev1.Pod) (all needs) {
+	for _, ref := range pod.Spec.ImagePullSecrets {
 		if ref.Name != "" {
 			all.add(Secret, ref.Name, nil, "")
 		}
 	}
-	a.lookUp(all, func(contents Contents) {
-		a.pullSecrets = contents
-		var missing []string
-		for _, n := range all {
-			if _, exists := contents[n.Source]; !exists {
-				missing = append(missing, n.Name)
-			}
-		}
-		if len(missing) > 0 {
-			a.event("", corev1.EventTypeWarning, "FailedToRetrieveImagePullSecret", fmt.Sprintf(
-				"Unable to retrieve some image pull secrets (%s); attempting to pull the image may not succeed.", strings.Join(missing, ", ")))
+	return all
+}
+
+// readPullSecrets is part of each sync. An older kubelet warns of those that are missing whether or not anything is pulled.
+func (a *agent) readPullSecrets(then func()) {
+	a.lookUp(pullSecretsOf(a.pod), func(contents Contents) {
+		if a.pullSecrets = contents; !a.Release.Has(release.PullSecretWarningOnFailure) {
+			a.warnOfPullSecrets()
 		}
 		then()
 	})
+}
+
+func (a *agent) warnOfPullSecrets() {
+	var missing []string
+	for _, n := range pullSecretsOf(a.pod) {
+		if _, exists := a.pullSecrets[n.Source]; !exists {
+			missing = append(missing, n.Name)
+		}
+	}
+	if len(missing) > 0 {
+		a.event("", corev1.EventTypeWarning, "FailedToRetrieveImagePullSecret", fmt.Sprintf(
+			"Unable to retrieve some image pull secrets (%s); attempting to pull the image may not succeed.", strings.Join(missing, ", ")))
+	}
 }
 
 func (a *agent) ensureImage(spec *corev1.Container, done func(*failure)) {
@@ -78,7 +89,11 @@ func (a *agent) ensureImage(spec *corev1.Container, done func(*failure)) {
 	present, b := pull == nil || a.runtime.pulled[spec.Image], a.pullBackOff[spec.Image]
 	switch {
 	case present && spec.ImagePullPolicy != corev1.PullAlways:
-		a.event(spec.Name, corev1.EventTypeNormal, "Pulled", fmt.Sprintf("Container image %q already present on machine", spec.Image))
+		message := fmt.Sprintf("Container image %q already present on machine", spec.Image)
+		if a.Release.Has(release.NewEventWords) {
+			message += " and can be accessed by the pod"
+		}
+		a.event(spec.Name, corev1.EventTypeNormal, "Pulled", message)
 		done(nil)
 	case spec.ImagePullPolicy == corev1.PullNever:
 		message := fmt.Sprintf("Container image %q is not present with pull policy of Never", spec.Image)
@@ -113,36 +128,46 @@ func (a *agent) pull(spec *corev1.Container, ref reference.Named, pull script.Pu
 			done(nil)
 			return
 		}
-		cause := pullError(ref, failed)
+		cause := a.pullError(ref, failed)
 		put(&a.runtime.failedPulls, spec.Image, failures+1)
 		put(&a.pullBackOff, spec.Image, a.pullBackOff[spec.Image].next(a.now, a.now))
 		put(&a.pullErrors, spec.Image, cause)
 		a.event(spec.Name, corev1.EventTypeWarning, "Failed", fmt.Sprintf("Failed to pull image %q: %s", spec.Image, cause))
-		done(&failure{"ErrImagePull", cause})
+		done(&failure{reasonPullFailed, cause})
 	})
 }
 
 // pullError words a failure as containerd does.
-func pullError(ref reference.Named, failure script.PullError) string {
+func (p *Pod) pullError(ref reference.Named, failure script.PullError) string {
 	prefix := fmt.Sprintf("failed to pull and unpack image %q: failed to resolve reference %[1]q: ", ref.String())
-	host := reference.Domain(ref)
+	host, newer := reference.Domain(ref), p.Release.Has(release.Containerd2)
+	scheme, address := endpoint(host)
+	manifest := fmt.Sprintf("://%s/v2/%s/manifests/%s", host, reference.Path(ref), version(ref))
 	answered := fmt.Sprintf("%spulling from host %s failed with status code [manifests %s]: ", prefix, host, version(ref))
+	untrusted := "x509: certificate signed by unknown authority"
+	if newer {
+		answered = prefix + "unexpected status from HEAD request to " + scheme + manifest + ": "
+		// It tries TLS first even on loopback.
+		scheme, untrusted = "https", "tls: failed to verify certificate: "+untrusted
+	}
 	unanswered := func(scheme, cause string) string {
-		url := fmt.Sprintf("%s://%s/v2/%s/manifests/%s", scheme, host, reference.Path(ref), version(ref))
-		return fmt.Sprintf("%sfailed to do request: Head %q: %s", prefix, url, cause)
+		return fmt.Sprintf("%sfailed to do request: Head %q: %s", prefix, scheme+manifest, cause)
 	}
 	switch failure {
 	case script.PullUnauthorized:
+		if newer {
+			return prefix + "pull access denied, repository does not exist or may require authorization: " +
+				"authorization failed: no basic auth credentials"
+		}
 		return answered + "401 Unauthorized"
 	case script.PullUnavailable:
 		return answered + "503 Service Unavailable"
 	case script.PullRateLimited:
 		return answered + "429 Too Many Requests"
 	case script.PullRefused:
-		scheme, address := endpoint(host)
 		return unanswered(scheme, refused(address))
 	case script.PullCertificate:
-		return unanswered("https", "x509: certificate signed by unknown authority")
+		return unanswered("https", untrusted)
 	default:
 		return "rpc error: code = NotFound desc = " + prefix + ref.String() + ": not found"
 	}

@@ -2,12 +2,15 @@ package machine
 
 import (
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // tally counts a pod's containers by what they mean for its phase.
 type tally struct {
-	pending, initFailed         bool
-	running, stopped, succeeded int
+	// initFailed counts only an init container that will not run again, and restarts only a main container that will.
+	pending, initFailed, restarts bool
+	running, stopped, succeeded   int
 }
 
 // lastEnd is how a container that is not running last ended, if it ever did.
@@ -18,17 +21,19 @@ func lastEnd(s *corev1.ContainerStatus) *corev1.ContainerStateTerminated {
 	return s.State.Terminated
 }
 
-func (t *tally) add(s *corev1.ContainerStatus, r containerKind) {
+func (t *tally) add(s *corev1.ContainerStatus, r containerKind, restartsAfter func(code int32) bool) {
 	end := lastEnd(s)
+	restarts := end != nil && (end.Reason == reasonRestartingAll || restartsAfter(end.ExitCode))
 	switch {
 	case end == nil && (r == plainInitContainer || s.State.Running == nil):
 		t.pending = true
 	case end == nil:
 		t.running++
 	case r == plainInitContainer:
-		t.initFailed = t.initFailed || end.ExitCode != 0
+		t.initFailed = t.initFailed || end.ExitCode != 0 && !restarts
 	case r == mainContainer:
 		t.stopped++
+		t.restarts = t.restarts || restarts
 		if s.State.Terminated != nil && end.ExitCode == 0 {
 			t.succeeded++
 		}
@@ -37,24 +42,24 @@ func (t *tally) add(s *corev1.ContainerStatus, r containerKind) {
 
 // phaseOf gives the phase that the containers add up to. Once the pod has been stopped for good,
 // the exit codes decide whatever the restart policy.
-func phaseOf(pod *corev1.Pod, status *corev1.PodStatus, mainStarted, stopped bool) corev1.PodPhase {
+func (a *agent) phaseOf(status *corev1.PodStatus, mainStarted, stopped bool) corev1.PodPhase {
 	var t tally
-	for spec, r := range containersOf(pod) {
+	for spec, r := range containersOf(a.pod) {
 		s := statusOf(status, spec.Name)
-		t.add(s, r)
+		t.add(s, r, func(code int32) bool { return a.restartsAfter(spec, code) })
 		// The phase is settled before probes are looked at, so a sidecar never counts as started here.
 		t.pending = t.pending || r == sidecarContainer && s.State.Running != nil && !mainStarted
 	}
-	switch policy := restartPolicy(pod); {
-	case t.initFailed && policy == corev1.RestartPolicyNever:
+	switch {
+	case t.initFailed:
 		return corev1.PodFailed
 	case t.pending || t.running+t.stopped == 0:
 		return corev1.PodPending
-	case t.running > 0 || !stopped && policy == corev1.RestartPolicyAlways:
+	case t.running > 0 || !stopped && t.restarts:
 		return corev1.PodRunning
 	case t.stopped == t.succeeded:
 		return corev1.PodSucceeded
-	case stopped || policy == corev1.RestartPolicyNever:
+	case stopped || a.Release.Has(release.RestartRules) || restartPolicy(a.pod) == corev1.RestartPolicyNever:
 		return corev1.PodFailed
 	default:
 		return corev1.PodRunning
@@ -64,7 +69,7 @@ func phaseOf(pod *corev1.Pod, status *corev1.PodStatus, mainStarted, stopped boo
 // setPhase sets the phase, with its reason and message.
 func (a *agent) setPhase(status *corev1.PodStatus, seen snapshot, stopped bool) {
 	old, stored := a.lastStatus(), &a.pod.Status
-	status.Phase = phaseOf(a.pod, status, mainStarted(a.pod, seen), stopped)
+	status.Phase = a.phaseOf(status, mainStarted(a.pod, seen), stopped)
 	if isTerminal(old.Phase) && !isTerminal(status.Phase) {
 		status.Phase = old.Phase
 	}

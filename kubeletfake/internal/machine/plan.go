@@ -5,16 +5,23 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
 // plan is what one sync is to do, in this order.
 type plan struct {
+	// removeAll is all that a sync does while the whole pod restarts in place.
+	removeAll  bool
 	stopPod    bool
 	stop       []stopOrder
 	newSandbox bool
 	resize     []string
 	start      []*corev1.Container
+}
+
+func (p plan) acts() bool {
+	return p.removeAll || p.stopPod || p.newSandbox || len(p.stop)+len(p.resize)+len(p.start) > 0
 }
 
 // stopOrder is a running container to stop, and why.
@@ -25,6 +32,9 @@ type stopOrder struct {
 }
 
 func (a *agent) plan(seen snapshot) plan {
+	if isTrue(a.status, corev1.AllContainersRestarting) && a.mayRestartAll() {
+		return plan{removeAll: true}
+	}
 	if !seen.sandboxUp {
 		return a.planSandbox(seen)
 	}
@@ -55,7 +65,7 @@ func (a *agent) planContainers(seen snapshot) plan {
 		spec := &a.pod.Spec.Containers[i]
 		switch c := seen.latest(spec.Name); {
 		case c == nil || c.exited:
-			if shouldRestart(a.pod, c) {
+			if a.shouldStart(spec, c) {
 				p.start = append(p.start, spec)
 			}
 		case a.planRunning(&p, spec, c, mainContainer):
@@ -68,16 +78,16 @@ func (a *agent) planContainers(seen snapshot) plan {
 	return p
 }
 
-// planSandbox begins the pod anew, unless its restart policy says that it is over.
+// planSandbox begins the pod anew, unless its restart policy says that it is over. A container's own Never or Always counts for nothing.
 func (a *agent) planSandbox(seen snapshot) plan {
-	p, policy := plan{stopPod: seen.sandbox > 0}, restartPolicy(a.pod)
-	if policy == corev1.RestartPolicyNever && len(seen.containers) > 0 {
+	p := plan{stopPod: seen.sandbox > 0}
+	if restartPolicy(a.pod) == corev1.RestartPolicyNever && len(seen.containers) > 0 {
 		return p
 	}
 	for i := range a.pod.Spec.Containers {
 		spec := &a.pod.Spec.Containers[i]
 		c := seen.latest(spec.Name)
-		if succeeded := c != nil && c.exited && c.exitCode == 0; !succeeded || policy != corev1.RestartPolicyOnFailure {
+		if succeeded := c != nil && c.exited && c.exitCode == 0; !succeeded || a.policyOf(spec) != corev1.RestartPolicyOnFailure {
 			p.start = append(p.start, spec)
 		}
 	}
@@ -134,7 +144,7 @@ func (a *agent) planPlainInit(p *plan, spec *corev1.Container, c *container) boo
 	case !c.exited:
 	case c.exitCode == 0 && c.reason != reasonOOMKilled:
 		return true
-	case restartPolicy(a.pod) == corev1.RestartPolicyNever:
+	case !a.shouldStart(spec, c) && (a.Release.Has(release.RestartRules) || restartPolicy(a.pod) == corev1.RestartPolicyNever):
 		*p = plan{stopPod: true}
 	default:
 		p.start = append(p.start, spec)
@@ -145,7 +155,7 @@ func (a *agent) planPlainInit(p *plan, spec *corev1.Container, c *container) boo
 // planRunning reports whether a running container is left to run.
 func (a *agent) planRunning(p *plan, spec *corev1.Container, c *container, r containerKind) bool {
 	order := stopOrder{id: c.id}
-	restart := r == sidecarContainer || restartPolicy(a.pod) != corev1.RestartPolicyNever
+	restart := r == sidecarContainer || a.policyOf(spec) != corev1.RestartPolicyNever
 	switch {
 	case c.image != spec.Image:
 		order.why, restart = "definition changed", true
@@ -191,21 +201,6 @@ func mainRuns(pod *corev1.Pod, seen snapshot) bool {
 	})
 }
 
-// shouldRestart goes by the pod's policy alone, even for a sidecar. So under Never a crashing
-// sidecar is restarted, but never shown as waiting.
-func shouldRestart(pod *corev1.Pod, c *container) bool {
-	switch policy := restartPolicy(pod); {
-	case pod.DeletionTimestamp != nil:
-		return false
-	case c == nil:
-		return true
-	case !c.exited || policy == corev1.RestartPolicyNever:
-		return false
-	default:
-		return policy == corev1.RestartPolicyAlways || c.exitCode != 0
-	}
-}
-
 // inTurn does step for each item, one after the other, and then done.
 func inTurn[T any](items []T, step func(item T, next func()), done func()) {
 	if len(items) == 0 {
@@ -216,6 +211,13 @@ func inTurn[T any](items []T, step func(item T, next func()), done func()) {
 }
 
 func (a *agent) carryOut(p plan, seen snapshot, done func(ok bool)) {
+	if p.removeAll {
+		a.removeAll(seen, func() {
+			a.pending = true
+			done(true)
+		})
+		return
+	}
 	start := func() {
 		a.applyResize(p.resize)
 		a.startAll(p.start, seen, done)

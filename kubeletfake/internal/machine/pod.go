@@ -140,6 +140,9 @@ func (p *Pod) PowerOff(now time.Time) {
 // SetRuntimeDown says whether the container runtime is out of reach. The kubelet waits for it.
 func (p *Pod) SetRuntimeDown(now time.Time, down bool) {
 	p.setClock(now)
+	if p.runtimeDown && !down && p.Release.Has(release.Containerd2) {
+		p.loseExits()
+	}
 	p.runtimeDown = down
 }
 

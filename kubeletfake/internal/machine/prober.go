@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -64,8 +65,8 @@ func (w *prober) threshold(answer result) int32 {
 	return cmp.Or(w.spec.FailureThreshold, defaultFailureThreshold)
 }
 
-// addProbers comes after the first report. So a restarted kubelet first takes a running container
-// for ready, then for not ready, and only then probes it.
+// addProbers comes after the first report. So a restarted kubelet of 1.34 first takes a running
+// container for ready, then for not ready, and only then probes it.
 func (a *agent) addProbers() {
 	if a.probing {
 		return
@@ -183,7 +184,11 @@ func (a *agent) probe(w *prober) {
 	}
 	if isNew {
 		w.containerID, w.onHold, w.result = s.ContainerID, false, noResult
-		a.setResult(w, w.initial())
+		if !a.predatesKubelet(s) {
+			a.setResult(w, w.initial())
+		} else if w.ofSidecar && w.kind == script.Startup && ptr.Deref(s.Started, false) {
+			a.setResult(w, passed)
+		}
 	}
 	if running == nil && !w.onHold {
 		a.setResult(w, failed)
@@ -266,17 +271,41 @@ func (a *agent) setResult(w *prober, r result) {
 }
 
 // applyProbes sets started and ready.
-func (a *agent) applyProbes(s *corev1.ContainerStatus, r containerKind) {
-	started := s.State.Running != nil &&
-		(a.proberOf(s.Name, script.Startup) == nil || a.probeResult(s.Name, script.Startup, s.ContainerID) == passed)
+func (a *agent) applyProbes(s *corev1.ContainerStatus, spec *corev1.Container, r containerKind) {
+	started := a.hasStarted(s)
 	s.Started = &started
 	if r == plainInitContainer {
-		s.Ready = s.State.Terminated != nil && s.State.Terminated.ExitCode == 0
+		removed := s.State.Waiting != nil && s.State.Waiting.Reason == reasonRestartingAll
+		s.Ready = s.State.Terminated != nil && s.State.Terminated.ExitCode == 0 || removed && s.Ready
 		return
 	}
-	w := a.proberOf(s.Name, script.Readiness)
-	s.Ready = started && (w == nil || a.probeResult(s.Name, script.Readiness, s.ContainerID) == passed)
+	w, readiness := a.proberOf(s.Name, script.Readiness), a.probeResult(s.Name, script.Readiness, s.ContainerID)
+	if started && readiness == noResult && spec.ReadinessProbe != nil && a.predatesKubelet(s) {
+		s.Ready = isTrue(&a.pod.Status, corev1.PodReady)
+		return
+	}
+	s.Ready = started && (w == nil || readiness == passed)
 	if started && !s.Ready {
 		a.probeNow(w)
 	}
+}
+
+func (a *agent) hasStarted(s *corev1.ContainerStatus) bool {
+	if s.State.Running == nil {
+		return false
+	}
+	if startup := a.probeResult(s.Name, script.Startup, s.ContainerID); startup != noResult {
+		return startup == passed
+	}
+	old := statusOf(a.lastStatus(), s.Name)
+	return a.proberOf(s.Name, script.Startup) == nil ||
+		a.Release.Has(release.ReadinessSurvivesKubelet) && old != nil && ptr.Deref(old.Started, false)
+}
+
+// predatesKubelet reports whether a container is given the benefit of the doubt until it has been probed.
+// One that started just before the kubelet did is not.
+func (a *agent) predatesKubelet(s *corev1.ContainerStatus) bool {
+	const margin = 10 * time.Second
+	running := s.State.Running
+	return a.Release.Has(release.ReadinessSurvivesKubelet) && running != nil && running.StartedAt.Add(margin).Before(a.startedAt)
 }

@@ -12,6 +12,8 @@ import (
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 
+	"github.com/podsim/podsim/internal/release"
+	"github.com/podsim/podsim/internal/restart"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -63,7 +65,26 @@ func drawScript(t *rapid.T) script.ContainerScript {
 	return s
 }
 
-func drawPod(t *rapid.T) (*corev1.Pod, drawn) {
+func drawRules(t *rapid.T, c *corev1.Container, r release.Release) {
+	if !r.Has(release.RestartRules) || rapid.Bool().Draw(t, "plain") {
+		return
+	}
+	if c.RestartPolicy == nil {
+		c.RestartPolicy = new(rapid.SampledFrom([]corev1.ContainerRestartPolicy{"Never", "OnFailure", "Always"}).Draw(t, "own policy"))
+	}
+	actions := []corev1.ContainerRestartRuleAction{"", corev1.ContainerRestartRuleActionRestart}
+	if r.Has(release.RestartAllContainers) {
+		actions = append(actions, corev1.ContainerRestartRuleActionRestartAllContainers)
+	}
+	if action := rapid.SampledFrom(actions).Draw(t, "action"); action != "" {
+		c.RestartPolicyRules = []corev1.ContainerRestartRule{{Action: action, ExitCodes: &corev1.ContainerRestartRuleOnExitCodes{
+			Operator: rapid.SampledFrom([]corev1.ContainerRestartRuleOnExitCodesOperator{"In", "NotIn"}).Draw(t, "operator"),
+			Values:   []int32{codes.Draw(t, "rule's code")},
+		}}}
+	}
+}
+
+func drawPod(t *rapid.T, r release.Release) (*corev1.Pod, drawn) {
 	scripts := drawn{}
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p", Generation: 1}, Status: corev1.PodStatus{Phase: corev1.PodPending}}
 	pod.Spec.RestartPolicy = rapid.SampledFrom([]corev1.RestartPolicy{"Never", "OnFailure", "Always"}).Draw(t, "policy")
@@ -77,6 +98,7 @@ func drawPod(t *rapid.T) (*corev1.Pod, drawn) {
 		if i < inits && rapid.Bool().Draw(t, "sidecar") {
 			c.RestartPolicy = ptr.To(corev1.ContainerRestartPolicyAlways)
 		}
+		drawRules(t, &c, r)
 		if i >= inits || IsSidecar(&c) {
 			drawProbesAndHooks(t, &c)
 		}
@@ -169,7 +191,6 @@ func (w *world) judge(old, s *corev1.PodStatus) {
 	w.require(!isTerminal(old.Phase) || s.Phase == old.Phase, "a terminal phase changed")
 	w.require(s.StartTime != nil && (old.StartTime == nil || old.StartTime.Equal(s.StartTime)), "startTime changed")
 	w.require(s.ObservedGeneration >= old.ObservedGeneration && s.ObservedGeneration <= pod.Generation, "observedGeneration is wrong")
-	w.require(!restartsEndedContainer(pod, old, s), "a container that had ended for good came back")
 	w.require(!isTerminal(s.Phase) || !slices.ContainsFunc(w.pod.runtime.processes, (*process).running),
 		"the phase is terminal while something runs")
 	byName := func(x, y corev1.ContainerStatus) int { return int(x.Name[1]) - int(y.Name[1]) }
@@ -183,6 +204,10 @@ func (w *world) judge(old, s *corev1.PodStatus) {
 	w.require(!ready || !isTerminal(s.Phase), "a terminal pod is ready")
 	for spec, r := range containersOf(pod) {
 		is, was := statusOf(s, spec.Name), statusOf(old, spec.Name)
+		cameBack := was != nil && was.State.Terminated != nil && is.State.Terminated == nil
+		w.require(!cameBack || restart.After(&pod.Spec, spec, was.State.Terminated.ExitCode) || restart.AllPossible(&pod.Spec) ||
+			spec.RestartPolicy != nil && restart.After(&pod.Spec, noRules, was.State.Terminated.ExitCode),
+			"a container that had ended for good came back")
 		w.require(was == nil || is.RestartCount >= was.RestartCount, "restartCount fell")
 		w.require(!*is.Started || is.State.Running != nil, "started without running")
 		w.require(r == plainInitContainer || !is.Ready || is.State.Running != nil, "ready without running")
@@ -258,11 +283,13 @@ func (w *world) causes() map[string]func(*rapid.T) {
 
 func TestEveryWriteObeysTheRulesAndEveryPodCanBeDeleted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		api, scripts := drawPod(t)
+		r := release.Release(rapid.SampledFrom(release.Default.Values()).Draw(t, "release"))
+		api, scripts := drawPod(t, r)
 		node := &Node{HostIP: "10.0.0.1", IPs: &IPPool{}, Object: &corev1.Node{}}
 		w := &world{T: t, now: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
 		w.pod = NewPod(w.now, api, Config{
-			Node: node, Script: scripts, Vary: rapid.Bool().Draw(t, "vary"), Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
+			Release: r, Node: node, Script: scripts,
+			Vary: rapid.Bool().Draw(t, "vary"), Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
 		})
 		w.pod.StartKubelet(w.now, 0)
 		t.Repeat(w.causes())

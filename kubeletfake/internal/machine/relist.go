@@ -98,10 +98,19 @@ func (a *agent) needRelist() {
 	}
 }
 
+func (a *agent) relistSoon() {
+	a.after(a.latency(relistTakes), func() {
+		if a.state != finished {
+			a.relistedAt = a.now
+			a.relist()
+		}
+	})
+}
+
 // relistedSince reports whether the last snapshot is as good as one taken after t.
 func (a *agent) relistedSince(t time.Time) bool {
 	overdue := a.isSet(a.relistTimer) && !a.relistTimer.at.After(a.now)
-	return !overdue && !a.tickAfter(t).After(a.now)
+	return !overdue && !a.tickAfter(t).After(a.now) || a.relistedAt.After(t)
 }
 
 func (a *agent) relist() {

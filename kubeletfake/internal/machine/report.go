@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // reports is the status manager: the kubelet's own view of the status, which is written when it changes.
@@ -37,17 +39,20 @@ func (a *agent) generateStatus(seen snapshot, stopped bool) *corev1.PodStatus {
 	}
 	a.addContainerStatuses(status, seen)
 	for spec, r := range containersOf(a.pod) {
-		a.applyProbes(statusOf(status, spec.Name), r)
+		a.applyProbes(statusOf(status, spec.Name), spec, r)
 	}
 	a.setPhase(status, seen, stopped)
-	status.Conditions = append(a.resize.conditions(), conditions(a.pod, status, seen.sandboxUp)...)
+	status.Conditions = append(a.resize.conditions(), a.conditions(status, seen)...)
+	if a.Release.Has(release.PodResourcesInStatus) {
+		a.addPodResources(status, seen)
+	}
 	return status
 }
 
 // report takes ownership of a new status, and has it written if it says anything new.
 func (a *agent) report(status *corev1.PodStatus) {
 	old := a.lastStatus()
-	if restartsEndedContainer(a.pod, old, status) {
+	if a.restartsEndedContainer(old, status) {
 		if a.status != nil {
 			return
 		}
@@ -69,22 +74,6 @@ func (a *agent) report(status *corev1.PodStatus) {
 	}
 }
 
-// restartsEndedContainer reports whether a status shows a container alive that the restart policy says has ended for
-// good. A kubelet drops such a status, and the API server would refuse it.
-func restartsEndedContainer(pod *corev1.Pod, old, status *corev1.PodStatus) bool {
-	policy := restartPolicy(pod)
-	for spec, r := range containersOf(pod) {
-		was, is := statusOf(old, spec.Name), statusOf(status, spec.Name)
-		if r == sidecarContainer || was == nil || is == nil || was.State.Terminated == nil || is.State.Terminated != nil {
-			continue
-		}
-		if policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure && was.State.Terminated.ExitCode == 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // amend changes one container in the last report, without a sync.
 func (a *agent) amend(container string, change func(*corev1.ContainerStatus)) {
 	status := a.status.DeepCopy()
@@ -100,6 +89,15 @@ func (a *agent) amend(container string, change func(*corev1.ContainerStatus)) {
 		}
 	}
 	a.report(status)
+}
+
+// reportSandbox changes one condition in the last report, without a sync. The pod's address comes only with the next.
+func (a *agent) reportSandbox() {
+	status := a.status.DeepCopy()
+	if c := conditionOf(status.Conditions, corev1.PodReadyToStartContainers); c != nil {
+		c.Status, c.Reason, c.Message = corev1.ConditionTrue, "", ""
+		a.report(status)
+	}
 }
 
 // ownPart is a shallow copy of what a kubelet writes of a status.
@@ -121,6 +119,7 @@ func overlay(onto, from *corev1.PodStatus) {
 	onto.Phase, onto.Reason, onto.Message = from.Phase, from.Reason, from.Message
 	onto.HostIP, onto.HostIPs, onto.PodIP, onto.PodIPs = from.HostIP, from.HostIPs, from.PodIP, from.PodIPs
 	onto.InitContainerStatuses, onto.ContainerStatuses = from.InitContainerStatuses, from.ContainerStatuses
+	onto.Resources, onto.AllocatedResources = from.Resources, from.AllocatedResources
 	onto.EphemeralContainerStatuses = from.EphemeralContainerStatuses
 }
 

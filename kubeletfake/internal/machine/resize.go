@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // resize is how an in-place change of resources stands.
@@ -56,7 +58,7 @@ func (a *agent) reviewResize(seen snapshot) {
 		a.resize.inProgress = a.resizeCondition(corev1.PodResizeInProgress, "", "")
 	} else if !behind && a.resize.inProgress != nil {
 		a.resize.inProgress = nil
-		a.event("", corev1.EventTypeNormal, "ResizeCompleted", "Pod resize completed: "+resourceSummary(a.pod))
+		a.event("", corev1.EventTypeNormal, "ResizeCompleted", "Pod resize completed: "+a.resourceSummary())
 	}
 }
 
@@ -73,6 +75,9 @@ func (a *agent) grantResize() {
 	n.book(a.claim, 1)
 	if reason == "" {
 		a.grant(a.pod, wanted)
+		if a.Release.Has(release.NewEventWords) {
+			a.event("", corev1.EventTypeNormal, "ResizeStarted", "Pod resize started: "+a.resourceSummary())
+		}
 		return
 	}
 	a.resize.pending = a.resizeCondition(corev1.PodResizePending, reason, message)
@@ -97,7 +102,8 @@ func (a *agent) applyResize(ids []string) {
 	}
 }
 
-func resourceSummary(pod *corev1.Pod) string {
+func (a *agent) resourceSummary() string {
+	pod := a.pod
 	type entry struct {
 		Name      string                      `json:"name"`
 		Resources corev1.ResourceRequirements `json:"resources"`
@@ -105,6 +111,10 @@ func resourceSummary(pod *corev1.Pod) string {
 	var summary struct {
 		InitContainers []entry `json:"initContainers,omitempty"`
 		Containers     []entry `json:"containers"`
+		Generation     int64   `json:"generation,omitempty"`
+	}
+	if a.Release.Has(release.NewEventWords) {
+		summary.Generation = pod.Generation
 	}
 	for _, c := range pod.Spec.InitContainers {
 		summary.InitContainers = append(summary.InitContainers, entry{c.Name, c.Resources})

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -33,6 +34,8 @@ type process struct {
 	// held is true while the script waits for an annotation or another container.
 	held      bool
 	oomKilled bool
+	// unwatched is true if it ended while the runtime was down.
+	unwatched bool
 	timers    []*timer
 	onExit    []func()
 }
@@ -138,7 +141,7 @@ func (p *Pod) launch(spec *corev1.Container, attempt int32, scripted script.Proc
 	p.runtimeChanged()
 	if cause := proc.script.Run.StartError; cause != "" {
 		proc.startedAt = time.Unix(0, 0)
-		p.finish(proc, startErrorCode, "StartError", startErrorMessage(spec, cause))
+		p.finish(proc, startErrorCode, "StartError", p.startErrorMessage(spec, cause))
 		return proc
 	}
 	p.releaseHeld()
@@ -146,7 +149,7 @@ func (p *Pod) launch(spec *corev1.Container, attempt int32, scripted script.Proc
 }
 
 // startErrorMessage words a cause as containerd and runc do.
-func startErrorMessage(spec *corev1.Container, cause string) string {
+func (p *Pod) startErrorMessage(spec *corev1.Container, cause string) string {
 	const (
 		task    = "failed to create containerd task: "
 		runc    = "failed to create shim task: OCI runtime create failed: runc create failed: unable to start container process: "
@@ -157,6 +160,9 @@ func startErrorMessage(spec *corev1.Container, cause string) string {
 	}
 	if len(spec.Command) > 0 && strings.HasPrefix(cause, "no such file") && strings.HasPrefix(missing, cause) {
 		cause = fmt.Sprintf("exec: %q: stat %s: %s", spec.Command[0], spec.Command[0], missing)
+	}
+	if p.Release.Has(release.Containerd2) {
+		return task + runc + "error during container init: " + cause
 	}
 	return task + runc + cause + ": unknown"
 }
@@ -228,7 +234,7 @@ func (p *Pod) terminationMessage(proc *process, code int32, message string) stri
 }
 
 func (p *Pod) finish(proc *process, code int32, reason, message string) {
-	proc.exited, proc.finishedAt = true, p.now
+	proc.exited, proc.finishedAt, proc.unwatched = true, p.now, p.runtimeDown
 	proc.exitCode, proc.reason, proc.message = code, reason, message
 	for _, t := range proc.timers {
 		p.cancel(t)
@@ -240,6 +246,15 @@ func (p *Pod) finish(proc *process, code int32, reason, message string) {
 	}
 	proc.timers, proc.onExit = nil, nil
 	p.runtimeChanged()
+}
+
+// loseExits is what containerd 2 does as it starts: it clears away the shims that have no process left, and with them how each ended.
+func (p *Pod) loseExits() {
+	for _, proc := range p.runtime.processes {
+		if proc.unwatched {
+			proc.unwatched, proc.exitCode, proc.reason, proc.finishedAt = false, powerOffCode, "Unknown", p.now
+		}
+	}
 }
 
 // forget removes containers from the runtime, and kills those that run.

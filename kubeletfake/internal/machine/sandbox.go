@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -28,6 +29,9 @@ func (a *agent) replaceSandbox(made, failed func()) {
 			return
 		}
 		a.startSandbox()
+		if a.Release.Has(release.SandboxReportedAtOnce) {
+			a.reportSandbox()
+		}
 		made()
 	})
 }

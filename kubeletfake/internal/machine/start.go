@@ -5,23 +5,30 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
 // startAll starts containers in turn, and keeps the reason of each failure for the next report.
 func (a *agent) startAll(specs []*corev1.Container, seen snapshot, done func(ok bool)) {
-	ok := true
+	ok, pullFailed := true, false
 	inTurn(specs, func(spec *corev1.Container, next func()) {
 		a.start(spec, seen, func(f *failure) {
 			if f == nil {
 				delete(a.failures, spec.Name)
 			} else {
 				ok = false
+				pullFailed = pullFailed || f.reason == reasonPullFailed
 				put(&a.failures, spec.Name, *f)
 			}
 			next()
 		})
-	}, func() { done(ok) })
+	}, func() {
+		if pullFailed && a.Release.Has(release.PullSecretWarningOnFailure) {
+			a.warnOfPullSecrets()
+		}
+		done(ok)
+	})
 }
 
 func (a *agent) start(spec *corev1.Container, seen snapshot, done func(*failure)) {
@@ -59,6 +66,9 @@ func (a *agent) crashBackingOff(spec *corev1.Container, seen snapshot) *failure 
 		put(&a.crashBackOff, key, b.next(last.finishedAt, a.now))
 		return nil
 	}
+	if ends := last.finishedAt.Add(b.wait); a.backOffEnds.IsZero() || ends.Before(a.backOffEnds) {
+		a.backOffEnds = ends
+	}
 	a.event(spec.Name, corev1.EventTypeWarning, "BackOff",
 		fmt.Sprintf("Back-off restarting failed container %s in pod %s", spec.Name, podRef(a.pod)))
 	return &failure{"CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", b.wait, spec.Name, podRef(a.pod))}
@@ -88,14 +98,18 @@ func (a *agent) run(spec *corev1.Container, attempt int32, done func(*failure)) 
 	if a.sometimes(collectorOdds) {
 		a.forget(func(proc *process) bool { return proc.name == spec.Name && proc.exited })
 	}
-	a.event(spec.Name, corev1.EventTypeNormal, "Created", "Created container: "+spec.Name)
+	created, started := "Created container: "+spec.Name, "Started container "+spec.Name
+	if a.Release.Has(release.NewEventWords) {
+		created, started = "Container created", "Container started"
+	}
+	a.event(spec.Name, corev1.EventTypeNormal, "Created", created)
 	proc := a.launch(spec, attempt, scripted)
 	if proc.exited {
 		a.event(spec.Name, corev1.EventTypeWarning, "Failed", "Error: "+proc.message)
 		done(&failure{"RunContainerError", proc.message})
 		return
 	}
-	a.event(spec.Name, corev1.EventTypeNormal, "Started", "Started container "+spec.Name)
+	a.event(spec.Name, corev1.EventTypeNormal, "Started", started)
 	if spec.Lifecycle == nil || spec.Lifecycle.PostStart == nil {
 		done(nil)
 		return

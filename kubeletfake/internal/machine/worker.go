@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/script"
 )
 
@@ -24,8 +25,9 @@ type failure struct{ reason, message string }
 // agent is all that a kubelet remembers of a pod.
 type agent struct {
 	*Pod
-	begun bool
-	state workerState
+	startedAt time.Time
+	begun     bool
+	state     workerState
 	// rejected is true while a pod that was refused has no worker.
 	rejected bool
 
@@ -34,6 +36,8 @@ type agent struct {
 	unsynced    bool
 	firstTick   time.Time
 	relistTimer *timer
+	// relistedAt is the time of the last relist that was asked for, between two ticks.
+	relistedAt time.Time
 
 	// pod is the version that the worker set off with, which may be out of date by now.
 	pod            *corev1.Pod
@@ -47,19 +51,21 @@ type agent struct {
 	mounts       mounts
 	failures     map[string]failure
 	crashBackOff map[containerImage]backOff
-	pullBackOff  map[string]backOff
-	pullErrors   map[string]string
-	pullSecrets  Contents
-	probers      []*prober
-	probing      bool
-	restarted    bool
-	resize       resize
+	// backOffEnds is when the first of the crash back-offs ends that this sync has met.
+	backOffEnds time.Time
+	pullBackOff map[string]backOff
+	pullErrors  map[string]string
+	pullSecrets Contents
+	probers     []*prober
+	probing     bool
+	restarted   bool
+	resize      resize
 
 	reports
 	outbox
 }
 
-func newAgent(p *Pod) *agent { return &agent{Pod: p, pod: p.api} }
+func newAgent(p *Pod) *agent { return &agent{Pod: p, startedAt: p.now, pod: p.api} }
 
 // begin is the kubelet's first sight of the pod.
 func (a *agent) begin() {
@@ -137,15 +143,25 @@ func (a *agent) takeWork() {
 	a.needRelist()
 }
 
-// workDone frees the worker. A sync that failed is tried again in 10 to 15 s, whatever its back-off.
+// workDone frees the worker.
 func (a *agent) workDone(ok bool) {
 	a.busy, a.lastSync = false, a.now
 	a.cancel(a.resyncTimer)
 	if !ok && a.state == syncing {
-		a.resyncTimer = a.at(a.tickAfter(a.now.Add(a.pick(failedSyncPeriod))), a.requestSync)
+		a.resyncTimer = a.at(a.tickAfter(a.now.Add(a.retryAfter())), a.requestSync)
 	}
 	a.needResync()
 	a.takeWork()
+}
+
+// retryAfter is the pause after a sync that failed. A failure shows only in the next sync's report. So a kubelet that
+// sleeps through a short back-off leaves the container terminated all along, and says CrashLoopBackOff just as it restarts it.
+func (a *agent) retryAfter() time.Duration {
+	if a.backOffEnds.IsZero() || !a.Release.Has(release.SyncAtBackOffEnd) {
+		return a.pick(failedSyncPeriod)
+	}
+	left := min(max(a.backOffEnds.Sub(a.now), ms), resyncPeriod.least)
+	return a.pick(span{usual: left + left/4, least: left, most: left + left/2})
 }
 
 // needResync schedules the periodic sync. Those that would find nothing are left out.
@@ -158,7 +174,7 @@ func (a *agent) needResync() {
 // syncPod reports what was seen, and then brings the runtime in line with the spec.
 func (a *agent) syncPod() {
 	seen := a.seen
-	a.unsynced = false
+	a.unsynced, a.backOffEnds = false, time.Time{}
 	a.reviewResize(seen)
 	status := a.generateStatus(seen, false)
 	a.report(status)
@@ -175,7 +191,13 @@ func (a *agent) syncPod() {
 		}
 		a.addProbers()
 		a.readPullSecrets(func() {
-			a.carryOut(a.plan(seen), seen, func(ok bool) { a.workDone(ok && !a.resize.deferred()) })
+			p := a.plan(seen)
+			a.carryOut(p, seen, func(ok bool) {
+				if ok && p.acts() && a.Release.Has(release.RelistOnDemand) {
+					a.relistSoon()
+				}
+				a.workDone(ok && !a.resize.deferred())
+			})
 		})
 	})
 }
