@@ -31,7 +31,7 @@ const (
 
 // unwrittenEvents are the recorded Events that the fake kubelet is known not to write, by case.
 var unwrittenEvents = map[string]string{
-	"delete-container-creating-finalizer": `object "default"/"absent" not registered`,
+	"delete-container-creating-finalizer": `/"absent" not registered`,
 }
 
 // recording is what a real kubelet wrote once, with a scenario of the same causes.
@@ -168,8 +168,12 @@ func TestEveryRecordingHasASeed(t *testing.T) {
 			if i > 0 {
 				continue
 			}
-			problems := compareEvents(readLines[event](t, filepath.Join(dir, "events.jsonl")), run.events, run.end)
-			if known, ok := unwrittenEvents[filepath.Base(dir)]; ok && releaseOf(dir) == "" {
+			recorded := readLines[event](t, filepath.Join(dir, "events.jsonl"))
+			if releaseOf(dir) != "" {
+				recorded, run.events = withoutStub(recorded), withoutStub(run.events)
+			}
+			problems := compareEvents(recorded, run.events, run.end)
+			if known, ok := unwrittenEvents[filepath.Base(dir)]; ok {
 				if len(problems) != 1 || !strings.Contains(problems[0], known) {
 					t.Errorf("want only the known difference, %s; got %q", known, problems)
 				}
@@ -178,6 +182,16 @@ func TestEveryRecordingHasASeed(t *testing.T) {
 			}
 		}
 	})
+}
+
+// stubWords come of kind's stub, on which all later releases were recorded. It answers every probe by HTTP, and has a storage limit.
+var stubWords = regexp.MustCompile(`(probe failed: ).*|"limits":\{"ephemeral-storage":"4Mi"\},|,"ephemeral-storage":"0"`)
+
+func withoutStub(events []event) []event {
+	for i := range events {
+		events[i].Message = stubWords.ReplaceAllString(events[i].Message, "$1")
+	}
+	return events
 }
 
 func (r recording) reproduce(t *testing.T) played {

@@ -116,8 +116,9 @@ var masks = []struct {
 	{regexp.MustCompile(`failed to create [\w ]+: cannot load seccomp .*podsim-missing: (.*): no such file or directory`), "$1"},
 	{regexp.MustCompile(`sandbox "[0-9a-f]{64}"`), "sandbox ID"},
 	{regexp.MustCompile(`(Threshold quantity:|, available:|was using) \w+`), "$1 N"},
-	// On kind a stub stands in for each program, and an image that is pulled has a user of its own.
+	// On kind a stub stands in for each program, another port is the closed one, and a pulled image has a user.
 	{regexp.MustCompile(`/no/such/binary|/podsim-missing: no such file`), "PROGRAM"},
+	{regexp.MustCompile(`127\.0\.0\.1:(1|5999)\b`), "CLOSED"},
 	{regexp.MustCompile(`"uid": 65532`), `"uid": 0`},
 	{regexp.MustCompile(`capacity: \d+`), "capacity: N"},
 	{regexp.MustCompile(`in \S+ \(\S+ including waiting\)\. Image size: \d+`), "in D. Image size: N"},

@@ -1,0 +1,12 @@
+apiVersion: podsim/v1
+kind: Scenario
+name: own-never-one-of-two-always
+kubernetes: "1.37"
+description: >-
+  app has the policy Never, and exits 1. other runs on.
+pods:
+  - containers:
+      app: {runs: [{after: 3s, exit: 1}]}
+steps:
+  - apply: {file: pod.yaml}
+  - wait: 25s

@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: rule-init-never
+spec:
+  restartPolicy: Never
+  initContainers:
+  - name: init
+    image: 127.0.0.1:5000/app:1
+    restartPolicy: Never
+    restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [42]}}]
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/app:1

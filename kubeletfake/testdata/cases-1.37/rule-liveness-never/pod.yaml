@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: rule-liveness-never
+spec:
+  restartPolicy: Never
+  containers:
+  - name: app
+    image: 127.0.0.1:5000/app:1
+    restartPolicy: Never
+    restartPolicyRules: [{action: Restart, exitCodes: {operator: In, values: [143]}}]
+    livenessProbe: {httpGet: {port: 80}, periodSeconds: 2, failureThreshold: 1}
+  - name: other
+    image: 127.0.0.1:5000/app:1
