@@ -2,6 +2,7 @@ package kindcluster
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/podsim/podsim/internal/runspec"
@@ -42,8 +43,9 @@ func needsAgent(what string) error {
 // checkScripts refuses those that need what this cluster's nodes lack.
 func (c *Cluster) checkScripts(scripts []kubeletfake.PodScript) error {
 	killsChild := func(run script.Run) bool { return run.OOMKill == script.OOMChild }
+	fails := func(setup script.Setup) bool { return setup.Error != "" }
 	for _, s := range scripts {
-		if !c.hasAgents && (s.Sandbox != nil || len(s.Volumes) > 0) {
+		if !c.hasAgents && (s.Sandbox != nil || slices.ContainsFunc(slices.Collect(maps.Values(s.Volumes)), fails)) {
 			return needsAgent("a failing sandbox or volume")
 		}
 		for _, byKey := range []map[string]script.ContainerScript{s.Containers, s.Images} {

@@ -1,10 +1,8 @@
 package scriptserver
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,9 +21,9 @@ const failingMounts = "/podsim-volumes/"
 // stays, since the scheduler and controllers go by it.
 func (p *scriptedPod) addFailingVolumes(pod *corev1.Pod) {
 	for i, volume := range pod.Spec.Volumes {
-		setup, fails := setupOf(p.script.Volumes, volume.Name)
+		setup, _ := p.script.ForVolume(volume.Name)
 		user := slices.IndexFunc(containers(pod), func(c *corev1.Container) bool { return usesVolume(c, volume.Name) })
-		if !fails || user < 0 { // A kubelet does not mount what no container uses.
+		if setup.Error == "" || user < 0 { // A kubelet does not mount what no container uses.
 			continue
 		}
 		name := protocol.VolumePrefix + volume.Name
@@ -39,17 +37,6 @@ func (p *scriptedPod) addFailingVolumes(pod *corev1.Pod) {
 		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: name, MountPath: failingMounts + name})
 		p.addSetup(name, setup)
 	}
-}
-
-// setupOf prefers the exact key, and then the longest glob.
-func setupOf(scripts map[string]script.Setup, volume string) (script.Setup, bool) {
-	keys := slices.SortedFunc(maps.Keys(scripts), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	for _, key := range append([]string{volume}, keys...) {
-		if setup, ok := scripts[key]; ok && script.GlobMatches(key, volume) {
-			return setup, true
-		}
-	}
-	return script.Setup{}, false
 }
 
 func usesVolume(c *corev1.Container, name string) bool {

@@ -16,7 +16,7 @@ func attempts(p *scriptedPod, volume string) []string {
 
 func TestAScriptedVolumeGetsACompanionThatFails(t *testing.T) {
 	n, _ := testNamespace(t, kubeletfake.PodScript{Volumes: map[string]kubeletfake.Setup{
-		"d*": {Error: "always"}, "data": {Error: "twice", Times: 2},
+		"d*": {Error: "always"}, "data": {Error: "twice", Times: 2}, "other": {},
 	}})
 	written := podOf("app", "app")
 	written.Spec.Volumes = []corev1.Volume{{Name: "data"}, {Name: "db"}, {Name: "dormant"}, {Name: "other"}}
