@@ -27,7 +27,7 @@ func twiceFragile() *scenarios.Target {
 
 func starving(expected ...*scenarios.Scenario) soak.Options {
 	return soak.Options{
-		Seed: 4, Duration: 14 * time.Minute, Storm: 15 * time.Second, Objects: 3,
+		Seed: 4, Duration: 45 * time.Minute, Storm: 15 * time.Second, Objects: 3,
 		Weights: map[string]int{"oomKill": 200}, Expected: expected,
 	}
 }

@@ -30,7 +30,8 @@ func avoiding(names ...string) *scenarios.Target {
 
 func TestAvoidTakesTheNamesOfExploration(t *testing.T) {
 	for avoid, want := range map[string]string{
-		"pods/pull": "pull/error pull/slow", "pods/onTerm": "onTerm/slow", "pods": "onTerm/slow pull/error pull/slow",
+		"pods/pull": "pull/error pull/rateLimited pull/slow", "pods/onTerm": "onTerm/slow", "pods/sandbox": "sandbox/error",
+		"pods": "onTerm/slow pull/error pull/rateLimited pull/slow sandbox/error volumes/error",
 		"kill": "kill kill/sandbox", "delete/force": "delete/force", "pods/runs": "",
 	} {
 		var off []string

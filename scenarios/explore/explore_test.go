@@ -64,11 +64,12 @@ func mentions(t *testing.T, text string, parts ...string) {
 }
 
 func TestASoundControllerPassesAndIsToldWhatWasCovered(t *testing.T) {
-	w := check(t, onepod.Target(onepod.Flaws{}), explore.Options{Runs: 60, Seed: 1, Out: t.TempDir()})
+	w := check(t, onepod.Target(onepod.Flaws{}), explore.Options{Runs: 150, Seed: 1, Out: t.TempDir()})
 	if w.failure != "" {
 		t.Fatal(w.failure)
 	}
-	mentions(t, w.logged, "60 runs in", "controller/crash", "node/reboot", "Phase-by-fault pairs reached")
+	mentions(t, w.logged, "node/shutdown", "node/pressure")
+	mentions(t, w.logged, "150 runs in", "controller/crash", "node/reboot", "Phase-by-fault pairs reached")
 }
 
 func TestAFindingIsAShortFileThatFailsOnlyTheFlawedController(t *testing.T) {
