@@ -2,7 +2,7 @@ apiVersion: podsim/v1
 kind: Scenario
 name: node-reboot-during-failing-pull-after-init-never
 description: >-
-  init exits 0, and the first two pulls for app fail. Outside actions: at 8 s the kubelet was stopped; at 29.3
+  init exits 0, and the first two pulls for app fail. Outside actions: at 8 s the kubelet was stopped; at 38.2
   s it was back after a reboot.
 pods:
   - containers:
@@ -11,6 +11,6 @@ steps:
   - apply: {file: pod.yaml}
   - wait: 8s
   - node: {action: down}
-  - wait: 21.3s
+  - wait: 30.2s
   - node: {action: reboot}
   - wait: 110s

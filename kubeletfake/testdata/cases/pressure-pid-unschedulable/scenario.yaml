@@ -2,12 +2,12 @@ apiVersion: podsim/v1
 kind: Scenario
 name: pressure-pid-unschedulable
 description: >-
-  The pod is created while the only node is short of process IDs. Outside actions: at 18.7 s the kubelet reported
+  The pod is created while the only node is short of process IDs. Outside actions: at 28.2 s the kubelet reported
   that this was over.
 steps:
   - node: {action: pressure, resource: pid}
   - wait: 2s
   - apply: {file: pod.yaml}
-  - wait: 18.7s
+  - wait: 28.2s
   - node: relieve
   - wait: 6s
