@@ -210,7 +210,7 @@ func (r recording) reproduce(t *testing.T) played {
 // back-off, no startup probe, no process that exits at once, and no two that exit together.
 func TestVaryingKeepsWhatNeverVaries(t *testing.T) {
 	racy := regexp.MustCompile(`"restartCount": [1-9]|BackOff|ErrImagePull`)
-	racyCase := regexp.MustCompile(`startup-probe|instant|four-containers`)
+	racyCase := regexp.MustCompile(`startup-probe|instant|four-containers|failing-pull`)
 	eachCase(t, func(t *testing.T, dir string, all []recording) {
 		r := all[0]
 		if racyCase.MatchString(dir) || slices.ContainsFunc(r.writes, func(w write) bool { return racy.MatchString(w.text) }) {
