@@ -47,6 +47,9 @@ func TestWhatAClusterKeepsIsNotInTheWay(t *testing.T) {
 		{name: "the first ConfigMap", steps: ownMap + "expect: {object: {kind: ConfigMap, nth: 1}, match: {metadata: {name: own}}}\n" +
 			`expect: {object: {kind: ConfigMap, name: "*", nth: 2}, absent: true, for: 1s}`},
 		{name: "nor does it satisfy an expect", steps: "expect: {object: ConfigMap}", want: scenarios.Failed, says: "none"},
+		{name: "nor is it a subject", steps: "create: {}", target: mustLoadTarget(t, "apiVersion: podsim/v1\nkind: Target\n"+
+			"sample: {apiVersion: v1, kind: ConfigMap, metadata: {name: own}}\ninvariants: [{name: own, always: object.metadata.name == 'own'}]"),
+			more: "settle: 0s"},
 		{name: "the only Endpoints", steps: webService + ownEndpoints + "expect: {object: Endpoints/web}\ndelete: {object: Endpoints}\n" +
 			"expect: {object: Endpoints, absent: true}\nexpect: {object: Endpoints/web, for: 1s}"},
 		{name: "the control plane's, if there are no others", steps: webService + "never: {object: EndpointSlice}",

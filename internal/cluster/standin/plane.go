@@ -53,7 +53,7 @@ var standIns = []struct {
 	{"garbage-collector", "garbage-collector-controller", newCollector},
 	{"namespace", "namespace-controller", newNamespaces},
 	{"service-account", "service-account-controller", newServiceAccounts},
-	{"root-ca", "root-ca-cert-publisher", newRootCA},
+	{RootCA, "root-ca-cert-publisher", newRootCA},
 	{VolumeBinder, "persistentvolume-controller", newVolumeBinder},
 	{"provisioner", "external-provisioner", newProvisioner},
 	{DefaultClass, "", newDefaultClass},

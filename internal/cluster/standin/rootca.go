@@ -11,6 +11,9 @@ import (
 	"github.com/podsim/podsim/internal/upkeep"
 )
 
+// RootCA names the stand-in that puts a ConfigMap in every namespace.
+const RootCA = "root-ca"
+
 const (
 	descriptionKey    = "kubernetes.io/description"
 	rootCADescription = "Contains a CA bundle that can be used to verify the kube-apiserver when using internal endpoints such as the " +

@@ -9,7 +9,6 @@ import (
 
 	"github.com/podsim/podsim/internal/cluster"
 	"github.com/podsim/podsim/internal/cluster/faults"
-	"github.com/podsim/podsim/internal/cluster/standin"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/scenario/model"
 	"github.com/podsim/podsim/internal/scenario/result"
@@ -104,8 +103,8 @@ func (e *execution) onBackend(ctx context.Context) error {
 	spec := specOf(e.scenario, prepared)
 	spec.Seed, spec.FastKubelet, spec.Log = e.reader.trace.Header.Seed, e.options.FastKubelet, e.logs.add
 	spec.Exclusive = spec.Exclusive || e.choose != nil
-	if !e.options.Backend.Capabilities().RealControlPlane && replacesDefaultClass(e.scenario) {
-		spec.Without = append(slices.Clone(spec.Without), standin.DefaultClass)
+	if !e.options.Backend.Capabilities().RealControlPlane {
+		spec.Without = slices.Concat(spec.Without, fixturesInTheWay(e.scenario))
 	}
 	spec.NodeUp = func(name string) bool { return !e.outages.Has(name, verbs.KubeletStopped) }
 	return e.options.Backend.Run(ctx, spec, func(ctx context.Context, c *cluster.Cluster) error {

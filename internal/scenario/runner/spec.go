@@ -48,6 +48,18 @@ func controlledKind(t *model.Target) schema.GroupKind {
 	return t.Kind()
 }
 
+// fixturesInTheWay names the stand-ins whose objects would be taken for subjects, or would clash with a scenario's own.
+func fixturesInTheWay(s *model.Scenario) (standIns []string) {
+	subject := s.Target.Kind().String()
+	if subject == "ConfigMap" {
+		standIns = append(standIns, standin.RootCA)
+	}
+	if subject == "StorageClass.storage.k8s.io" || replacesDefaultClass(s) {
+		standIns = append(standIns, standin.DefaultClass)
+	}
+	return standIns
+}
+
 // replacesDefaultClass reports whether a scenario's steps bring storage that the default class would get in the way of.
 func replacesDefaultClass(s *model.Scenario) bool {
 	for object := range verbs.Applied(slices.Collect(allSteps(s))) {
