@@ -216,8 +216,8 @@ func (p *realPlane) follow(ctx context.Context, stops []stop, patience, linger i
 				return &difference{stops: stops[:i+1], code: code, real: now}, nil
 			}
 			// Also if it agrees, since it may only be waiting to do something else.
-			if want.retrying && (still == 1 && agrees || still%nudgeBeats == 0) {
-				if err := nudge(ctx, s); err != nil {
+			if still == 1 && agrees || still%nudgeBeats == 0 {
+				if err := nudge(ctx, s, want); err != nil {
 					return nil, err
 				}
 			}
@@ -226,10 +226,15 @@ func (p *realPlane) follow(ctx context.Context, stops []stop, patience, linger i
 	return nil, nil
 }
 
-// nudge takes the place of a wait of up to 1,000 s, which the stand-ins are given.
-func nudge(ctx context.Context, s *side) error {
+// nudge takes the place of a wait of up to 1,000 s after an error, which the stand-ins are given. It also shows the
+// endpoints' controllers a pod that has ended, which they miss if it was unready just before.
+func nudge(ctx context.Context, s *side, want stop) error {
+	ended := slices.ContainsFunc(want.snapshot, func(e *entry) bool {
+		pod, ok := e.stored.(*corev1.Pod)
+		return ok && (pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed)
+	})
 	for _, e := range s.snapshot() {
-		if slices.Contains(workloadKinds, e.kind) {
+		if want.retrying && slices.Contains(workloadKinds, e.kind) || ended && e.kind == "Service" {
 			label := patch(e.kind, e.stored.GetName(), "metadata: {labels: {%s: '%d'}}", nudgeLabel, time.Now().UnixMilli())
 			if _, _, err := s.play(ctx, label); err != nil {
 				return err
