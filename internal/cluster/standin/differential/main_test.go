@@ -27,8 +27,8 @@ var (
 	shrinks    = flag.Int("shrink", 3, "how many differences are shortened")
 )
 
-// quickSeeds wait for no back-off, and between them have each kind.
-var quickSeeds = []uint64{1, 2, 3}
+// quickSeeds give short sequences that wait for no back-off.
+var quickSeeds = []uint64{6, 7, 19, 34, 45, 46, 54, 62, 76, 77}
 
 const (
 	// patience outlasts the third back-off of a Job or of a container.
