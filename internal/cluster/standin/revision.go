@@ -16,19 +16,20 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// revisionData is what a ControllerRevision holds: the patch that restores its owner's template.
-type revisionData struct {
-	Spec struct {
-		Template struct {
-			Directive string `json:"$patch"`
-			corev1.PodTemplateSpec
-		} `json:"template"`
-	} `json:"spec"`
+// templateIn reads what a ControllerRevision holds: the patch that restores its owner's template.
+func templateIn(revision *appsv1.ControllerRevision) (*corev1.PodTemplateSpec, error) {
+	var patch appsv1.DaemonSet
+	return &patch.Spec.Template, json.Unmarshal(revision.Data.Raw, &patch)
 }
 
-func templateIn(revision *appsv1.ControllerRevision) (*corev1.PodTemplateSpec, error) {
-	var data revisionData
-	return &data.Spec.Template.PodTemplateSpec, json.Unmarshal(revision.Data.Raw, &data)
+// patchFor sorts the keys, as any later patch of the revision would. The API server lets no byte of the data change.
+func patchFor(template *corev1.PodTemplateSpec) ([]byte, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(template)
+	if err != nil {
+		return nil, err
+	}
+	fields["$patch"] = "replace"
+	return json.Marshal(map[string]any{"spec": map[string]any{"template": fields}})
 }
 
 func holds(revision *appsv1.ControllerRevision, template *corev1.PodTemplateSpec) bool {
@@ -83,9 +84,7 @@ func (h *history) create(ctx context.Context, number int64) (*appsv1.ControllerR
 		h.collisions++
 		return h.create(ctx, number)
 	}
-	var data revisionData
-	data.Spec.Template.Directive, data.Spec.Template.PodTemplateSpec = "replace", *h.template
-	raw, err := json.Marshal(data)
+	raw, err := patchFor(h.template)
 	if err != nil {
 		return nil, err
 	}

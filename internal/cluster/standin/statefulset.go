@@ -13,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
@@ -69,13 +70,16 @@ func (s *statefulSets) sync(ctx context.Context, k key) error {
 		return err
 	}
 	if s.terminating(set) && !metav1.IsControlledBy(r.update, set) {
-		return nil // The real controller gets no further once its revisions are orphans.
+		// The real controller sees the deletion, and gets no further once its revisions are orphans.
+		status := set.Status
+		status.ObservedGeneration = set.Generation
+		return r.writeStatus(ctx, status)
 	}
 	r.current = cmp.Or(get[*appsv1.ControllerRevision](r.world, set.Namespace, set.Status.CurrentRevision), r.update)
 	if !s.terminating(set) {
 		err = r.advance(ctx)
 	}
-	return errors.Join(err, r.writeStatus(ctx), r.trimHistory(ctx))
+	return errors.Join(err, r.writeStatus(ctx, r.status()), r.trimHistory(ctx))
 }
 
 func (r *statefulSetSync) trimHistory(ctx context.Context) error {
@@ -197,13 +201,28 @@ func (r *statefulSetSync) tend(ctx context.Context, ordinal int, ordered bool) e
 	case ordered && !r.healthy(pod):
 		return nil
 	}
-	if err := r.syncClaimOwners(ctx, pod); err != nil || pod.Labels[appsv1.StatefulSetPodNameLabel] == pod.Name ||
-		ordered && !r.healthy(pod) {
+	if err := r.syncClaimOwners(ctx, pod); err != nil || ordered && !r.healthy(pod) {
 		return err
+	}
+	return r.repair(ctx, pod, ordinal)
+}
+
+// repair gives a pod its labels back. An adopted pod that lacks a volume cannot be given it, and holds the set up for good.
+func (r *statefulSetSync) repair(ctx context.Context, pod *corev1.Pod, ordinal int) error {
+	mounts := r.mountsClaims(pod)
+	if mounts && pod.Labels[appsv1.StatefulSetPodNameLabel] == pod.Name {
+		return nil
 	}
 	pod = pod.DeepCopy()
 	pod.Labels = labels.Merge(pod.Labels, identityLabels(pod.Name, ordinal))
+	if !mounts {
+		r.mountClaims(pod)
+		if err := errors.Join(r.createClaims(ctx, pod), r.syncClaimOwners(ctx, pod)); err != nil {
+			return err
+		}
+	}
 	if err := r.keep(r.api().CoreV1().Pods(pod.Namespace).Update(ctx, pod, metav1.UpdateOptions{})); err != nil {
+		r.warn(ctx, r.set, "FailedUpdate", "update Pod %s in StatefulSet %s failed error: %v", pod.Name, r.set.Name, err)
 		return err
 	}
 	r.note(ctx, r.set, "SuccessfulUpdate", "update Pod %s in StatefulSet %s successful", pod.Name, r.set.Name)
@@ -264,16 +283,23 @@ func (r *statefulSetSync) createMember(ctx context.Context, ordinal int) error {
 	if r.claimsAreLeaving(pod) {
 		return nil
 	}
-	if err = r.createClaims(ctx, pod); err == nil {
-		pod, err = r.api().CoreV1().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{})
-	}
-	if err := r.keep(pod, err); err != nil {
-		r.warn(ctx, r.set, "FailedCreate", "create Pod %s-%d in StatefulSet %s failed error: %v", r.set.Name, ordinal, r.set.Name, err)
+	failed := func(err error) error {
+		r.warn(ctx, r.set, "FailedCreate", "create Pod %s in StatefulSet %s failed error: %v", pod.Name, r.set.Name, err)
 		return err
 	}
-	r.pods[ordinal] = pod
+	if err := r.createClaims(ctx, pod); err != nil {
+		return failed(err)
+	}
+	made, err := r.api().CoreV1().Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{})
+	switch err := r.keep(made, err); {
+	case apierrors.IsAlreadyExists(err):
+		return err
+	case err != nil: // The claims get their owner all the same.
+		return errors.Join(failed(err), r.syncClaimOwners(ctx, pod))
+	}
+	r.pods[ordinal] = made
 	r.note(ctx, r.set, "SuccessfulCreate", "create Pod %s in StatefulSet %s successful", pod.Name, r.set.Name)
-	return r.syncClaimOwners(ctx, pod)
+	return r.syncClaimOwners(ctx, made)
 }
 
 func (r *statefulSetSync) deleteMember(ctx context.Context, pod *corev1.Pod) error {
@@ -288,7 +314,7 @@ func (r *statefulSetSync) deleteMember(ctx context.Context, pod *corev1.Pod) err
 	return nil
 }
 
-func (r *statefulSetSync) writeStatus(ctx context.Context) error {
+func (r *statefulSetSync) status() appsv1.StatefulSetStatus {
 	pods := slices.Collect(maps.Values(r.pods))
 	of := func(revision *appsv1.ControllerRevision) int32 {
 		return count(pods, func(pod *corev1.Pod) bool {
@@ -306,6 +332,10 @@ func (r *statefulSetSync) writeStatus(ctx context.Context) error {
 	if all := int32(r.end - r.first); completes && status.Replicas == all && status.UpdatedReplicas == all && status.ReadyReplicas == all {
 		status.CurrentRevision, status.CurrentReplicas = status.UpdateRevision, status.UpdatedReplicas
 	}
+	return status
+}
+
+func (r *statefulSetSync) writeStatus(ctx context.Context, status appsv1.StatefulSetStatus) error {
 	if equality.Semantic.DeepEqual(status, r.set.Status) {
 		return nil
 	}

@@ -22,6 +22,12 @@ func (r *statefulSetSync) mountClaims(pod *corev1.Pod) {
 	}
 }
 
+func (r *statefulSetSync) mountsClaims(pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(r.set.Spec.VolumeClaimTemplates, func(template corev1.PersistentVolumeClaim) bool {
+		return !slices.Contains(claimNames(pod), template.Name+"-"+pod.Name)
+	})
+}
+
 // claimsOf returns those of a pod's claims that exist.
 func (r *statefulSetSync) claimsOf(pod *corev1.Pod) (claims []*corev1.PersistentVolumeClaim) {
 	for _, template := range r.set.Spec.VolumeClaimTemplates {

@@ -111,9 +111,9 @@ func (g *generator) addPod(w *workload) []step {
 		return nil
 	}
 	pod := g.template(w)
-	// It is dearer than the rest, so that the choice of a pod to delete is not left to chance.
-	merged(pod, parse("metadata: {annotations: {%s: '%s'}}", corev1.PodDeletionCost, oneOf(g, "5", "-5")))
-	return []step{apply("Pod", name, pod)}
+	// It has a cost of its own, and is at rest before it gets the label, so that the choice of a pod to delete is not left to chance.
+	merged(pod, parse("metadata: {labels: {app: released}, annotations: {%s: '%s'}}", corev1.PodDeletionCost, oneOf(g, "5", "-5")))
+	return []step{apply("Pod", name, pod), patch("Pod", name, "metadata: {labels: {app: %s}}", w.name)}
 }
 
 func (g *generator) strikePod() []step {

@@ -2,6 +2,7 @@ package differential
 
 import (
 	"net/http"
+	"path"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -60,6 +61,8 @@ type memorySide struct {
 	server  *apiserver.Server
 	changes []trace.Change
 	failed  bool
+	// clashed says that a pod was refused for its name in this step.
+	clashed bool
 }
 
 // playOnMemory starts the virtual clock at the real time, so that both sides have the same schedule.
@@ -79,13 +82,16 @@ func playOnMemory(t *testing.T, of release.Release, seed uint64, next source, wi
 			if r.code, _, err = m.play(t.Context(), st); err != nil {
 				t.Fatalf("%v: %v", st, err)
 			}
-			m.failed = false
+			m.failed, m.clashed = false, false
 			m.run(t, restTime)
 			if r.retrying = r.retrying || m.failed; r.retrying {
 				m.failed = false
 				m.run(t, retryTime)
 			}
-			r.snapshot = m.snapshot()
+			// A quota is charged for each such try until its next recount, minutes later, so there is no state of rest.
+			if r.snapshot = m.snapshot(); m.clashed && r.find("ResourceQuota", "quota") != nil {
+				return
+			}
 			stops = append(stops, r)
 		}
 	})
@@ -115,6 +121,7 @@ func (m *memorySide) RoundTrip(req *http.Request) (*http.Response, error) {
 	response, err := m.server.RoundTrip(req)
 	if err == nil && req.Method == http.MethodPost && response.StatusCode >= http.StatusBadRequest {
 		m.failed = m.failed || req.Header.Get(clients.ActorHeader) != trace.ActorScenario
+		m.clashed = m.clashed || response.StatusCode == http.StatusConflict && path.Base(req.URL.Path) == "pods"
 	}
 	return response, err
 }

@@ -21,6 +21,9 @@ var (
 	address   = regexp.MustCompile(`^\d+\.\d+\.\d+\.\d+$`)
 	// refusedPod is the generated name of a pod that was never stored.
 	refusedPod = regexp.MustCompile(`(pods "[^"]*-)[a-z0-9]{5}"`)
+	// refusedSet is likewise a ReplicaSet's, and usage what a quota had counted at the moment of a first refusal.
+	refusedSet = regexp.MustCompile(`((?:new replica set|replicasets.apps) "[a-z]+-)[a-z0-9]+"`)
+	usage      = regexp.MustCompile(`(used: [^=]+=)\w+`)
 	// exactTimes follow from a schedule, and not from when something happened.
 	exactTimes = []string{"lastScheduleTime", "batch.kubernetes.io/cronjob-scheduled-timestamp"}
 	// unordered are the lists whose order depends on addresses or on what happened first.
@@ -126,7 +129,7 @@ func mask(key string, v any, alias func(string) string) any {
 			return "*"
 		}
 		if v = alias(v); key == "message" {
-			return refusedPod.ReplaceAllString(v, `$1*"`)
+			return usage.ReplaceAllString(refusedSet.ReplaceAllString(refusedPod.ReplaceAllString(v, `$1*"`), `$1*"`), "$1*")
 		}
 		return v
 	}

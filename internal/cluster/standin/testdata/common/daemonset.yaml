@@ -68,3 +68,29 @@ steps:
   - expect: {match: {status: {observedGeneration: 2, numberReady: 1, updatedNumberScheduled: null}}, for: 2s}
   - delete: {object: Pod}
   - expect: {match: {status: {numberReady: 1, updatedNumberScheduled: 1}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: daemonset-adopts-its-history
+description: A successor takes over the revisions that were orphaned, and goes back to one of them.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: DaemonSet
+      metadata: {name: x}
+      spec:
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {numberReady: 1}}}
+  - patch: {merge: {spec: {template: {spec: {containers: [{name: app, image: "app:2"}]}}}}}
+  - expect: {match: {status: {observedGeneration: 2, updatedNumberScheduled: 1, numberReady: 1}}}
+  - delete: {propagation: orphan}
+  - expect: {absent: true}
+  - apply:
+      apiVersion: apps/v1
+      kind: DaemonSet
+      metadata: {name: x}
+      spec:
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: {kind: ControllerRevision, nth: 1}, match: {revision: 3}}

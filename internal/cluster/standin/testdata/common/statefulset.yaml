@@ -159,3 +159,41 @@ steps:
   - delete: {object: Pod/x-0}
   - expect: {match: {status: {replicas: 0}}}
   - patch: {merge: {metadata: {finalizers: null}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: statefulset-owns-the-claim-of-a-refused-pod
+description: A claim goes with the set though its pod was never made.
+steps:
+  - apply: {apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: "0"}}}
+  - expect: {match: {status: {used: {pods: "0"}}}}
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x}
+      spec:
+        replicas: 1
+        persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}
+        volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: absent, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: PersistentVolumeClaim, match: {metadata: {ownerReferences: [{kind: StatefulSet, name: x}]}}}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: statefulset-cannot-add-a-volume
+description: An adopted pod that lacks its claim holds up the rest.
+steps:
+  - apply: {apiVersion: v1, kind: Pod, metadata: {name: x-0, labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {conditions: {Ready: True}}
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x}
+      spec:
+        replicas: 2
+        volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: absent, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {object: Event, match: {reason: FailedUpdate}}
+  - never: {object: Pod/x-1}
