@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,7 +42,7 @@ func (g *collector) observe(c change) {
 			g.visit(dependent.GetUID())
 		}
 	}
-	if c.old != nil {
+	if c.old != nil && (c.gone || !equality.Semantic.DeepEqual(c.old.GetOwnerReferences(), c.GetOwnerReferences())) {
 		for _, ref := range c.old.GetOwnerReferences() {
 			if len(g.byOwner[ref.UID]) == 0 {
 				delete(g.gone, ref.UID)
@@ -51,11 +52,9 @@ func (g *collector) observe(c change) {
 			}
 		}
 	}
-	doubtful := func(ref metav1.OwnerReference) bool {
-		owner := g.cachedOwner(c.object, ref)
-		return owner == nil || deletingDependents(owner)
-	}
-	if !c.gone && (deletingDependents(c.object) || deletingWith(c.object, metav1.FinalizerOrphanDependents) ||
+	// What is made for an owner that already waits for its dependents is not noticed until one of the others goes.
+	doubtful := func(ref metav1.OwnerReference) bool { return g.cachedOwner(c.object, ref) == nil }
+	if !c.gone && (deletingDependents(c.object) && !deletingDependents(c.old) || deletingWith(c.object, metav1.FinalizerOrphanDependents) ||
 		slices.ContainsFunc(c.GetOwnerReferences(), doubtful)) {
 		g.visit(uid)
 	}
@@ -78,7 +77,10 @@ func (g *collector) sync(ctx context.Context, k key) error {
 	case deletingWith(o, metav1.FinalizerOrphanDependents):
 		return g.orphanDependents(ctx, o)
 	case deletingDependents(o):
-		if g.blocked(o) {
+		if blocked, alive := g.blockers(o); blocked {
+			for _, dependent := range alive {
+				g.visit(dependent.GetUID())
+			}
 			return nil
 		}
 		return g.removeFinalizer(ctx, o, metav1.FinalizerDeleteDependents)
@@ -98,15 +100,19 @@ func (g *collector) orphanDependents(ctx context.Context, owner object) error {
 	return g.removeFinalizer(ctx, owner, metav1.FinalizerOrphanDependents)
 }
 
-func (g *collector) blocked(owner object) bool {
-	for _, dependent := range g.byOwner[owner.GetUID()] {
+// blockers reports whether any dependent holds up owner's deletion, and returns those that have yet to be deleted.
+func (g *collector) blockers(owner object) (blocked bool, alive []object) {
+	found := map[types.UID]object{}
+	for uid, dependent := range g.byOwner[owner.GetUID()] {
 		for _, ref := range dependent.GetOwnerReferences() {
 			if ref.UID == owner.GetUID() && ptr.Deref(ref.BlockOwnerDeletion, false) {
-				return true
+				if blocked = true; !g.terminating(dependent) {
+					found[uid] = dependent
+				}
 			}
 		}
 	}
-	return false
+	return blocked, sorted[object](found)
 }
 
 // collect deletes o if none of its owners wants it, and otherwise drops its references to those that don't.

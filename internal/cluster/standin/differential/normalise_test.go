@@ -20,7 +20,8 @@ var (
 	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:`)
 	address   = regexp.MustCompile(`^\d+\.\d+\.\d+\.\d+$`)
 	// refusedPod is the generated name of a pod that was never stored.
-	refusedPod = regexp.MustCompile(`(pods "[^"]*-)[a-z0-9]{5}"`)
+	refusedPod     = regexp.MustCompile(`(pods "[^"]*-)[a-z0-9]{5}"`)
+	refusedReplica = regexp.MustCompile(`pods "[^"]*"`)
 	// refusedSet is likewise a ReplicaSet's, and usage what a quota had counted at the moment of a first refusal.
 	refusedSet = regexp.MustCompile(`((?:new replica set|replicasets.apps) "[a-z]+-)[a-z0-9]+"`)
 	usage      = regexp.MustCompile(`(used: [^=]+=)\w+`)
@@ -43,6 +44,12 @@ func normalise(o metav1.Object, all map[types.UID]metav1.Object, alias func(stri
 		normalisePod(o, fields)
 	case *appsv1.Deployment:
 		sortList(fields["status"].(object)["conditions"], func(c any) string { return c.(object)["type"].(string) })
+		conditions, _ := fields["status"].(object)["conditions"].([]any)
+		for _, c := range conditions { // It tells of whichever ReplicaSet has failed first since none had.
+			if c := c.(object); c["type"] == string(appsv1.DeploymentReplicaFailure) {
+				c["message"] = refusedReplica.ReplaceAllString(c["message"].(string), `pods "*"`)
+			}
+		}
 	case *appsv1.ReplicaSet:
 		// In how many steps a Deployment resizes it depends on when pods become ready.
 		if o.Labels[appsv1.DefaultDeploymentUniqueLabelKey] != "" && o.Status.ObservedGeneration == o.Generation {

@@ -87,3 +87,27 @@ steps:
   - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: dangling, ownerReferences: [{apiVersion: v1, kind: Secret, name: x, uid: "1"}]}}
   - expect: {object: ConfigMap/dangling, absent: true}
   - expect: {object: ConfigMap/doubtful, for: 2s}
+---
+apiVersion: podsim/v1
+kind: Scenario
+name: collector-overlooks-a-latecomer
+description: What is made during a foreground deletion stays for as long as nothing else goes.
+steps:
+  - apply:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: x}
+      spec:
+        replicas: 1
+        selector: {matchLabels: {a: x}}
+        template: {metadata: {labels: {a: x}, finalizers: [podsim.test/hold]}, spec: {containers: [{name: app, image: app}]}}
+  - expect: {match: {status: {readyReplicas: 1}}}
+  - delete: {propagation: foreground}
+  - expect: {object: Pod/x-0, phase: Succeeded}
+  - wait: 2s
+  - patch: {object: Pod/x-0, merge: {metadata: {annotations: {poke: "1"}}}}
+  - wait: 2s
+  - expect: {object: ControllerRevision, for: 2s}
+  - patch: {object: Pod/x-0, merge: {metadata: {finalizers: null}}}
+  - expect: {absent: true}
+  - expect: {object: ControllerRevision, absent: true}
