@@ -8,6 +8,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -25,6 +26,8 @@ var (
 	// refusedSet is likewise a ReplicaSet's, and usage what a quota had counted at the moment of a first refusal.
 	refusedSet = regexp.MustCompile(`((?:new replica set|replicasets.apps) "[a-z]+-)[a-z0-9]+"`)
 	usage      = regexp.MustCompile(`(used: [^=]+=)\w+`)
+	// unscalable is whichever such owner of a budget's pods comes first out of a map.
+	unscalable = regexp.MustCompile(`^\S+ (does not implement)`)
 	// exactTimes follow from a schedule, and not from when something happened.
 	exactTimes = []string{"lastScheduleTime", "batch.kubernetes.io/cronjob-scheduled-timestamp"}
 	// unordered are the lists whose order depends on addresses or on what happened first.
@@ -49,6 +52,11 @@ func normalise(o metav1.Object, all map[types.UID]metav1.Object, alias func(stri
 			if c := c.(object); c["type"] == string(appsv1.DeploymentReplicaFailure) {
 				c["message"] = refusedReplica.ReplaceAllString(c["message"].(string), `pods "*"`)
 			}
+		}
+	case *policyv1.PodDisruptionBudget:
+		conditions, _ := fields["status"].(object)["conditions"].([]any)
+		for _, c := range conditions {
+			c.(object)["message"] = unscalable.ReplaceAllString(c.(object)["message"].(string), "* $1")
 		}
 	case *appsv1.ReplicaSet:
 		// In how many steps a Deployment resizes it depends on when pods become ready.
