@@ -51,6 +51,9 @@ func controlledKind(t *model.Target) schema.GroupKind {
 // fixturesInTheWay names the stand-ins whose objects would be taken for subjects, or would clash with a scenario's own.
 func fixturesInTheWay(s *model.Scenario) (standIns []string) {
 	subject := s.Target.Kind().String()
+	if s.Target.Kind().Empty() && model.Controlled(s.Target) {
+		subject = verbs.SubjectKind(s.Steps, "")
+	}
 	if subject == "ConfigMap" {
 		standIns = append(standIns, standin.RootCA)
 	}
