@@ -110,7 +110,8 @@ func listen(t *testing.T) *net.UnixListener {
 }
 
 func methodCall(destination, member string) []byte {
-	fields := new(encoder).field(fieldPath, "o").text("/").field(fieldDestination, "s").text(destination).field(fieldMember, "s").text(member)
+	fields := new(encoder).field(fieldPath, "o").text("/")
+	fields.field(fieldDestination, "s").text(destination).field(fieldMember, "s").text(member)
 	return message{kind: 1, fields: fields, bodySignature: "s", body: new(encoder).text("x")}.encode(7)
 }
 

@@ -28,7 +28,7 @@ func dispatch(args []string) error {
 	case len(args) >= 2 && args[0] == "volume":
 		return runVolumeDriver(args[1], args[2:], os.Stdout, askServers)
 	}
-	return errors.New("usage: serve | uncover | network | volume CALL ARGS...")
+	return errors.New("usage: serve | uncover | network | volume CALL [ARGS]")
 }
 
 func run(name string, args ...string) error {

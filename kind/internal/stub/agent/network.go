@@ -72,7 +72,8 @@ func runNetworkPlugin(getenv func(string) string, stdin io.Reader, stdout io.Wri
 			args[name] = value
 		}
 		if failure := ask(args["K8S_POD_NAMESPACE"], args["K8S_POD_NAME"], "sandbox"); failure != "" {
-			return errors.Join(errors.New(failure), answer.Encode(map[string]any{"cniVersion": config.Version, "code": pluginFailed, "msg": failure}))
+			err := answer.Encode(map[string]any{"cniVersion": config.Version, "code": pluginFailed, "msg": failure})
+			return errors.Join(errors.New(failure), err)
 		}
 		return answer.Encode(config.Previous)
 	}

@@ -94,7 +94,8 @@ type message struct {
 }
 
 func (c call) reply(signature string, body *encoder) message {
-	return message{kind: kindReply, fields: new(encoder).field(fieldReplySerial, "u").uint32(c.serial), bodySignature: signature, body: body}
+	fields := new(encoder).field(fieldReplySerial, "u").uint32(c.serial)
+	return message{kind: kindReply, fields: fields, bodySignature: signature, body: body}
 }
 
 func signal(path, iface, member, signature string, body *encoder) message {

@@ -40,6 +40,6 @@ const (
 	VolumeDriver  = "podsim/volume"
 )
 
-// What the agent asks of podsim, as a POST to SetupPath/NAMESPACE/POD/sandbox or SetupPath/NAMESPACE/POD/volumes/NAME.
+// SetupPath is where the agent asks podsim, with a POST to NAMESPACE/POD/sandbox or NAMESPACE/POD/volumes/NAME beneath it.
 // The answer is the error with which this attempt fails, or nothing.
 const SetupPath = "/setup"
