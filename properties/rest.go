@@ -141,7 +141,8 @@ type streak struct {
 func (w *writeStreaks) track(entry *trace.Entry) {
 	switch {
 	case entry.Type == trace.Settled, entry.Object != nil && entry.Object.IsChatter():
-	case entry.Object != nil && entry.Actor != trace.ActorController && entry.Actor != trace.ActorScenario && upkeep.IsEndpoints(entry.Object):
+	case entry.Object != nil && entry.Actor != trace.ActorController && entry.Actor != trace.ActorScenario &&
+		upkeep.IsEndpoints(entry.Object):
 		// These only echo a write to a Service or a pod, and so would hide a controller that never stops writing one.
 	case entry.Object != nil && entry.Actor == trace.ActorController:
 		if w.streaks == nil {

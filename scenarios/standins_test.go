@@ -40,7 +40,8 @@ func TestWhatAClusterKeepsIsNotInTheWay(t *testing.T) {
 		ownMap       = "apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: own}}\n"
 		ownEndpoints = "apply: {apiVersion: v1, kind: Endpoints, metadata: {name: own}}\n"
 		// The scenario plays the controller, which gives its subject a Service.
-		adopt = `patch: {object: Service/web, merge: {metadata: {ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: own, uid: UID}]}}}`
+		adopt = `patch: {object: Service/web, merge: {metadata: ` +
+			`{ownerReferences: [{apiVersion: v1, kind: ConfigMap, name: own, uid: UID}]}}}`
 	)
 	checkAll(t, []runCase{
 		{name: "no ConfigMap has been made", steps: "expect: {object: ConfigMap, absent: true}\nnever: {object: StorageClass}"},
@@ -48,14 +49,16 @@ func TestWhatAClusterKeepsIsNotInTheWay(t *testing.T) {
 			`expect: {object: {kind: ConfigMap, name: "*", nth: 2}, absent: true, for: 1s}`},
 		{name: "nor does it satisfy an expect", steps: "expect: {object: ConfigMap}", want: scenarios.Failed, says: "none"},
 		{name: "nor is it a subject", steps: "create: {}", target: mustLoadTarget(t, "apiVersion: podsim/v1\nkind: Target\n"+
-			"sample: {apiVersion: v1, kind: ConfigMap, metadata: {name: own}}\ninvariants: [{name: own, always: object.metadata.name == 'own'}]"),
+			"sample: {apiVersion: v1, kind: ConfigMap, metadata: {name: own}}\n"+
+			"invariants: [{name: own, always: object.metadata.name == 'own'}]"),
 			more: "settle: 0s"},
 		{name: "the only Endpoints", steps: webService + ownEndpoints + "expect: {object: Endpoints/web}\ndelete: {object: Endpoints}\n" +
 			"expect: {object: Endpoints, absent: true}\nexpect: {object: Endpoints/web, for: 1s}"},
 		{name: "the control plane's, if there are no others", steps: webService + "never: {object: EndpointSlice}",
 			want: scenarios.Failed, says: "never"},
 		{name: "a pod in one of the server's own namespaces",
-			steps: strings.Replace(applyPod("p", "volumes: [{name: ca, configMap: {name: kube-root-ca.crt}}]"), "p}", "p, namespace: kube-system}", 1) +
+			steps: strings.Replace(applyPod("p", "volumes: [{name: ca, configMap: {name: kube-root-ca.crt}}]"),
+				"p}", "p, namespace: kube-system}", 1) +
 				"expect: {object: {kind: ConfigMap, name: kube-root-ca.crt, namespace: kube-system}}"},
 	})
 	t.Run("owned", func(t *testing.T) {
@@ -86,7 +89,8 @@ func TestTheDefaultClass(t *testing.T) {
 			want: scenarios.Failed, says: "Pending"},
 		{name: "a step's own wins", steps: applyClass(ownDefault) + classless + fmt.Sprintf(bound, "own")},
 		{name: "the set-up's own wins", target: withSetup, steps: classless + fmt.Sprintf(bound, "own")},
-		{name: "its name is free", steps: applyClass("name: standard") + applyClaim("storageClassName: standard, ") + fmt.Sprintf(bound, "standard")},
+		{name: "its name is free", steps: applyClass("name: standard") + applyClaim("storageClassName: standard, ") +
+			fmt.Sprintf(bound, "standard")},
 		{name: "a volume with no class", steps: applyVolume("") + classless + fmt.Sprintf(bound, "null")},
 		{name: "turned off", more: "without: [default-storage-class]",
 			steps: classless + "expect: {object: Event, match: {reason: FailedBinding}}"},
@@ -125,7 +129,8 @@ func TestWhatTheStandInsDoNotModelSkipsARun(t *testing.T) {
 	const (
 		resources = "apply: {apiVersion: resource.k8s.io/v1, "
 		devices   = resources + "kind: DeviceClass, metadata: {name: gpu}, spec: {}}\n" +
-			resources + "kind: ResourceClaim, metadata: {name: gpu}, spec: {devices: {requests: [{name: a, exactly: {deviceClassName: gpu}}]}}}\n" +
+			resources + "kind: ResourceClaim, metadata: {name: gpu}, " +
+			"spec: {devices: {requests: [{name: a, exactly: {deviceClassName: gpu}}]}}}\n" +
 			resources + "kind: ResourceSlice, metadata: {name: s}, spec: {driver: gpu.example.com, nodeName: node-1, " +
 			"pool: {name: p, generation: 1, resourceSliceCount: 1}, devices: [{name: a}]}}\n"
 		limit = "apply: {apiVersion: storage.k8s.io/v1, kind: CSINode, metadata: {name: node-1}, " +
@@ -174,7 +179,8 @@ func TestWhatNothingActsOnIsNoted(t *testing.T) {
 		"no provisioner": {steps: applyClass("name: disks") + applyClaim("storageClassName: disks, "), more: "without: [provisioner]",
 			want: []string{"PersistentVolumeClaim/data: the provisioner example.com/disks does not run, so it stays Pending"}},
 		"stand-ins that are off": {more: "without: [job, cronjob, endpoints]",
-			steps: fmt.Sprintf(job, "Job", jobSpec) + fmt.Sprintf(job, "CronJob", "{schedule: '@daily', jobTemplate: {spec: "+jobSpec+"}}") + webService,
+			steps: fmt.Sprintf(job, "Job", jobSpec) +
+				fmt.Sprintf(job, "CronJob", "{schedule: '@daily', jobTemplate: {spec: "+jobSpec+"}}") + webService,
 			want: []string{
 				"Job/j: the job stand-in is turned off", "CronJob/j: the cronjob stand-in is turned off",
 				"Service/web: the endpoints stand-in is turned off",

@@ -148,8 +148,10 @@ func (c *Cluster) addStandIns(ctx context.Context) error {
 	} else if !HasDefaultClass(c.spec) {
 		without = append(slices.Clone(without), standin.DefaultClass)
 	}
-	clients := standin.Clients{Typed: c.parts.Clients.Typed, Dynamic: c.parts.Clients.Dynamic, Mapper: c.parts.Mapper, Release: c.spec.Kubernetes}
-	clients.RootCA, clients.Unmodelled = c.parts.RootCA, func(reason string) { c.parts.Journal.Fail(runspec.Unsupported("%s", reason)) }
+	clients := standin.Clients{
+		Typed: c.parts.Clients.Typed, Dynamic: c.parts.Clients.Dynamic, Mapper: c.parts.Mapper, Release: c.spec.Kubernetes,
+		RootCA: c.parts.RootCA, Unmodelled: func(reason string) { c.parts.Journal.Fail(runspec.Unsupported("%s", reason)) },
+	}
 	c.plane = standin.New(clients, without)
 	c.driver.add("control plane", c.plane)
 	if err := c.plane.Furnish(ctx, c.parts.Namespace); err != nil {

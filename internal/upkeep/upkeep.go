@@ -9,16 +9,20 @@ import (
 	"github.com/podsim/podsim/sim/trace"
 )
 
+// RootCA names the ConfigMap that every namespace has.
+const RootCA = "kube-root-ca.crt"
+
+// The default StorageClass and its provisioner are those of kind.
 const (
-	// RootCA names the ConfigMap that every namespace has.
-	RootCA = "kube-root-ca.crt"
-	// DefaultClass and its DefaultProvisioner are those of kind.
 	DefaultClass       = "standard"
 	DefaultProvisioner = "rancher.io/local-path"
+)
 
-	// EndpointsManagedBy is to Endpoints what [discoveryv1.LabelManagedBy] is to EndpointSlices.
-	EndpointsManagedBy = "endpoints.kubernetes.io/managed-by"
-	// These are the control plane's values of those two labels.
+// EndpointsManagedBy is to Endpoints what [discoveryv1.LabelManagedBy] is to EndpointSlices.
+const EndpointsManagedBy = "endpoints.kubernetes.io/managed-by"
+
+// The control plane's values of those two labels.
+const (
 	EndpointsController = "endpoint-controller"
 	SliceController     = "endpointslice-controller.k8s.io"
 	MirrorController    = "endpointslicemirroring-controller.k8s.io"

@@ -15,7 +15,8 @@ const volumePatience = 10 * time.Minute
 // assign gives a pod to a host. If its claims have waited for that, it holds its room there until they are bound.
 func (s *scheduler) assign(ctx context.Context, f *search, h *host) error {
 	if name := s.attachedElsewhere(f, h); name != "" {
-		s.unmodelled("the attaching of volumes, and Pod/%s needs the ReadWriteOnce claim %s, which is in use on another node", f.pod.Name, name)
+		s.unmodelled("the attaching of volumes, and Pod/%s needs the ReadWriteOnce claim %s, which is in use on another node",
+			f.pod.Name, name)
 	}
 	choices, _ := f.chooseVolumes(h.node)
 	for _, choice := range choices {

@@ -112,8 +112,9 @@ func (m *claimMaker) sync(ctx context.Context, k key) error {
 		if pod == nil {
 			pod = stored.DeepCopy()
 		}
-		others := filter(pod.Status.ResourceClaimStatuses, func(s corev1.PodResourceClaimStatus) bool { return s.Name != entry.Name })
-		pod.Status.ResourceClaimStatuses = append(others, corev1.PodResourceClaimStatus{Name: entry.Name, ResourceClaimName: &name})
+		statuses := filter(pod.Status.ResourceClaimStatuses, func(s corev1.PodResourceClaimStatus) bool { return s.Name != entry.Name })
+		statuses = append(statuses, corev1.PodResourceClaimStatus{Name: entry.Name, ResourceClaimName: &name})
+		pod.Status.ResourceClaimStatuses = statuses
 	}
 	if pod == nil {
 		return nil

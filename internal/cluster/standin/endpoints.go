@@ -109,7 +109,8 @@ func subsetsOf(service *corev1.Service, pods []*corev1.Pod) []subset {
 	var joined []subset
 	for _, one := range byPort {
 		if i := slices.IndexFunc(joined, func(s subset) bool {
-			return slices.EqualFunc(s.Addresses, one.Addresses, samePod) && slices.EqualFunc(s.NotReadyAddresses, one.NotReadyAddresses, samePod)
+			return slices.EqualFunc(s.Addresses, one.Addresses, samePod) &&
+				slices.EqualFunc(s.NotReadyAddresses, one.NotReadyAddresses, samePod)
 		}); i >= 0 {
 			joined[i].Ports = append(joined[i].Ports, one.Ports...)
 		} else {

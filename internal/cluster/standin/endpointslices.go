@@ -27,7 +27,8 @@ func newEndpointSlices(c *client) observer {
 	return func(c change) {
 		s.observeServicesAndPods(c)
 		for _, version := range []object{c.object, c.old} {
-			if k, ok := serviceOf(version, upkeep.SliceController); ok && !s.syncing && get[*corev1.Service](s.world, k.Namespace, k.Name) != nil {
+			k, ok := serviceOf(version, upkeep.SliceController)
+			if ok && !s.syncing && get[*corev1.Service](s.world, k.Namespace, k.Name) != nil {
 				s.services.at(k, time.Now().Add(repairDelay))
 			}
 		}
@@ -41,7 +42,8 @@ func (s *sliceKeeper) sync(ctx context.Context, k key) error {
 		return nil
 	}
 	wanted := slicing{
-		manager: upkeep.SliceController, owner: service, size: sliceSize, labels: endpointLabels(service), annotations: s.withTrigger(nil, k),
+		manager: upkeep.SliceController, owner: service, size: sliceSize,
+		labels: endpointLabels(service), annotations: s.withTrigger(nil, k),
 	}
 	pods := s.podsBehind(service)
 	for _, family := range familiesOf(service) {

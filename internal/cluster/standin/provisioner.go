@@ -58,7 +58,8 @@ func (p *provisioner) syncClaim(ctx context.Context, k key) error {
 		return p.expand(ctx, claim)
 	case !p.wantsVolume(claim) || p.waitsForConsumer(claim) && !volume.IsDelayBindingProvisioning(claim):
 	case claim.Spec.Selector != nil:
-		p.warn(ctx, claim, "ProvisioningFailed", "failed to provision volume with StorageClass %q: claim.Spec.Selector is not supported", class.Name)
+		p.warn(ctx, claim, "ProvisioningFailed", "failed to provision volume with StorageClass %q: claim.Spec.Selector is not supported",
+			class.Name)
 	default:
 		return p.provision(ctx, claim, class)
 	}

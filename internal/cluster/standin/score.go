@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -89,6 +90,8 @@ func (f *search) roomLeft(h *host) (score int64) {
 	return score / int64(len(weighedResources))
 }
 
+var leastRequests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("200Mi")}
+
 // assumedRequests are of the weighedResources. A container that requests none of one is taken to need a little.
 func (t *scheduledPod) assumedRequests() []int64 {
 	if t.assumed != nil {
@@ -96,17 +99,18 @@ func (t *scheduledPod) assumedRequests() []int64 {
 	}
 	filled := func(containers []corev1.Container) (all []corev1.Container) {
 		for i := range containers {
-			requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("200Mi")}
-			for name, amount := range containers[i].Resources.Requests {
-				requests[name] = amount
-			}
-			all = append(all, corev1.Container{RestartPolicy: containers[i].RestartPolicy, Resources: corev1.ResourceRequirements{Requests: requests}})
+			requests := maps.Clone(leastRequests)
+			maps.Copy(requests, containers[i].Resources.Requests)
+			all = append(all, corev1.Container{
+				RestartPolicy: containers[i].RestartPolicy, Resources: corev1.ResourceRequirements{Requests: requests},
+			})
 		}
 		return all
 	}
 	spec := &t.pod.Spec
 	total := amountsOf(podresources.Requests(&corev1.Pod{Spec: corev1.PodSpec{
-		Containers: filled(spec.Containers), InitContainers: filled(spec.InitContainers), Resources: spec.Resources, Overhead: spec.Overhead,
+		Containers: filled(spec.Containers), InitContainers: filled(spec.InitContainers),
+		Resources: spec.Resources, Overhead: spec.Overhead,
 	}}))
 	for _, name := range weighedResources {
 		t.assumed = append(t.assumed, total[name])

@@ -38,7 +38,8 @@ func sameGroup(a, b *endpointSlice) bool {
 // slicesOf returns those that one manager keeps for a Service.
 func (w *world) slicesOf(service key, manager string) []*endpointSlice {
 	return sortedWhere(w.byName[scope{kindOf((*endpointSlice)(nil)).GroupKind(), service.Namespace}], func(s *endpointSlice) bool {
-		return s.Labels[discoveryv1.LabelServiceName] == service.Name && s.Labels[discoveryv1.LabelManagedBy] == manager && !w.terminating(s)
+		return s.Labels[discoveryv1.LabelServiceName] == service.Name && s.Labels[discoveryv1.LabelManagedBy] == manager &&
+			!w.terminating(s)
 	})
 }
 

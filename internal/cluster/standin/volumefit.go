@@ -120,8 +120,8 @@ func (f *search) chooseVolumes(node *corev1.Node) (choices []volumeChoice, probl
 	for _, claim := range f.volumes.awaiting {
 		selected, isSelected := claim.Annotations[volume.AnnSelectedNode]
 		var match *persistentVolume
-		if !isSelected {
-			match, _ = volume.FindMatchingVolume(claim.volumeClaim, claim.candidates, node, taken, true, true) // An invalid selector matches nothing.
+		if !isSelected { // An invalid selector matches nothing.
+			match, _ = volume.FindMatchingVolume(claim.volumeClaim, claim.candidates, node, taken, true, true)
 		}
 		switch class := f.classOf(claim.volumeClaim); {
 		case match != nil:

@@ -44,7 +44,8 @@ func TestWhoElseActs(t *testing.T) {
 		{name: "an autoscaler under the real control plane", kind: autoscaler, cluster: realPlane},
 		{name: "an Ingress under the real control plane", kind: ingress, cluster: realPlane, noted: true},
 		{name: "an Ingress on real nodes", kind: ingress, cluster: realNodes},
-		{name: "an Ingress as the subject", kind: ingress, cluster: Cluster{Subject: schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}}},
+		{name: "an Ingress as the subject", kind: ingress,
+			cluster: Cluster{Subject: schema.GroupKind{Group: "networking.k8s.io", Kind: "Ingress"}}},
 		{name: "a request that is approved", kind: request, status: map[string]any{"conditions": []any{}}, noted: true},
 		{name: "a request that is signed", kind: request, status: map[string]any{"certificate": "YQ=="}},
 		{name: "another operator's kind", kind: certificate, cluster: custom, noted: true},
@@ -61,7 +62,9 @@ func TestWhoElseActs(t *testing.T) {
 		}
 		w := NewWatch(c.cluster)
 		w.Observe(&trace.Entry{Change: trace.Change{Type: trace.Added, Object: trace.NewObject(made)}})
-		w.Observe(&trace.Entry{Change: trace.Change{Type: trace.Modified, Object: trace.NewObject(changed), Previous: trace.NewObject(made)}})
+		w.Observe(&trace.Entry{Change: trace.Change{
+			Type: trace.Modified, Object: trace.NewObject(changed), Previous: trace.NewObject(made),
+		}})
 		if notes := w.Notes(); len(notes) == 1 != c.noted {
 			t.Errorf("%s: the notes are %v", c.name, notes)
 		}

@@ -10,7 +10,8 @@ import (
 func TestEveryReportSaysWhatNothingActsOn(t *testing.T) {
 	const (
 		note     = "nothing acts on HorizontalPodAutoscaler/d: no autoscaler runs"
-		scenario = "apiVersion: podsim/v1\nkind: Scenario\ntarget: target.yaml\nsteps: [create: {}, expect: {match: {status: {replicas: 1}}}]\n"
+		scenario = "apiVersion: podsim/v1\nkind: Scenario\ntarget: target.yaml\n" +
+			"steps: [create: {}, expect: {match: {status: {replicas: 1}}}]\n"
 	)
 	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
