@@ -75,7 +75,8 @@ func (b *budgets) askScale(ctx context.Context, pod *corev1.Pod, ref *metav1.Own
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == mapping.Resource.Resource+"/scale" }) {
+		isScale := func(r metav1.APIResource) bool { return r.Name == mapping.Resource.Resource+"/scale" }
+		if !slices.ContainsFunc(served.APIResources, isScale) {
 			return nil, fmt.Errorf("%s does not implement the scale subresource", mapping.Resource.GroupResource())
 		}
 	case err != nil:

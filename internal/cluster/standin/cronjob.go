@@ -181,7 +181,7 @@ func (s *cronJobSync) startIfDue(ctx context.Context) error {
 	times, reason, problem := timetableOf(spec)
 	if problem != nil {
 		s.warn(ctx, s.cronJob, reason, "%v", problem)
-		return nil //nolint:nilerr // Only an edit can mend it.
+		return nil // Only an edit can mend it.
 	}
 	s.awaitNext(s.cronJob, times)
 	since := lastScheduled(s.cronJob)
@@ -216,9 +216,10 @@ func (s *cronJobSync) startIfDue(ctx context.Context) error {
 // newJob names a Job after its minute, so that no run is made twice.
 func (s *cronJobSync) newJob(due time.Time) *batchv1.Job {
 	template := &s.cronJob.Spec.JobTemplate
+	scheduled := labels.Set{batchv1.CronJobScheduledTimestampAnnotation: due.Format(time.RFC3339)}
 	return &batchv1.Job{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
 		Name: fmt.Sprintf("%s-%d", s.cronJob.Name, due.Unix()/int64(time.Minute.Seconds())), Labels: template.Labels,
-		Annotations:     labels.Merge(template.Annotations, labels.Set{batchv1.CronJobScheduledTimestampAnnotation: due.Format(time.RFC3339)}),
+		Annotations:     labels.Merge(template.Annotations, scheduled),
 		OwnerReferences: controlledBy(s.cronJob),
 	}}
 }
@@ -241,7 +242,8 @@ func (s *cronJobSync) start(ctx context.Context, job *batchv1.Job, due time.Time
 	apiVersion, kind := kindOf(made).ToAPIVersionAndKind()
 	s.cronJob.Status.LastScheduleTime = &metav1.Time{Time: due}
 	s.cronJob.Status.Active = append(s.cronJob.Status.Active, corev1.ObjectReference{
-		APIVersion: apiVersion, Kind: kind, Namespace: made.Namespace, Name: made.Name, UID: made.UID, ResourceVersion: made.ResourceVersion,
+		APIVersion: apiVersion, Kind: kind, Namespace: made.Namespace, Name: made.Name,
+		UID: made.UID, ResourceVersion: made.ResourceVersion,
 	})
 	return nil
 }

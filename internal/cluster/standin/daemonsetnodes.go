@@ -57,7 +57,8 @@ func (s *daemonSetSync) desired() int32 {
 // targetNode returns the node that a pod is on or is pinned to, if any.
 func targetNode(pod *corev1.Pod) string {
 	a := pod.Spec.Affinity
-	if pod.Spec.NodeName != "" || a == nil || a.NodeAffinity == nil || a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+	if pod.Spec.NodeName != "" || a == nil || a.NodeAffinity == nil ||
+		a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return pod.Spec.NodeName
 	}
 	for _, term := range a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {

@@ -8,7 +8,8 @@ import (
 
 func (s *daemonSetSync) updated(pod *corev1.Pod) bool {
 	generation := s.set.Annotations[appsv1.DeprecatedTemplateGeneration]
-	return pod.Labels[appsv1.DefaultDaemonSetUniqueLabelKey] == s.hash || generation != "" && pod.Labels[templateGenerationLabel] == generation
+	return pod.Labels[appsv1.DefaultDaemonSetUniqueLabelKey] == s.hash ||
+		generation != "" && pod.Labels[templateGenerationLabel] == generation
 }
 
 // split parts the pods that are not being deleted into those of the present template and the rest.

@@ -170,9 +170,8 @@ func (r *rollout) advance(ctx context.Context) error {
 
 func (r *rollout) oldPodsRun() bool {
 	return slices.ContainsFunc(r.old, func(rs *appsv1.ReplicaSet) bool {
-		return wanted(rs) > 0 || rs.Status.Replicas > 0 || slices.ContainsFunc(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool {
-			return !ended(pod)
-		})
+		return wanted(rs) > 0 || rs.Status.Replicas > 0 ||
+			slices.ContainsFunc(controlled[*corev1.Pod](r.world, rs.UID), func(pod *corev1.Pod) bool { return !ended(pod) })
 	})
 }
 

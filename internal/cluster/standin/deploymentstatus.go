@@ -44,7 +44,9 @@ func (r *rollout) status() appsv1.DeploymentStatus {
 		status.UpdatedReplicas = r.current.Status.Replicas
 	}
 	if r.plane.clients.Release.Has(release.TerminatingReplicas) {
-		status.TerminatingReplicas = new(total(sets, func(rs *appsv1.ReplicaSet) int32 { return ptr.Deref(rs.Status.TerminatingReplicas, 0) }))
+		status.TerminatingReplicas = new(total(sets, func(rs *appsv1.ReplicaSet) int32 {
+			return ptr.Deref(rs.Status.TerminatingReplicas, 0)
+		}))
 	}
 	if status.AvailableReplicas >= r.replicas-r.mayBeAbsent {
 		setDeploymentCondition(&status, appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable",

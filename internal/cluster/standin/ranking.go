@@ -46,7 +46,8 @@ func sortReplicas(pods []*corev1.Pod, crowd map[string]int) {
 func byProgress(a, b *corev1.Pod) int {
 	progress := func(pod *corev1.Pod) int {
 		phase := pod.Status.Phase
-		return slices.Index([]bool{pod.Spec.NodeName == "", phase == corev1.PodPending, phase == corev1.PodUnknown, !ready(pod), true}, true)
+		stages := []bool{pod.Spec.NodeName == "", phase == corev1.PodPending, phase == corev1.PodUnknown, !ready(pod), true}
+		return slices.Index(stages, true)
 	}
 	return progress(a) - progress(b)
 }

@@ -258,8 +258,8 @@ func (r *statefulSetSync) removeSurplus(ctx context.Context, ordered bool) (done
 
 // revisionFor keeps the old revision below the partition. With no rollingUpdate at all, that is wherever the update has got to.
 func (r *statefulSetSync) revisionFor(ordinal int) *appsv1.ControllerRevision {
-	boundary := r.partition()
-	if strategy := r.set.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate == nil {
+	boundary, strategy := r.partition(), r.set.Spec.UpdateStrategy
+	if strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate == nil {
 		boundary = r.first + int(r.set.Status.CurrentReplicas)
 	}
 	if ordinal < boundary {

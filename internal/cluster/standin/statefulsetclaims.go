@@ -80,7 +80,9 @@ func ownedByNamesake(held *corev1.PersistentVolumeClaim, o object) bool {
 // claimsAreLeaving reports whether a pod that is yet to be made would get a claim that is going with its predecessor.
 func (r *statefulSetSync) claimsAreLeaving(pod *corev1.Pod) bool {
 	withPod, _ := r.retention()
-	return withPod && slices.ContainsFunc(r.claimsOf(pod), func(held *corev1.PersistentVolumeClaim) bool { return ownedByNamesake(held, pod) })
+	return withPod && slices.ContainsFunc(r.claimsOf(pod), func(held *corev1.PersistentVolumeClaim) bool {
+		return ownedByNamesake(held, pod)
+	})
 }
 
 // syncClaimOwners leaves the retention policy to the garbage collector: a claim is owned by what it should go with.

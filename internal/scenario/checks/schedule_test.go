@@ -20,7 +20,9 @@ func TestWhatACronJobStartsIsNoFinding(t *testing.T) {
 		},
 	} {
 		r := run(t, schedules, c.head, c.steps)
-		ran := slices.ContainsFunc(r.Trace.Entries, func(e trace.Entry) bool { return e.Object != nil && e.Object.GroupKind().Kind == "Job" })
+		ran := slices.ContainsFunc(r.Trace.Entries, func(e trace.Entry) bool {
+			return e.Object != nil && e.Object.GroupKind().Kind == "Job"
+		})
 		if r.Verdict != scenarios.Passed || !ran {
 			t.Errorf("%s: a Job ran: %v\n%s", name, ran, r.Report(""))
 		}

@@ -98,7 +98,8 @@ func (g *generator) addWorkload() []step {
 	if len(g.workloads) == 2 || g.has("ResourceQuota") {
 		return nil
 	}
-	kind := oneOf(g, append([]string{"Deployment", "Deployment", "StatefulSet", "StatefulSet", "Job", "Job", "DaemonSet"}, workloadKinds...)...)
+	oftener := []string{"Deployment", "Deployment", "StatefulSet", "StatefulSet", "Job", "Job", "DaemonSet"}
+	kind := oneOf(g, append(oftener, workloadKinds...)...)
 	w := &workload{kind: kind, name: []string{"one", "two"}[len(g.workloads)]}
 	g.workloads = append(g.workloads, w)
 	return g.create(w)
@@ -107,7 +108,8 @@ func (g *generator) addWorkload() []step {
 // addPod makes a pod that a workload may adopt.
 func (g *generator) addPod(w *workload) []step {
 	name := w.name + oneOf(g, "-1", "-stray")
-	if g.now.find("Pod", name) != nil || !slices.Contains([]string{"ReplicaSet", "ReplicationController", "StatefulSet"}, w.kind) || w.claims {
+	if g.now.find("Pod", name) != nil || w.claims ||
+		!slices.Contains([]string{"ReplicaSet", "ReplicationController", "StatefulSet"}, w.kind) {
 		return nil
 	}
 	pod := g.template(w)
@@ -122,7 +124,8 @@ func (g *generator) strikePod() []step {
 	st := oneOf(g,
 		onRunning("exit", "code: 0"), onRunning("exit", "code: 0"), onRunning("exit", "code: 1"), onRunning("exit", "code: 3"),
 		onRunning("oomKill", "{}"), onRunning("evict", "by: kubelet"), onRunning("probe", "readiness: false"),
-		onRunning("probe", fmt.Sprint("readiness: ", g.oneIn(2))), onAny("evict", "by: api"), onAny("delete", "{}"), onAny("delete", "force: true"),
+		onRunning("probe", fmt.Sprint("readiness: ", g.oneIn(2))),
+		onAny("evict", "by: api"), onAny("delete", "{}"), onAny("delete", "force: true"),
 		onAny("patch", oneOf(g, "merge: {metadata: {labels: {app: released}}}", "merge: {metadata: {labels: {tier: null}}}",
 			"merge: {metadata: {annotations: {"+corev1.PodDeletionCost+": '-1'}}}")))
 	st.kind, st.pick = "Pod", g.IntN(60)

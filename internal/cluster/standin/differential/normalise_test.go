@@ -93,7 +93,8 @@ func normalisePod(pod *corev1.Pod, fields object) {
 				conditions = append(conditions, object{"type": string(c.Type), "status": string(c.Status)})
 			}
 		case corev1.PodScheduled, corev1.DisruptionTarget:
-			conditions = append(conditions, object{"type": string(c.Type), "status": string(c.Status), "reason": c.Reason, "message": c.Message})
+			conditions = append(conditions,
+				object{"type": string(c.Type), "status": string(c.Status), "reason": c.Reason, "message": c.Message})
 		}
 	}
 	sortList(conditions, encode)

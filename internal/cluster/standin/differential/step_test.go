@@ -117,7 +117,8 @@ func (s *side) target(st step) *entry {
 
 func runs(e *entry) bool {
 	pod, ok := e.stored.(*corev1.Pod)
-	return ok && pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].State.Running != nil
+	return ok && pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 &&
+		pod.Status.ContainerStatuses[0].State.Running != nil
 }
 
 // play returns the API server's status code, or 404 if there is nothing to pick. landed says when the step has taken effect.

@@ -46,7 +46,8 @@ func (g *generator) placement(w *workload) object {
 	}
 	if !w.racesForRoom() {
 		choices = append(choices,
-			"affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, "+own+"}]}}",
+			"affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "+
+				"[{topologyKey: kubernetes.io/hostname, "+own+"}]}}",
 			"affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, "+own+"}]}}",
 			"topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, "+own+"}]")
 	}
@@ -177,7 +178,8 @@ func (g *generator) daemonSetStrategy() string {
 }
 
 func (g *generator) statefulSetStrategy() string {
-	rolling := fmt.Sprintf("updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: %d, maxUnavailable: %d}}", g.IntN(3), 1+g.IntN(2))
+	rolling := fmt.Sprintf("updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: %d, maxUnavailable: %d}}",
+		g.IntN(3), 1+g.IntN(2))
 	return oneOf(g, onDelete, rolling, rolling)
 }
 
@@ -243,7 +245,9 @@ func (g *generator) specEdits(w *workload, stored metav1.Object) []string {
 		}
 		return append(common, place, place, g.daemonSetStrategy(), g.historyLimit())
 	case "Job":
-		edits := []string{suspend, suspend, fmt.Sprint("parallelism: ", size), oneOf(g, "activeDeadlineSeconds: 1", "ttlSecondsAfterFinished: 0")}
+		edits := []string{
+			suspend, suspend, fmt.Sprint("parallelism: ", size), oneOf(g, "activeDeadlineSeconds: 1", "ttlSecondsAfterFinished: 0"),
+		}
 		if w.indexed {
 			edits = append(edits, fmt.Sprintf("parallelism: %d, completions: %[1]d", 1+g.IntN(3)))
 		}
