@@ -80,7 +80,8 @@ func newCluster(spec *runspec.Spec, parts Parts) *Cluster {
 	c := &Cluster{spec: spec, parts: parts, outside: outside.NewStore(parts.Journal.AddChange), driver: d}
 	whole := spec.Controller != nil && spec.Controller.WholeReconciles
 	c.streams = &podstreams.Transport{
-		API: c.withProxies(parts.AsController), Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole,
+		Release: spec.Kubernetes,
+		API:     c.withProxies(parts.AsController), Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole,
 	}
 	c.faults = faults.New(faults.Options{
 		Journal: parts.Journal, Gate: parts.Gate, WholeReconciles: whole, AsController: c.streams, AsAdmin: parts.Clients.Transport,

@@ -28,6 +28,8 @@ const (
 	RelistOnDemand = Change(V136)
 	// PodResourcesInStatus reports the pod's total resources.
 	PodResourcesInStatus = Change(V136)
+	// WebSocketsToKubelet has the kubelet accept the WebSocket of an exec or an attach, so that its refusal fails the handshake.
+	WebSocketsToKubelet = Change(V136)
 	// SandboxReasons says why PodReadyToStartContainers is false.
 	SandboxReasons = Change(V137)
 	// PullSecretWarningOnFailure warns of a missing pull secret only when a pull has failed.

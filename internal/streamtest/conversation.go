@@ -76,7 +76,8 @@ const commands = `
 	> spdy job/exec?command=ready & spdy job/attach
 	< |<unable to upgrade connection: container not found ("job")> & |<unable to upgrade connection: container job not found in pod job_*>
 	> websocket job/exec?command=ready
-	< |<Internal error occurred: unable to upgrade connection: container not found ("job")>
+	< |<Internal error occurred: unable to upgrade connection: container not found ("job")>` + onceKubeletsTakeWebSockets +
+	`|<unable to upgrade streaming request: websocket: bad handshake (500 Internal Server Error): container not found ("job")>
 `
 
 const logs = `

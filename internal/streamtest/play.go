@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/streamtest/caller"
 	"github.com/podsim/podsim/scenarios"
 	"github.com/podsim/podsim/sim"
@@ -58,6 +59,9 @@ func Target(controller sim.Controller) *scenarios.Target {
 //	verb: ...     any other step
 type Conversation string
 
+// onceKubeletsTakeWebSockets stands between an answer and what later releases give in its place.
+const onceKubeletsTakeWebSockets = " or, later, "
+
 // Play runs the conversation, and lists each way in which it went otherwise.
 func (c Conversation) Play(ctx context.Context, target *scenarios.Target, o scenarios.RunOptions) (*scenarios.Result, []string) {
 	text := "apiVersion: podsim/v1\nkind: Scenario\n" + dbScript
@@ -90,12 +94,29 @@ func (c Conversation) Play(ctx context.Context, target *scenarios.Target, o scen
 	}
 	did := answersIn(result)
 	for i, want := range wanted {
+		want, later, differs := strings.Cut(want, onceKubeletsTakeWebSockets)
+		if differs && releaseOfNodes(result).Has(release.WebSocketsToKubelet) {
+			want = later
+		}
 		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(want), `\*`, ".*") + "$")
 		if got, ok := did[fmt.Sprint("order-", i)]; ok && !pattern.MatchString(strings.TrimSpace(got)) {
 			wrong = append(wrong, fmt.Sprintf("%s\n\t got %s\n\twant %s", deeds[i], got, want))
 		}
 	}
 	return result, wrong
+}
+
+func releaseOfNodes(result *scenarios.Result) release.Release {
+	for _, entry := range result.Trace.Entries {
+		if entry.Object == nil {
+			continue
+		}
+		if node, ok := entry.Object.Value().(*corev1.Node); ok {
+			r, _ := release.Nearest(node.Status.NodeInfo.KubeletVersion)
+			return r
+		}
+	}
+	return release.Default
 }
 
 func answersIn(result *scenarios.Result) map[string]string {

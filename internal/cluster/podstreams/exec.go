@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/streaming/pkg/httpstream/wsstream"
 
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/runspec"
 )
 
@@ -72,8 +73,8 @@ func (s *session) awaitEnd(ctx context.Context, id string) error {
 // connectTerminal returns nil if it has refused the request, or the client has gone.
 func (s *session) connectTerminal(w http.ResponseWriter, req *http.Request) *terminal {
 	ctx, want := req.Context(), wantedBy(req.URL.Query())
-	// For the newest protocol, the API server accepts the WebSocket itself, and only then calls the kubelet.
-	translated := wsstream.IsWebSocketRequestWithStreamCloseProtocol(req)
+	// For the newest protocol, an older API server accepts the WebSocket itself, and only then calls the kubelet.
+	translated := wsstream.IsWebSocketRequestWithStreamCloseProtocol(req) && !s.Release.Has(release.WebSocketsToKubelet)
 	if !translated {
 		if err := s.checkContainer(ctx, want); err != nil {
 			refuseUpgrade(w, err)

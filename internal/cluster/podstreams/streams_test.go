@@ -80,6 +80,15 @@ func expectUnscripted(t *testing.T, result *scenarios.Result) {
 	}
 }
 
+func TestALaterKubeletRefusesAWebSocketsHandshake(t *testing.T) {
+	target := streamtest.Target(streamtest.InProcess())
+	target.Kubernetes = "1.37"
+	play(t, streamtest.Everywhere+`
+		> websocket job/exec?command=ready
+		< |<*bad handshake*container not found ("job")>
+	`, target, scenarios.RunOptions{})
+}
+
 func TestEnvtestGivesTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	expectUnscripted(t, play(t, withLocalPort, streamtest.Target(streamtest.InProcess()), scenarios.RunOptions{Backend: envtest}))

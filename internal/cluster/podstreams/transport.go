@@ -23,6 +23,7 @@ import (
 	"github.com/podsim/podsim/internal/cluster/podnet"
 	"github.com/podsim/podsim/internal/cluster/route"
 	"github.com/podsim/podsim/internal/cluster/upgrade"
+	"github.com/podsim/podsim/internal/release"
 	"github.com/podsim/podsim/internal/runspec"
 	"github.com/podsim/podsim/internal/upstream"
 )
@@ -39,6 +40,7 @@ var errRuntimeDown = errors.New("rpc error: code = Unavailable desc = connection
 type Transport struct {
 	API     http.RoundTripper
 	Journal *journal.Journal
+	Release release.Release
 	// Gate is nil on a real clock.
 	Gate *ordering.Gate
 	// WholeReconciles lets streams pass the gate.
