@@ -20,6 +20,7 @@ import (
 var (
 	timestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:`)
 	address   = regexp.MustCompile(`^\d+\.\d+\.\d+\.\d+$`)
+	nodeName  = regexp.MustCompile(`node-\d`)
 	// refusedPod is the generated name of a pod that was never stored.
 	refusedPod     = regexp.MustCompile(`(pods "[^"]*-)[a-z0-9]{5}"`)
 	refusedReplica = regexp.MustCompile(`pods "[^"]*"`)
@@ -104,12 +105,19 @@ func normalisePod(pod *corev1.Pod, fields object) {
 // nodesOf makes up for the masking of nodes, where the choice is not free.
 func nodesOf(set *appsv1.DaemonSet, all map[types.UID]metav1.Object) (nodes []any) {
 	for _, o := range all {
-		if pod, ok := o.(*corev1.Pod); ok && metav1.IsControlledBy(pod, set) && !slices.Contains(nodes, any("on "+pod.Spec.NodeName)) {
-			nodes = append(nodes, "on "+pod.Spec.NodeName)
+		if pod, ok := o.(*corev1.Pod); ok && metav1.IsControlledBy(pod, set) {
+			if node := any("for " + pinnedTo(pod)); !slices.Contains(nodes, node) {
+				nodes = append(nodes, node)
+			}
 		}
 	}
 	sortList(nodes, encode)
 	return nodes
+}
+
+// pinnedTo returns the node that a pod is on, or else any that its affinity names.
+func pinnedTo(pod *corev1.Pod) string {
+	return cmp.Or(pod.Spec.NodeName, nodeName.FindString(encode(pod.Spec.Affinity)))
 }
 
 func sortList(list any, by func(any) string) {

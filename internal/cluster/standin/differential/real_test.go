@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -234,12 +233,12 @@ func nudge(ctx context.Context, s *side, want stop) error {
 		pod, ok := e.stored.(*corev1.Pod)
 		return ok && (pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed)
 	})
-	// A CronJob that is woken makes up for missed runs, so it is left alone unless its own requests may be the ones refused.
-	quota, _ := want.find("ResourceQuota", "quota").(*corev1.ResourceQuota)
-	limitsJobs := quota != nil && slices.Contains(slices.Collect(maps.Keys(quota.Spec.Hard)), "count/jobs.batch")
+	// A CronJob that is woken, also through its Jobs, makes up for what a new schedule has missed.
+	merge, _ := want.args["merge"].(object)
+	spec, _ := merge["spec"].(object)
+	retrying := want.retrying && spec["schedule"] == nil
 	for _, e := range s.snapshot() {
-		if want.retrying && slices.Contains(workloadKinds, e.kind) && (e.kind != "CronJob" || limitsJobs || want.kind == "ResourceQuota") ||
-			ended && e.kind == "Service" {
+		if retrying && slices.Contains(workloadKinds, e.kind) || ended && e.kind == "Service" {
 			label := patch(e.kind, e.stored.GetName(), "metadata: {labels: {%s: '%d'}}", nudgeLabel, time.Now().UnixMilli())
 			if _, _, err := s.play(ctx, label); err != nil {
 				return err
