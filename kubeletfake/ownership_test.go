@@ -77,7 +77,8 @@ func TestNodesAreMarkedAndTaintedUnlessAsked(t *testing.T) {
 func TestATaintedNodeHasNoInternalAddress(t *testing.T) {
 	for untainted, want := range map[bool]corev1.NodeAddressType{false: corev1.NodeExternalIP, true: corev1.NodeInternalIP} {
 		client := fake.NewClientset()
-		if err := kubeletfake.New(client, kubeletfake.Options{Nodes: []string{"n"}, Untainted: untainted}).Register(t.Context()); err != nil {
+		options := kubeletfake.Options{Nodes: []string{"n"}, Untainted: untainted}
+		if err := kubeletfake.New(client, options).Register(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		node, err := client.CoreV1().Nodes().Get(t.Context(), "n", metav1.GetOptions{})

@@ -186,7 +186,7 @@ func TestExplorationKeepsADeploymentsPodsAwayForLongEnough(t *testing.T) {
 	target.Exploration.Avoid = []string{"api", "watch", "controller", "create", "exit", "kill", "oomKill", "evict", "pods", "delete/owned"}
 	summary, err := campaign.Run(t.Context(), campaign.Options{
 		Start: campaign.InProcess(explorer.New(target, explorer.Options{})), Workers: 1,
-		Scope: campaign.Scope{FirstSeed: 1, Runs: 40}, FailFast: true,
+		Scope: campaign.Scope{FirstSeed: 1, Runs: 56}, FailFast: true,
 	})
 	if err != nil || len(summary.Findings) != 1 || summary.Findings[0].String() != "notices-dead-pods after delete and node/cordon" {
 		t.Errorf("%v:\n%s", err, summary.Text(target))

@@ -50,7 +50,9 @@ const (
 
 // Values lists the valid values.
 func (NodeAction) Values() []string {
-	return []string{"reboot", "down", "up", "delete", "cordon", "uncordon", "stopRuntime", "startRuntime", "shutdown", "pressure", "relieve"}
+	return []string{
+		"reboot", "down", "up", "delete", "cordon", "uncordon", "stopRuntime", "startRuntime", "shutdown", "pressure", "relieve",
+	}
 }
 
 var nodeEffects = map[NodeAction]Effect{

@@ -97,7 +97,8 @@ func carryForward(s, old *corev1.ContainerStatus) {
 
 // userOf takes every image for one that runs as root.
 func userOf(pod *corev1.Pod, spec *corev1.Container) *corev1.ContainerUser {
-	own, shared := ptr.Deref(spec.SecurityContext, corev1.SecurityContext{}), ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{})
+	own := ptr.Deref(spec.SecurityContext, corev1.SecurityContext{})
+	shared := ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{})
 	user := &corev1.LinuxContainerUser{
 		UID: ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), 0), GID: ptr.Deref(cmp.Or(own.RunAsGroup, shared.RunAsGroup), 0),
 	}

@@ -104,7 +104,8 @@ func (n *Node) lacking(c *claim, used map[corev1.ResourceName]int64) corev1.Reso
 	first := []corev1.ResourceName{corev1.ResourcePods, corev1.ResourceCPU, corev1.ResourceMemory}
 	for _, name := range append(first, slices.Sorted(maps.Keys(c.amounts))...) {
 		limit, known := capacity[name]
-		if (known || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)) && c.amounts[name] > 0 && c.amounts[name]+used[name] > limit {
+		known = known || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+		if known && c.amounts[name] > 0 && c.amounts[name]+used[name] > limit {
 			return name
 		}
 	}

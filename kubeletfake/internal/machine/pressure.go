@@ -103,7 +103,8 @@ func (p *Pod) usage(spec *corev1.Container, name corev1.ResourceName) (used reso
 }
 
 func (p *Pod) pressureMessage(s Shortage) string {
-	message := fmt.Sprintf("The node was low on resource: %s. Threshold quantity: %s, available: %s. ", s.Resource, s.Threshold, s.Available)
+	message := fmt.Sprintf("The node was low on resource: %s. Threshold quantity: %s, available: %s. ",
+		s.Resource, s.Threshold, s.Available)
 	if s.Condition == corev1.NodePIDPressure {
 		return message
 	}

@@ -42,7 +42,8 @@ func (p *Pod) unmodelledField() string {
 			continue
 		}
 		if need := outsideNeed(v); need != "" {
-			why = cmp.Or(why, fmt.Sprintf("its volume %s needs %s. If it mounts, say so in a pods entry: volumes: {%[1]s: {}}", v.Name, need))
+			const format = "its volume %s needs %s. If it mounts, say so in a pods entry: volumes: {%[1]s: {}}"
+			why = cmp.Or(why, fmt.Sprintf(format, v.Name, need))
 		}
 	}
 	return why

@@ -77,7 +77,7 @@ func TestARejectionKeepsItsMessage(t *testing.T) {
 		{"Evicted", "The node had condition: [DiskPressure]. ", "resource: disk"},
 		{"Evicted", "The node had condition: [MemoryPressure PIDPressure]. ", "resource: pid"},
 		{"NodeShutdown", "Pod was rejected as the node is shutting down.", "shutdown"},
-		{"UnexpectedAdmissionError", "Allocate failed due to requested number of devices unavailable for a.io/b, which is unexpected", "reject:"},
+		{"UnexpectedAdmissionError", "Allocate failed due to no healthy devices present for a.io/b, which is unexpected", "reject:"},
 		{"OutOfcpu", "Node didn't have enough resource: cpu, requested: 500, used: 1700, capacity: 1930", "reject: OutOfcpu"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
@@ -103,8 +103,8 @@ func TestAWaitingContainerKeepsItsCauseOrSaysSo(t *testing.T) {
 		{"CreateContainerError", "failed to generate spec: not a device node", "createError", ""},
 	} {
 		t.Run(c.message, func(t *testing.T) {
-			status := fmt.Sprintf("{phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: %s, message: %q}}}]}", c.reason, c.message)
-			gives(t, podWith("n", status), c.cause, c.reason, c.miss)
+			const status = "{phase: Pending, containerStatuses: [{name: app, state: {waiting: {reason: %s, message: %q}}}]}"
+			gives(t, podWith("n", fmt.Sprintf(status, c.reason, c.message)), c.cause, c.reason, c.miss)
 		})
 	}
 }

@@ -30,7 +30,8 @@ func (p *planner) addEphemeral() {
 		}
 		added = append(added, scenarios.Fields{"name": s.Name, "image": cmp.Or(image, "busybox")})
 		if s.State.Waiting == nil {
-			p.settled.EphemeralContainerStatuses = append(p.settled.EphemeralContainerStatuses, corev1.ContainerStatus{Name: s.Name, State: s.State})
+			awaited := corev1.ContainerStatus{Name: s.Name, State: s.State}
+			p.settled.EphemeralContainerStatuses = append(p.settled.EphemeralContainerStatuses, awaited)
 		}
 	}
 	if added != nil {

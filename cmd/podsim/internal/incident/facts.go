@@ -41,8 +41,8 @@ func factsOf(pod *corev1.Pod) []fact {
 	if c := podfacts.Condition(pod, corev1.PodReady); c.Status != "" {
 		facts = append(facts, fact{"condition Ready", string(c.Status), minor})
 	}
-	if c := podfacts.Condition(pod, corev1.DisruptionTarget); c.Reason == corev1.PodReasonTerminationByKubelet && c.Message != pod.Status.Message {
-		facts = append(facts, fact{"the message of the disruption", quoted(c.Message), unchecked})
+	if words := kubeletsWords(pod); words != pod.Status.Message {
+		facts = append(facts, fact{"the message of the disruption", quoted(words), unchecked})
 	}
 	scheduled := podfacts.Condition(pod, corev1.PodScheduled)
 	if scheduled.Status != "" {
@@ -95,7 +95,8 @@ func causeOfWaiting(s corev1.ContainerStatus) []fact {
 	case waiting == nil || bareBackOff.MatchString(waiting.Message):
 		return nil
 	case failsToPull(waiting):
-		return []fact{{"the pull error of " + s.Name, cmp.Or(string(pullError(waiting.Message)), quoted(lastPart(waiting.Message))), unchecked}}
+		cause := cmp.Or(string(pullError(waiting.Message)), quoted(lastPart(waiting.Message)))
+		return []fact{{"the pull error of " + s.Name, cause, unchecked}}
 	case waiting.Reason == "CreateContainerConfigError" || waiting.Reason == "CreateContainerError":
 		return []fact{{"the error of " + s.Name, quoted(ownNames.ReplaceAllString(waiting.Message, "")), unchecked}}
 	default:

@@ -19,7 +19,8 @@ const amount = `(\d{1,18}(?:[KMGT]i|[mkMGT])?)`
 var (
 	lowOn       = regexp.MustCompile(`^The node was low on resource: ([\w-]+)`)
 	thresholdAt = regexp.MustCompile(`Threshold quantity: ` + amount + `, available: ` + amount + `\.`)
-	wasUsing    = regexp.MustCompile(`Container (\S+) was using ` + amount + `, (?:request is|which exceeds its request of) ` + amount + `[,.]`)
+	wasUsing    = regexp.MustCompile(`Container (\S+) was using ` + amount +
+		`, (?:request is|which exceeds its request of) ` + amount + `[,.]`)
 )
 
 // kubeletsWords are what the kubelet said as it ended the pod. One that exited 0 has them only in its condition.
@@ -60,7 +61,8 @@ func (p *planner) pressure() (pressure kubeletfake.Pressure) {
 // keepUsage has a container use and request what the message says. One that it does not blame uses nothing.
 func (p *planner) keepUsage(c *container) {
 	short := p.pressure().Resource
-	if short == kubeletfake.PID || c.plainInit() && c.through() || untouched(c.ContainerStatus) || vanished(c.State.Terminated) && c.last() == nil {
+	neverRan := untouched(c.ContainerStatus) || vanished(c.State.Terminated) && c.last() == nil
+	if short == kubeletfake.PID || neverRan || c.plainInit() && c.through() {
 		return
 	}
 	used, request := "0", resource.Quantity{}

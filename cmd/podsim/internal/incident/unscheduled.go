@@ -27,7 +27,8 @@ var (
 	}{
 		{regexp.MustCompile(`(?s)\s*(no new claims to deallocate|preemption:).*`), ""},
 		{regexp.MustCompile(`^\d+/\d+ nodes are available: |\.+ not found$|\.*\s*$`), ""},
-		{regexp.MustCompile(`had (untolerated )?taints?(\(s\))?( \{[^}]*\})?(,? that the pod didn't tolerate)?`), "had untolerated taint(s)"},
+		{regexp.MustCompile(`had (untolerated )?taints?(\(s\))?( \{[^}]*\})?(,? that the pod didn't tolerate)?`),
+			"had untolerated taint(s)"},
 		{regexp.MustCompile(`didn't match (node selector|Pod's node affinity(/selector)?)`), "didn't match Pod's node affinity/selector"},
 		{regexp.MustCompile(`had volume node affinity conflict`), "didn't match PersistentVolume's node affinity"},
 		{regexp.MustCompile(`(^|, )\d+ `), "$1"},
