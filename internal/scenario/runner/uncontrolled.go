@@ -30,10 +30,13 @@ type controlCheck struct {
 	served bool
 	// missedCall says that a webhook was called after a fault had stopped the controller.
 	stopped, missedCall bool
+	// edited says that a step has patched something.
+	edited bool
 }
 
 func (c *controlCheck) observe(entry *trace.Entry) {
 	c.served = c.served || !model.Controlled(c.scenario.Target) && actsOnSubject(entry, c.scenario.Target.Kind())
+	c.edited = c.edited || entry.Step != nil && entry.Step.Verb == "patch"
 	if fault := entry.Fault; fault != nil {
 		c.stopped = c.stopped || fault.Kind == "controller/stop"
 		c.missedCall = c.missedCall || c.stopped && fault.Kind == webhooks.UnreachableFault
@@ -49,6 +52,10 @@ func (c *controlCheck) check(ctx context.Context, outcome error, interactive boo
 		return c.checkSubjectsServed(outcome != nil || interactive)
 	}
 	if interactive && c.missedCall { // A generated run may keep one that only serves webhooks down for all of its calls.
+		return nil
+	}
+	// Or it may edit the subject so that nothing calls them, as by pausing a Deployment before its first pod.
+	if interactive && c.edited && slices.ContainsFunc(c.prepared.Setup, webhooks.IsConfiguration) {
 		return nil
 	}
 	// A controller that never wins its leader election asks for nothing but its Lease.
