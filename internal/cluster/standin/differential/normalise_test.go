@@ -58,6 +58,11 @@ func normalise(o metav1.Object, all map[types.UID]metav1.Object, alias func(stri
 		conditions, _ := fields["status"].(object)["conditions"].([]any)
 		for _, c := range conditions {
 			c.(object)["message"] = unscalable.ReplaceAllString(c.(object)["message"].(string), "* $1")
+			// This is left from the last count that worked, which may have come in a moment with no pods.
+			if c.(object)["reason"] == policyv1.SyncFailedReason {
+				delete(c.(object), "observedGeneration")
+				drop("status", "observedGeneration")
+			}
 		}
 	case *appsv1.ReplicaSet:
 		// In how many steps a Deployment resizes it depends on when pods become ready.
