@@ -26,7 +26,9 @@ func TestNearest(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	for value, valid := range map[release.Release]bool{"": true, "1.34": true, "1.37": true, "1.33": false, "v1.37": false, "1.37.2": false} {
+	for value, valid := range map[release.Release]bool{
+		"": true, "1.34": true, "1.37": true, "1.33": false, "v1.37": false, "1.37.2": false,
+	} {
 		if err := value.Check(); (err == nil) != valid {
 			t.Errorf("%q: %v", value, err)
 		}

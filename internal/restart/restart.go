@@ -19,7 +19,8 @@ func Policy(pod *corev1.PodSpec, c *corev1.Container) corev1.RestartPolicy {
 // Action returns that of the container's first rule that matches an exit code, or "".
 func Action(c *corev1.Container, code int32) corev1.ContainerRestartRuleAction {
 	for _, rule := range c.RestartPolicyRules {
-		if on := rule.ExitCodes; on != nil && slices.Contains(on.Values, code) == (on.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn) {
+		on := rule.ExitCodes
+		if on != nil && slices.Contains(on.Values, code) == (on.Operator == corev1.ContainerRestartRuleOnExitCodesOpIn) {
 			return rule.Action
 		}
 	}

@@ -51,7 +51,8 @@ func (s *Server) scale(r *request) (reply, error) {
 			return reply{}, err
 		}
 	}
-	if err := invalid(kinds.Scale.GroupKind(), r.name, kinds.Scale.Validate(asked, nil, "", s.release)); err != nil && !r.kind.Is(kinds.Custom) {
+	problems := kinds.Scale.Validate(asked, nil, "", s.release)
+	if err := invalid(kinds.Scale.GroupKind(), r.name, problems); err != nil && !r.kind.Is(kinds.Custom) {
 		return reply{}, err
 	}
 	answer, err := s.update(r, old, obj)

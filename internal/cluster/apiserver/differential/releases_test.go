@@ -37,12 +37,17 @@ func (p *pair) sendAndCompareUnknown(c call) answer {
 	c.path = p.expand(c.path)
 	a := p.both(fixed(c))
 	unknown := func(s *side) []string {
-		return slices.Sorted(slices.Values(slices.DeleteFunc(s.warnings, func(w string) bool { return !strings.Contains(w, "unknown field") })))
+		isOther := func(w string) bool { return !strings.Contains(w, "unknown field") }
+		return slices.Sorted(slices.Values(slices.DeleteFunc(s.warnings, isOther)))
 	}
 	if want, got := unknown(p.real), unknown(p.memory); !slices.Equal(want, got) {
 		p.t.Fatalf("%s: the real server warns of %q, and this one of %q", p.log[len(p.log)-1], want, got)
 	}
 	return a
+}
+
+func patchOf(path string, patch object) call {
+	return call{method: http.MethodPatch, path: path, contentType: mergePatch, body: patch}
 }
 
 // noted makes a patch change something. One that changes only managedFields makes a new version on the real server alone.
@@ -58,16 +63,18 @@ func TestPodSpecsOfTheRelease(t *testing.T) {
 			typed := func(name string) object { return merged(pod(name, spec), object{"apiVersion": "v1", "kind": "Pod"}) }
 			labels := object{"app": "web"}
 			template := merged(pod("", spec), metadata(object{"name": nil, "labels": labels}))
+			const apply = string(types.ApplyYAMLPatchType)
 			const deployments = "/apis/apps/v1/namespaces/$name/deployments"
 			for _, c := range []call{
 				post("$ns/pods", typed("a")),
 				post("$ns/pods?fieldValidation=Strict", typed("b")),
 				{method: http.MethodPost, path: "$ns/pods", contentType: runtime.ContentTypeProtobuf, body: typed("c")},
-				{method: http.MethodPatch, path: "$ns/pods/d?fieldManager=m", contentType: string(types.ApplyYAMLPatchType), body: typed("d")},
+				{method: http.MethodPatch, path: "$ns/pods/d?fieldManager=m", contentType: apply, body: typed("d")},
 				post(deployments, merged(named("e"), object{"spec": object{
-					"selector": object{"matchLabels": labels}, "template": merged(pod("", object{}), metadata(object{"name": nil, "labels": labels})),
+					"selector": object{"matchLabels": labels},
+					"template": merged(pod("", object{}), metadata(object{"name": nil, "labels": labels})),
 				}})),
-				{method: http.MethodPatch, path: deployments + "/e", contentType: mergePatch, body: noted(1, object{"spec": object{"template": template}})},
+				patchOf(deployments+"/e", noted(1, object{"spec": object{"template": template}})),
 			} {
 				p.sendAndCompareUnknown(c)
 			}
@@ -88,7 +95,7 @@ func TestObjectsOfTheRelease(t *testing.T) {
 			for i, patches := range sample.Patches {
 				for subresource, patch := range patches {
 					path := strings.TrimSuffix(collection+"/$name/"+subresource, "/")
-					p.sendAndCompareUnknown(call{method: http.MethodPatch, path: path, contentType: mergePatch, body: noted(i, patch)})
+					p.sendAndCompareUnknown(patchOf(path, noted(i, patch)))
 				}
 			}
 		})
@@ -96,7 +103,8 @@ func TestObjectsOfTheRelease(t *testing.T) {
 }
 
 func requesting(cpu string) object {
-	return object{"spec": object{"containers": []object{{"name": "app", "image": "app:1", "resources": object{"requests": object{"cpu": cpu}}}}}}
+	app := object{"name": "app", "image": "app:1", "resources": object{"requests": object{"cpu": cpu}}}
+	return object{"spec": object{"containers": []object{app}}}
 }
 
 func TestBindingOfTheRelease(t *testing.T) {
@@ -114,12 +122,12 @@ func TestBindingOfTheRelease(t *testing.T) {
 	}
 	p.script(
 		post("$ns/pods", pod("a", object{})),
-		call{method: http.MethodPatch, path: "$ns/pods/a/status", contentType: mergePatch, body: object{"status": object{"nominatedNodeName": "n"}}},
+		patchOf("$ns/pods/a/status", object{"status": object{"nominatedNodeName": "n"}}),
 		post("$ns/pods/a/binding", object{
 			"metadata": object{"name": "a", "labels": object{"x": "y"}}, "target": object{"kind": "Node", "name": p.namespace},
 		}),
 		get("$ns/pods/a"),
 		post("$ns/pods", merged(pod("b", object{"nodeName": p.namespace}), requesting("1"))),
-		call{method: http.MethodPatch, path: "$ns/pods/b/resize", contentType: mergePatch, body: requesting("2")},
+		patchOf("$ns/pods/b/resize", requesting("2")),
 	)
 }

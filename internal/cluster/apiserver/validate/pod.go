@@ -205,8 +205,9 @@ func (r *report) podStatus(pod, old *corev1.Pod) {
 		status.NominatedNodeName != "" && status.NominatedNodeName != old.Status.NominatedNodeName {
 		r.forbidden(statusPath.Child("nominatedNodeName"), "may not be set on pods that are already bound to a node")
 	}
+	strict := r.release.Has(release.StrictAddresses)
 	for i, ip := range status.PodIPs {
-		r.add(validation.IsValidIPForLegacyField(statusPath.Child("podIPs").Index(i), ip.IP, r.release.Has(release.StrictAddresses), nil)...)
+		r.add(validation.IsValidIPForLegacyField(statusPath.Child("podIPs").Index(i), ip.IP, strict, nil)...)
 	}
 	if ips := status.PodIPs; len(ips) > 2 || len(ips) == 2 && strings.Contains(ips[0].IP, ":") == strings.Contains(ips[1].IP, ":") {
 		r.invalid(statusPath.Child("podIPs"), ips, "may specify no more than one IP for each IP family")
@@ -223,5 +224,6 @@ func (r *report) podStatus(pod, old *corev1.Pod) {
 		}
 	}
 	r.stayTerminated(status.ContainerStatuses, old.Status.ContainerStatuses, &old.Spec, old.Spec.Containers, "containerStatuses")
-	r.stayTerminated(status.InitContainerStatuses, old.Status.InitContainerStatuses, &old.Spec, old.Spec.InitContainers, "initContainerStatuses")
+	r.stayTerminated(status.InitContainerStatuses, old.Status.InitContainerStatuses, &old.Spec, old.Spec.InitContainers,
+		"initContainerStatuses")
 }

@@ -71,7 +71,8 @@ func (r *report) stayTerminated(statuses, old []corev1.ContainerStatus, spec *co
 			at < 0 && !r.release.Has(release.RestartRules) && restart.After(spec, &corev1.Container{}, ended.ExitCode) {
 			continue
 		}
-		if slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == before.Name && s.State.Terminated == nil }) {
+		cameBack := func(s corev1.ContainerStatus) bool { return s.Name == before.Name && s.State.Terminated == nil }
+		if slices.ContainsFunc(statuses, cameBack) {
 			r.forbidden(statusPath.Child(list).Index(i).Child("state"), "may not be transitioned to non-terminated state")
 		}
 	}
