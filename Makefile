@@ -21,12 +21,12 @@ test-toolchains: ## Run programs under virtual time with a downloaded Go 1.27, a
 	go test -vet=off -count 1 -tags toolchains -run OtherSystems ./internal/cluster/gobuild
 	go test -vet=off -count 1 -exec 'env GOTOOLCHAIN=go1.27.3' -skip EveryClock ./scenarios/internal/programtests
 
-RELEASE = 1.37.2
+KUBERNETES = 1.37.2
 
-test-release: ## Compare the memory API server with that of a later RELEASE, which it builds as kind/offline does
-	PODSIM_KUBERNETES_VERSION=$(RELEASE) kind/offline/prepare.sh
+test-release: ## Compare the memory API server with that of a later KUBERNETES, which it builds as kind/offline does
+	PODSIM_KUBERNETES_VERSION=$(KUBERNETES) kind/offline/prepare.sh
 	mkdir -p bin/release
-	PODSIM_KUBERNETES_VERSION=$(RELEASE) bash -c 'source kind/offline/common.sh && ln -sf "$$kubernetes"/bin/* "$$etcd/etcd" bin/release'
+	PODSIM_KUBERNETES_VERSION=$(KUBERNETES) bash -c 'source kind/offline/common.sh && ln -sf "$$kubernetes"/bin/* "$$etcd/etcd" bin/release'
 	KUBEBUILDER_ASSETS=$(CURDIR)/bin/release go test -vet=off -count 1 -run OfTheRelease ./internal/cluster/apiserver/differential
 
 lint: $(TOOLS)/lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint ## Run golangci-lint and go vet
