@@ -118,7 +118,7 @@ func everyFieldIsExplained(t *testing.T, known *project) {
 		if err := json.Unmarshal([]byte(known.podsim(t, "schema", kind)), &s); err != nil {
 			t.Fatal(err)
 		}
-		explained := regexp.MustCompile(`[\w/]+`).FindAllString(strings.Join(code, " "), -1)
+		explained := regexp.MustCompile(`\d+\.\d+|[\w/]+`).FindAllString(strings.Join(code, " "), -1)
 		for _, name := range s.names() {
 			if !slices.Contains(explained, name) {
 				t.Errorf("docs/%ss.md does not mention %s", kind, name)
