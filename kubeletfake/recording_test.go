@@ -108,13 +108,15 @@ var masks = []struct {
 }{
 	{regexp.MustCompile(`2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\dZ`), "TIME"},
 	{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "UID"},
+	{regexp.MustCompile(`sandbox "[0-9a-f]{64}"`), "sandbox ID"},
 	{regexp.MustCompile(`sha256:[0-9a-f]{64}`), "DIGEST"},
 	{regexp.MustCompile(`kube-api-access-\w{5}`), "TOKEN"},
+	// Whether the token is mounted yet when a claim first fails is a race.
+	{regexp.MustCompile(`(unmounted volumes=\[[^]]*) TOKEN`), "$1"},
 	{regexp.MustCompile(`([a-z])\d{10}\b`), "${1}NONCE"},
 	// These are the words of what kind uses to bring a scripted message about.
 	{regexp.MustCompile(`plugin type="podsim" failed \(add\): |mount command failed, status: Failure, reason: `), ""},
 	{regexp.MustCompile(`failed to create [\w ]+: cannot load seccomp .*podsim-missing: (.*): no such file or directory`), "$1"},
-	{regexp.MustCompile(`sandbox "[0-9a-f]{64}"`), "sandbox ID"},
 	{regexp.MustCompile(`(Threshold quantity:|, available:|was using) \w+`), "$1 N"},
 	// On kind a stub stands in for each program, another port is the closed one, and a pulled image has a user.
 	{regexp.MustCompile(`/no/such/binary|/podsim-missing: no such file`), "PROGRAM"},
