@@ -53,6 +53,12 @@ func normalise(o metav1.Object, all map[types.UID]metav1.Object, alias func(stri
 			if c := c.(object); c["type"] == string(appsv1.DeploymentReplicaFailure) {
 				c["message"] = refusedReplica.ReplaceAllString(c["message"].(string), `pods "*"`)
 			}
+			// From the refusal on it writes no counts, so they are those of some moment while the old pods were going.
+			if c.(object)["reason"] == "ReplicaSetCreateError" && o.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+				drop("status", "replicas")
+				drop("status", "readyReplicas")
+				drop("status", "availableReplicas")
+			}
 		}
 	case *policyv1.PodDisruptionBudget:
 		conditions, _ := fields["status"].(object)["conditions"].([]any)
