@@ -89,7 +89,7 @@ func TestASuiteExploresAndShrinksAProgram(t *testing.T) {
 invariants: [{name: answers, eventually: has(object.data.did)}]`, "wait: 1s").Target
 	target.Sample["data"] = map[string]any{"do": "print x"}
 	explorer := explore.New(target, explore.Options{})
-	for seed := uint64(1); seed <= 100; seed++ {
+	for seed := uint64(1); seed <= 400; seed++ {
 		outcome, err := explorer.Try(t.Context(), seed, nil)
 		if err != nil {
 			t.Fatal(err)
