@@ -67,6 +67,8 @@ const (
 	OnDeleteCompletes = Change(V137)
 	// TerminatingReplicas counts a Deployment's and a ReplicaSet's terminating pods in their statuses.
 	TerminatingReplicas = Change(V135)
+	// UnusedClaims gives a bound claim the condition Unused.
+	UnusedClaims = Change(V137)
 	// PodLevelLimits gives a pod with resources of its own the limits that all its containers have.
 	PodLevelLimits = Change(V137)
 	// ShortSchedulingMessages leave out what the scheduler has not done about ResourceClaims.

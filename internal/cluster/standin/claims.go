@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
+
+	"github.com/podsim/podsim/internal/release"
 )
 
 // VolumeBinder names the stand-in without which no claim is bound.
@@ -65,7 +67,8 @@ func (b *volumeBinder) observe(c change) {
 		if old == nil && slices.ContainsFunc(now.Spec.Volumes, func(v corev1.Volume) bool { return v.Ephemeral != nil }) {
 			b.ephemeral.now(keyOf(now))
 		}
-		if c.gone || shutDown(now) || old != nil && unschedulable(now) && !unschedulable(old) {
+		useChanges := b.plane.clients.Release.Has(release.UnusedClaims) && (old == nil || ended(now) != ended(old))
+		if c.gone || shutDown(now) || useChanges || old != nil && unschedulable(now) && !unschedulable(old) {
 			for _, name := range claimNames(now) {
 				b.claims.now(key{Namespace: now.Namespace, Name: name})
 			}
@@ -309,6 +312,8 @@ func (b *volumeBinder) bind(ctx context.Context, claim *volumeClaim, v *persiste
 		claim.Status.Phase, claim.Status.AccessModes, claim.Status.Capacity = corev1.ClaimBound, v.Spec.AccessModes, v.Spec.Capacity
 		claim.Status.CurrentVolumeAttributesClassName = v.Spec.VolumeAttributesClassName
 		return b.writeClaimStatus(ctx, claim)
+	case claim.DeletionTimestamp == nil && b.plane.clients.Release.Has(release.UnusedClaims):
+		return b.reportUse(ctx, claim)
 	}
 	return nil
 }
