@@ -1,0 +1,12 @@
+apiVersion: podsim/v1
+kind: Scenario
+name: outlives-its-pods-node-shutdown
+description: "Removing a pod that has ended, as a cluster may, changes nothing."
+seed: 1
+checks: [outlives-its-pods]
+expectFailure: outlives-its-pods
+steps:
+  - create: {}
+  - wait: 5s
+  - node: {action: shutdown}
+  - node: {action: up}
