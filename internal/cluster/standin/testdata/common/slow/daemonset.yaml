@@ -62,5 +62,5 @@ steps:
         selector: {matchLabels: {a: x}}
         template: {metadata: {labels: {a: x}}, spec: {containers: [{name: app, image: app}]}}
   - expect: {object: {kind: Pod, nth: 4}}
-  - expect: {object: {kind: Pod, nth: 5}, absent: true, for: 6s} # The waits are 1, 2, 4 and 8 s.
+  - expect: {object: {kind: Pod, nth: 5}, absent: true, for: 3s} # The waits are 0, 1, 2 and 4 s.
   - expect: {object: {kind: Pod, nth: 5}, within: 3m} # A deletion that is refused doubles the wait too.
