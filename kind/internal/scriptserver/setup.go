@@ -74,7 +74,7 @@ func (p *scriptedPod) attemptSetup(volume string) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.setups[volume]
-	if s == nil || s.Times > 0 && s.failures >= s.Times {
+	if s == nil || !script.SetupFails(s.Setup, s.failures) {
 		return ""
 	}
 	s.failures++

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/podsim/podsim/internal/podfacts"
+	"github.com/podsim/podsim/internal/restart"
 	"github.com/podsim/podsim/kubeletfake"
 )
 
@@ -67,7 +68,7 @@ func (p *planner) scriptRuns(c *container, restarts int32, earlier *corev1.Conta
 }
 
 func (p *planner) wouldRestart(c *container, run kubeletfake.Run) bool {
-	policy := corev1.RestartPolicy(ptr.Deref(c.spec.RestartPolicy, corev1.ContainerRestartPolicy(restartPolicy(p.incident))))
+	policy := restart.Policy(&p.incident.Spec, c.spec)
 	return c.init || len(c.spec.RestartPolicyRules) > 0 ||
 		policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && ptr.Deref(run.Exit, 1) != 0
 }
